@@ -1,0 +1,42 @@
+// Bundles the binary and the library into dist/. With --types, also writes the library's declarations.
+import { execFileSync } from "node:child_process";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { bundledRulesPlugin } from "./bundled-rules.js";
+import { slimClientNode } from "./client-node.js";
+import { thirdPartyNotices } from "./notices.js";
+
+const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+
+rmSync("dist", { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: { stabilizer: "src/cli/main.ts", index: "src/index.ts" },
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  mainFields: ["module", "main"],
+  conditions: ["es2015", "module"],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: "none",
+  metafile: true,
+  define: { STABILIZER_VERSION: JSON.stringify(version) },
+  // Bundled CommonJS libraries call require() for Node's own modules.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+  plugins: [slimClientNode, bundledRulesPlugin],
+  logLevel: "warning",
+});
+chmodSync("dist/stabilizer.js", 0o755);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices(Object.keys(metafile.inputs)));
+
+if (process.argv.includes("--types")) {
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
+    stdio: "inherit",
+  });
+}

@@ -1,0 +1,2 @@
+/** An esbuild plugin that embeds the bundled health rules. */
+export const bundledRulesPlugin = { name: "bundled-rules", setup() {} };

@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { messageOf } from "../util/errors.ts";
+import { oneLine } from "../util/text.ts";
+import { addExplain } from "./explain/command.ts";
+
+declare const STABILIZER_VERSION: string;
+
+const program = new Command("stabilizer")
+  .description("Tells whether a Config Sync commit came up healthy, and if not, what is in the way.")
+  .version(STABILIZER_VERSION)
+  .configureOutput({ outputError: (text, write) => write(`${oneLine(text)}\n`) })
+  .exitOverride();
+
+// Each command declares its flags here and loads its code only when it runs, which keeps start-up short.
+for (const add of [addExplain]) add(program);
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader that has gone, as `head` does, changes neither the work nor the exit code.
+    if (error.code !== "EPIPE") process.exit(1);
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode);
+  process.stderr.write(`error: ${oneLine(messageOf(error))}\n`, () => process.exit(1));
+}

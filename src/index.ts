@@ -1,0 +1,1 @@
+export type { Basis, Status, Verdict } from "./kstatus/verdict.ts";

@@ -1,0 +1,33 @@
+export type Status = "Current" | "InProgress" | "Failed" | "Terminating" | "NotFound" | "Unknown";
+
+/** Which source decided a verdict. */
+export type Basis = "ignored" | "rule" | "bundled" | "convention" | "kstatus" | "assumed";
+
+export interface VerdictCondition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly message?: string;
+}
+
+export interface Verdict {
+  readonly status: Status;
+  readonly message: string;
+  readonly basis: Basis;
+  /** The field that decided, such as `status.conditions[Ready]`. */
+  readonly field?: string;
+}
+
+/** A verdict, with what a watcher needs to keep it true after dropping the object. Holds no part of the object. */
+export interface Judgement extends Verdict {
+  /** For the group's status: kstatus's conditions if Failed, or a Config Connector object's own if not Current. */
+  readonly conditions?: readonly VerdictCondition[];
+  /** What the verdict becomes at the time `at` (ms since the epoch), if the object has not changed by then. */
+  readonly next?: { readonly at: number; readonly judgement: Judgement };
+  /** For an unbound claim: the verdict that holds if its class binds on first consumer. */
+  readonly ifFirstConsumer?: { readonly storageClass: string; readonly judgement: Judgement };
+  /** The object has done its work and will be removed for that: a completed Job with a TTL. */
+  readonly expiring?: boolean;
+  /** To pass back in `JudgeOptions.memory` with the object's next version. */
+  readonly memory?: unknown;
+}

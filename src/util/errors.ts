@@ -1,0 +1,8 @@
+/** A failure that the user can mend. Its message is one line that names the cause and the fix. */
+export class UserError extends Error {
+  override readonly name: string = "UserError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
