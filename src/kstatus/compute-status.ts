@@ -1,0 +1,18 @@
+import { isObject } from "../util/json.ts";
+import { judge } from "./judge.ts";
+import type { Verdict } from "./verdict.ts";
+
+export interface ComputeStatusOptions {
+  /** Leave out the bundled rules and the conventions, so that the status equals the Go library's. Default: false. */
+  readonly kstatusOnly?: boolean;
+  /** The time to judge at, as a date or in milliseconds since the epoch. Default: the present. */
+  readonly now?: Date | number;
+}
+
+/** Judges a Kubernetes object, as the API server returns it. Never throws: what cannot be judged is Unknown. */
+export function computeStatus(object: object, options: ComputeStatusOptions = {}): Verdict {
+  if (!isObject(object)) return { status: "Unknown", message: "not a Kubernetes object", basis: "kstatus" };
+  const now = Number(options.now ?? Date.now());
+  const { status, message, basis, field } = judge(object, { now, kstatusOnly: options.kstatusOnly });
+  return field === undefined ? { status, message, basis } : { status, message, basis, field };
+}
