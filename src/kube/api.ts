@@ -1,0 +1,35 @@
+import type { JsonObject } from "../util/json.ts";
+
+export interface ApiRequest {
+  /** @default "GET" */
+  readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  readonly path: string;
+  /** Parameters that are undefined or empty are left out. */
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  /** Sent as JSON. */
+  readonly body?: unknown;
+  /** @default "application/json" */
+  readonly contentType?: string;
+  /** @default "application/json" */
+  readonly accept?: string;
+  /** Milliseconds until the whole reply must be in. @default 60_000 */
+  readonly timeout?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface LineHandler {
+  /** The server has accepted the request. */
+  opened(): void;
+  line(text: string): void;
+}
+
+/** One API server, spoken to in raw JSON. Both methods reject with an `ApiError`. */
+export interface Api {
+  readonly server: string;
+  /** Whether a connection that goes silent is noticed without traffic on it, as HTTP/2's pings allow. */
+  readonly detectsSilence: boolean;
+  request(request: ApiRequest): Promise<JsonObject>;
+  /** Reads the reply line by line, and resolves when the server ends it. */
+  stream(request: ApiRequest, handler: LineHandler): Promise<void>;
+  close(): void;
+}

@@ -1,0 +1,52 @@
+import { finished, pipeline, type Readable } from "node:stream";
+import { asObject, type JsonObject } from "../../util/json.ts";
+import type { Incoming } from "./exchange.ts";
+
+const NEWLINE = 0x0a;
+
+/** Passes each chunk on, and resolves at the end. If `onChunk` throws, the stream is given up. */
+function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<void> {
+  return new Promise((resolve, reject) => {
+    finished(stream, { writable: false }, (error) => (error ? reject(error) : resolve()));
+    stream.on("data", (chunk: Buffer) => {
+      try {
+        onChunk(chunk);
+      } catch (error) {
+        reject(error as Error);
+        stream.destroy();
+      }
+    });
+  });
+}
+
+export async function readText({ headers, body }: Incoming): Promise<string> {
+  const gzipped = headers["content-encoding"] === "gzip";
+  const stream = gzipped ? pipeline(body, (await import("node:zlib")).createGunzip(), () => {}) : body;
+  const chunks: Buffer[] = [];
+  await consume(stream, (chunk) => chunks.push(chunk));
+  return Buffer.concat(chunks).toString();
+}
+
+/** Passes on each whole line. A last line that was cut short is dropped. */
+export function readLines({ body }: Incoming, onLine: (text: string) => void): Promise<void> {
+  let pending: Buffer[] = [];
+  return consume(body, (chunk) => {
+    let start = 0;
+    for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+      const tail = chunk.subarray(start, end);
+      const line = (pending.length > 0 ? Buffer.concat([...pending, tail]) : tail).toString();
+      pending = [];
+      if (line) onLine(line);
+    }
+    if (start < chunk.length) pending.push(chunk.subarray(start));
+  });
+}
+
+/** Undefined for text that is not JSON, such as a load balancer's error page. */
+export function parseObject(text: string): JsonObject | undefined {
+  try {
+    return asObject(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}

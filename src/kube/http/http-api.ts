@@ -1,0 +1,159 @@
+import { messageOf, UserError } from "../../util/errors.ts";
+import { asObject, asString, type JsonObject } from "../../util/json.ts";
+import type { Api, ApiRequest, LineHandler } from "../api.ts";
+import { CredentialSource, type Credentials } from "../config/credentials.ts";
+import type { Context } from "../config/kubeconfig.ts";
+import { isLoopback, proxyFromEnvironment } from "../config/proxy.ts";
+import { ApiError, errorFromStatus } from "../errors.ts";
+import { parseObject, readLines, readText } from "./body.ts";
+import type { Incoming, Outgoing, Wire } from "./exchange.ts";
+import { Http1Wire } from "./http1.ts";
+import { Http2Wire, NoHttp2Error } from "./http2.ts";
+
+/** The server did not look at the request, as when it crosses a GOAWAY, so it is safe to send again. */
+const NOT_PROCESSED = /REFUSED_STREAM|GOAWAY|session has been destroyed/;
+
+/** The API server of a kubeconfig context, over HTTP/2 where it can be had. */
+export class HttpApi implements Api {
+  readonly server: string;
+  readonly #url: URL;
+  readonly #credentials: CredentialSource;
+  readonly #compress: boolean;
+  #wire: Wire;
+
+  constructor(context: Context, env = process.env) {
+    const server = asString(context.cluster.server);
+    this.#url = parseServer(server, context.name);
+    this.server = this.#url.origin + this.#url.pathname.replace(/\/+$/, "");
+    const proxy = asString(context.cluster["proxy-url"]) || proxyFromEnvironment(this.#url, env);
+    this.#credentials = new CredentialSource(context, proxy);
+    this.#compress = context.cluster["disable-compression"] !== true && !isLoopback(this.#url);
+    this.#wire = proxy || this.#url.protocol === "http:" ? new Http1Wire(this.#url) : new Http2Wire(this.#url);
+  }
+
+  get detectsSilence(): boolean {
+    return this.#wire instanceof Http2Wire;
+  }
+
+  request(request: ApiRequest): Promise<JsonObject> {
+    return this.#exchange(request, this.#compress, async (reply) => {
+      const object = parseObject(await readText(reply));
+      if (object) return object;
+      throw new ApiError(
+        0,
+        "BadReply",
+        `${this.server} did not answer in JSON; check that it is a Kubernetes API server`,
+      );
+    });
+  }
+
+  stream(request: ApiRequest, handler: LineHandler): Promise<void> {
+    return this.#exchange(request, false, (reply) => {
+      handler.opened();
+      return readLines(reply, (text) => handler.line(text));
+    });
+  }
+
+  close(): void {
+    this.#wire.close();
+  }
+
+  async #exchange<T>(request: ApiRequest, compress: boolean, read: (reply: Incoming) => Promise<T>): Promise<T> {
+    const { timeout = 60_000, signal } = request;
+    const abort = new AbortController();
+    const cancel = (): void => abort.abort(new Error("the request was cancelled"));
+    const timer = setTimeout(() => abort.abort(new Error(`no answer in ${timeout / 1000}s`)), timeout);
+    signal?.addEventListener("abort", cancel);
+    if (signal?.aborted) cancel();
+    try {
+      const reply = await this.#authenticated(request, compress, abort.signal);
+      if (reply.status >= 300) throw await errorFrom(reply);
+      const result = await read(reply);
+      abort.signal.throwIfAborted();
+      return result;
+    } catch (error) {
+      if (error instanceof ApiError) throw error;
+      // The parser's own message would quote the reply, which may hold a Secret.
+      if (error instanceof SyntaxError) throw new ApiError(0, "BadReply", `${this.server} sent malformed JSON`);
+      throw this.#unreachable(abort.signal.aborted ? abort.signal.reason : error);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** Sends a request, and once more if it is rejected and the credentials turn out to have been rotated. */
+  async #authenticated(request: ApiRequest, compress: boolean, signal: AbortSignal): Promise<Incoming> {
+    const reading = this.#credentials.get();
+    const used = await reading;
+    const reply = await this.#send(this.#outgoing(request, compress, used, signal));
+    if (reply.status !== 401) return reply;
+
+    const rejection = await errorFrom(reply);
+    this.#credentials.reject(reading);
+    const renewed = await this.#credentials.get();
+    const same = renewed.headers.authorization === used.headers.authorization;
+    if (same && String(renewed.tls.cert) === String(used.tls.cert)) throw rejection;
+    return this.#send(this.#outgoing(request, compress, renewed, signal));
+  }
+
+  async #send(outgoing: Outgoing): Promise<Incoming> {
+    outgoing.signal.throwIfAborted();
+    try {
+      return await this.#wire.send(outgoing);
+    } catch (error) {
+      if (error instanceof NoHttp2Error) {
+        if (this.#wire instanceof Http2Wire) this.#wire = new Http1Wire(this.#url);
+      } else if (!NOT_PROCESSED.test(`${asString(asObject(error).code)} ${messageOf(error)}`)) throw error;
+      return this.#wire.send(outgoing);
+    }
+  }
+
+  #outgoing(request: ApiRequest, compress: boolean, credentials: Credentials, signal: AbortSignal): Outgoing {
+    const { method = "GET", accept = "application/json", contentType = "application/json" } = request;
+    const query = new URLSearchParams();
+    for (const [name, value] of Object.entries(request.query ?? {})) if (value) query.set(name, value);
+    const path = this.server.slice(this.#url.origin.length) + request.path + (query.size > 0 ? `?${query}` : "");
+    const body = request.body === undefined ? undefined : encode(request.body);
+    const headers = {
+      ...credentials.headers,
+      accept,
+      "user-agent": "config-sync-stabilizer",
+      ...(compress && { "accept-encoding": "gzip" }),
+      ...(body && { "content-type": contentType }),
+    };
+    return { method, path, headers, body, credentials, signal };
+  }
+
+  #unreachable(error: unknown): ApiError {
+    const code = asString(asObject(error).code);
+    const advice = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)
+      ? "check the kubeconfig's certificate authority"
+      : "check the address and the network";
+    const message = `cannot reach the API server at ${this.server}: ${messageOf(error) || code}; ${advice}`;
+    return new ApiError(0, code || "Unreachable", message);
+  }
+}
+
+/** JSON that is YAML too. The server reads an apply patch as YAML, which refuses or folds these characters if bare. */
+function encode(body: unknown): string {
+  return JSON.stringify(body).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+function parseServer(server: string, context: string): URL {
+  const address = server.includes("://") ? server : `https://${server}`;
+  if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
+  throw new UserError(`the server of context "${context}" is not an HTTP address: ${server}; mend the kubeconfig`);
+}
+
+async function errorFrom(reply: Incoming): Promise<ApiError> {
+  const status = parseObject(await readText(reply)) ?? {};
+  return errorFromStatus(
+    { ...status, code: reply.status },
+    reply.status,
+    Number(reply.headers["retry-after"]) || undefined,
+  );
+}

@@ -1,0 +1,36 @@
+import http from "node:http";
+import https from "node:https";
+import { hostOf, type Incoming, type Outgoing, type Wire } from "./exchange.ts";
+
+/** HTTP/1.1, for proxies and for servers that speak nothing newer. */
+export class Http1Wire implements Wire {
+  readonly #server: URL;
+  readonly #protocol: typeof http | typeof https;
+  readonly #agent: http.Agent;
+
+  constructor(server: URL) {
+    this.#server = server;
+    this.#protocol = server.protocol === "https:" ? https : http;
+    // Idle connections are dropped soon, so that few can have gone silent by the time that they are used again.
+    this.#agent = new this.#protocol.Agent({ keepAlive: true, timeout: 5000 });
+  }
+
+  send({ method, path, headers, body, credentials, signal }: Outgoing): Promise<Incoming> {
+    return new Promise((resolve, reject) => {
+      const agent = credentials.proxyAgent ?? this.#agent;
+      const target = { host: hostOf(this.#server), port: this.#server.port || undefined };
+      const request = this.#protocol.request({ ...credentials.tls, ...target, agent, method, path, headers, signal });
+      request.on("response", (reply) =>
+        resolve({ status: reply.statusCode ?? 0, headers: reply.headers, body: reply }),
+      );
+      request.on("error", reject);
+      // A proxy agent that is still connecting does not heed the signal.
+      signal.addEventListener("abort", () => reject(signal.reason as Error));
+      request.end(body);
+    });
+  }
+
+  close(): void {
+    this.#agent.destroy();
+  }
+}

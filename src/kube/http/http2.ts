@@ -1,0 +1,147 @@
+import http2, { type ClientHttp2Session } from "node:http2";
+import { isIP } from "node:net";
+import tls from "node:tls";
+import type { TlsOptions } from "../config/credentials.ts";
+import { hostOf, type Incoming, type Outgoing, type Wire } from "./exchange.ts";
+
+/** The server chose HTTP/1.1. */
+export class NoHttp2Error extends Error {}
+
+const CONNECT_TIMEOUT = 10_000;
+/** A ping goes out this often, and must be answered before the next. */
+const PING_INTERVAL = 8000;
+/** The fewest concurrent streams that a server should allow. Watches never end, so none may wait for a free one. */
+const STREAMS_PER_CONNECTION = 100;
+const WINDOW = 1 << 20;
+
+/** HTTP/2: every request and watch shares a connection, until it is full or the server asks us to leave it. */
+export class Http2Wire implements Wire {
+  readonly #server: URL;
+  readonly #connections = new Set<Connection>();
+
+  constructor(server: URL) {
+    this.#server = server;
+  }
+
+  send(request: Outgoing): Promise<Incoming> {
+    const options = request.credentials.tls;
+    for (const connection of this.#connections) if (connection.accepts(options)) return connection.send(request);
+    const connection: Connection = new Connection(this.#server, options, () => this.#connections.delete(connection));
+    this.#connections.add(connection);
+    return connection.send(request);
+  }
+
+  close(): void {
+    for (const connection of this.#connections) connection.destroy();
+  }
+}
+
+class Connection {
+  readonly #options: TlsOptions;
+  readonly #socket: tls.TLSSocket;
+  readonly #ready: Promise<ClientHttp2Session>;
+  #session: ClientHttp2Session | undefined;
+  #streams = 0;
+
+  constructor(server: URL, options: TlsOptions, closed: () => void) {
+    const host = hostOf(server);
+    const socket = tls.connect({
+      ...options,
+      host,
+      port: Number(server.port || 443),
+      servername: options.servername ?? (isIP(host) ? undefined : host),
+      ALPNProtocols: ["h2", "http/1.1"],
+    });
+    this.#options = options;
+    this.#socket = socket.setNoDelay();
+    const timer = setTimeout(() => socket.destroy(new Error("the connection timed out")), CONNECT_TIMEOUT).unref();
+    this.#ready = new Promise((resolve, reject) => {
+      socket.on("error", reject);
+      socket.on("close", () => {
+        clearTimeout(timer);
+        reject(new Error("the connection was closed"));
+        closed();
+      });
+      socket.on("secureConnect", () => {
+        clearTimeout(timer);
+        if (socket.alpnProtocol === "h2") resolve(this.#open(server));
+        else socket.destroy(new NoHttp2Error());
+      });
+    });
+  }
+
+  accepts(options: TlsOptions): boolean {
+    const session = this.#session;
+    if (this.#socket.destroyed || session?.closed || session?.destroyed) return false;
+    const limit = Math.min(session?.remoteSettings.maxConcurrentStreams ?? Infinity, STREAMS_PER_CONNECTION);
+    // A client certificate belongs to the connection, so a renewed one needs another.
+    return this.#streams < limit && (options === this.#options || String(options.cert) === String(this.#options.cert));
+  }
+
+  async send({ method, path, headers, body, signal }: Outgoing): Promise<Incoming> {
+    this.#count(1);
+    let stream: http2.ClientHttp2Stream;
+    try {
+      const session = this.#session ?? (await abortable(this.#ready, signal));
+      stream = session.request({ ...headers, ":method": method, ":path": path }, { endStream: !body, signal });
+    } catch (error) {
+      this.#count(-1);
+      throw error;
+    }
+    return new Promise((resolve, reject) => {
+      stream.on("response", (reply) => resolve({ status: reply[":status"] ?? 0, headers: reply, body: stream }));
+      stream.on("error", reject);
+      stream.on("close", () => {
+        this.#count(-1);
+        reject(new Error("the connection was closed"));
+      });
+      if (body) stream.end(body);
+    });
+  }
+
+  destroy(): void {
+    this.#session?.destroy();
+    this.#socket.destroy();
+  }
+
+  /** An idle connection must not keep a program from ending. */
+  #count(change: number): void {
+    this.#streams += change;
+    if (this.#streams > 0) this.#socket.ref();
+    else this.#socket.unref();
+  }
+
+  #open(server: URL): ClientHttp2Session {
+    const session = http2.connect(server.origin, {
+      createConnection: () => this.#socket,
+      settings: { enablePush: false, initialWindowSize: WINDOW },
+      maxSessionMemory: 256,
+    });
+    session.on("connect", () => session.setLocalWindowSize(4 * WINDOW));
+    // Each stream gets the error too, and reports it.
+    session.on("error", () => {});
+    let answered = true;
+    let read = 0;
+    const pings = setInterval(() => {
+      // A session that is draining after GOAWAY cannot ping, and its watches are better off on a new one.
+      if (session.closed || (!answered && this.#socket.bytesRead === read)) {
+        session.destroy(new Error("the connection went silent"));
+        this.#socket.destroy();
+      } else if (answered && !session.destroyed) {
+        answered = false;
+        session.ping(() => (answered = true));
+      }
+      read = this.#socket.bytesRead;
+    }, PING_INTERVAL).unref();
+    this.#socket.on("close", () => clearInterval(pings));
+    this.#session = session;
+    return session;
+  }
+}
+
+function abortable<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason as Error));
+    promise.then(resolve, reject);
+  });
+}

@@ -1,0 +1,63 @@
+import { asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import type { Api } from "./api.ts";
+import { hasCode } from "./errors.ts";
+import { tick, type Tick } from "./order.ts";
+import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
+
+export interface Selection {
+  /** Undefined or empty for the whole cluster. */
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+  readonly metadataOnly?: boolean;
+  /** @default 250 */
+  readonly pageSize?: number;
+}
+
+/** Reduces an object to what is kept of it, or to undefined to drop it. */
+export type Digest<T> = (object: JsonObject) => T | undefined;
+
+export interface Listing<T> {
+  readonly items: T[];
+  readonly resourceVersion: string;
+  /** The listing reflects everything that the server had stored by then. */
+  readonly startedAt: Tick;
+}
+
+const RESTARTS = 2;
+
+/** A consistent list, read in pages. Only one page of whole objects is in memory at a time. */
+export async function list<T>(
+  api: Api,
+  resource: Resource,
+  selection: Selection,
+  digest: Digest<T>,
+  signal?: AbortSignal,
+): Promise<Listing<T>> {
+  const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = 250 } = selection;
+  for (let attempt = 0; ; attempt++) {
+    const startedAt = tick();
+    const items: T[] = [];
+    let token = "";
+    try {
+      for (;;) {
+        const page = await api.request({
+          path: pathOf(resource, namespace),
+          // Larger pages after a token expired, so that the next attempt ends before its own does.
+          query: { labelSelector, fieldSelector, limit: String(pageSize * 4 ** attempt), continue: token },
+          accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
+          signal,
+        });
+        for (const object of asObjects(page.items)) {
+          const item = digest(object);
+          if (item !== undefined) items.push(item);
+        }
+        const metadata = asObject(page.metadata);
+        token = asString(metadata.continue);
+        if (!token) return { items, startedAt, resourceVersion: asString(metadata.resourceVersion) };
+      }
+    } catch (error) {
+      if (!token || !hasCode(error, 410) || attempt === RESTARTS) throw error;
+    }
+  }
+}

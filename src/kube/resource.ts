@@ -1,0 +1,70 @@
+import { asObject, asString, type JsonObject } from "../util/json.ts";
+
+/** A kind, and where the server keeps it. */
+export interface Resource {
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+export function apiVersionOf({ group, version }: Pick<Resource, "group" | "version">): string {
+  return group ? `${group}/${version}` : version;
+}
+
+/** Escapes one segment of a path. Names come from users' objects, and must not be able to lead elsewhere. */
+export function segment(text: string): string {
+  return text === "." || text === ".." ? text.replaceAll(".", "%252E") : encodeURIComponent(text);
+}
+
+export function groupVersionPath(group: string, version: string): string {
+  return group ? `/apis/${segment(group)}/${segment(version)}` : `/api/${segment(version)}`;
+}
+
+/** The path of a collection, of one object in it, or of that object's subresource. */
+export function pathOf(resource: Resource, namespace?: string, name?: string, subresource?: string): string {
+  const scope = resource.namespaced && namespace ? ["namespaces", namespace] : [];
+  const parts = [...scope, resource.plural, name, subresource].filter((part) => part !== undefined);
+  return `${groupVersionPath(resource.group, resource.version)}/${parts.map(segment).join("/")}`;
+}
+
+/** A field selector for one name. */
+export function nameSelector(name: string): string {
+  return `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`;
+}
+
+/** The key of an object within its kind. */
+export function keyOf({ namespace, name }: { readonly namespace: string; readonly name: string }): string {
+  return `${namespace}/${name}`;
+}
+
+export interface Identity {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  readonly resourceVersion: string;
+}
+
+export function identityOf(object: JsonObject): Identity {
+  const metadata = asObject(object.metadata);
+  return {
+    namespace: asString(metadata.namespace),
+    name: asString(metadata.name),
+    uid: asString(metadata.uid),
+    resourceVersion: asString(metadata.resourceVersion),
+  };
+}
+
+/** The Accept header that asks for metadata alone, and takes the whole object from a server that cannot do that. */
+export function acceptMetadata(as: "PartialObjectMetadata" | "PartialObjectMetadataList"): string {
+  return `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
+}
+
+export const CRDS: Resource = {
+  group: "apiextensions.k8s.io",
+  version: "v1",
+  kind: "CustomResourceDefinition",
+  plural: "customresourcedefinitions",
+  namespaced: false,
+};

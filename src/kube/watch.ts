@@ -1,0 +1,160 @@
+import { Observable } from "rxjs";
+import { Backoff } from "../util/backoff.ts";
+import { messageOf } from "../util/errors.ts";
+import { asObject, asString, type JsonObject } from "../util/json.ts";
+import { Alarm, sleep } from "../util/timers.ts";
+import type { Api } from "./api.ts";
+import { ApiError, errorFromStatus, hasCode } from "./errors.ts";
+import { list, type Digest, type Listing, type Selection } from "./list.ts";
+import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
+
+export type WatchEvent<T> =
+  /** Everything that is selected, to be swapped in whole. */
+  | ({ readonly type: "listed" } & Listing<T>)
+  | { readonly type: "changed" | "deleted"; readonly object: JsonObject }
+  /** Changes are arriving: first after the list, and then after each `error` that has been overcome. */
+  | { readonly type: "live" }
+  | { readonly type: "error"; readonly phase: "list" | "watch"; readonly error: ApiError };
+
+export interface WatchOptions<T> extends Selection {
+  /** Asked before each list, since a kind can move to another version. */
+  readonly resource: () => Resource | Promise<Resource>;
+  /** Applied to listed objects. */
+  readonly digest: Digest<T>;
+}
+
+/** A watch that ends empty sooner than this has failed, and one that follows a failure must last this long. */
+const SHORTEST_WATCH = 1000;
+/** After this long without a failure, the back-off starts over. */
+const HEALTHY_SPELL = 10_000;
+
+/** Lists, then watches, for as long as it has a subscriber. Failures are events: the stream itself never ends. */
+export function listAndWatch<T>(api: Api, options: WatchOptions<T>): Observable<WatchEvent<T>> {
+  return new Observable((subscriber) => {
+    const watcher = new Watcher(api, options, (event) => subscriber.next(event));
+    void watcher.run();
+    return () => watcher.stop();
+  });
+}
+
+/** Where the next watch starts. Without one, the next step is a list. */
+interface Position {
+  readonly resource: Resource;
+  version: string;
+}
+
+class Watcher<T> {
+  readonly #api: Api;
+  readonly #options: WatchOptions<T>;
+  readonly #emit: (event: WatchEvent<T>) => void;
+  readonly #abort = new AbortController();
+  readonly #backoff = new Backoff(800, 6000);
+  readonly #proven = new Alarm(() => this.#becomeLive());
+  #position: Position | undefined;
+  #state: "starting" | "live" | "broken" = "starting";
+  #liveSince = 0;
+
+  constructor(api: Api, options: WatchOptions<T>, emit: (event: WatchEvent<T>) => void) {
+    this.#api = api;
+    this.#options = options;
+    this.#emit = emit;
+  }
+
+  stop(): void {
+    this.#abort.abort();
+    this.#proven.cancel();
+  }
+
+  async run(): Promise<void> {
+    const { signal } = this.#abort;
+    while (!signal.aborted) {
+      const position = this.#position;
+      try {
+        await (position ? this.#watch(position) : this.#list());
+      } catch (thrown) {
+        if (signal.aborted) return;
+        const error = thrown instanceof ApiError ? thrown : new ApiError(0, "BadReply", messageOf(thrown));
+        await sleep(this.#fail(position ? "watch" : "list", error), signal);
+      }
+    }
+  }
+
+  /** Reports a failure, and gives the time to wait. */
+  #fail(phase: "list" | "watch", error: ApiError): number {
+    if (this.#state === "live" && Date.now() - this.#liveSince >= HEALTHY_SPELL) this.#backoff.reset();
+    this.#state = "broken";
+    if (hasCode(error, 404, 410) || error.reason === "ResourceVersionTooLarge" || error.reason === "BadReply") {
+      this.#position = undefined;
+    }
+    this.#emit({ type: "error", phase, error });
+    const routine = error.code === 410 && this.#backoff.failures === 0;
+    const delay = this.#backoff.next(error.retryAfter);
+    return routine ? 0 : delay;
+  }
+
+  #becomeLive(): void {
+    this.#state = "live";
+    this.#liveSince = Date.now();
+    this.#emit({ type: "live" });
+  }
+
+  async #list(): Promise<void> {
+    const resource = await this.#options.resource();
+    if (this.#abort.signal.aborted) return;
+    const listing = await list(this.#api, resource, this.#options, this.#options.digest, this.#abort.signal);
+    this.#position = { resource, version: listing.resourceVersion };
+    this.#emit({ type: "listed", ...listing });
+  }
+
+  async #watch(position: Position): Promise<void> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = this.#options;
+    // Without pings, only a watch that fails to end on time shows that its connection has gone silent.
+    const seconds = Math.round((this.#api.detectsSilence ? 300 : 15) * (1 + Math.random() / 2));
+    const started = Date.now();
+    let events = 0;
+    try {
+      await this.#api.stream(
+        {
+          path: pathOf(position.resource, namespace),
+          query: {
+            watch: "true",
+            resourceVersion: position.version,
+            allowWatchBookmarks: "true",
+            timeoutSeconds: String(seconds),
+            labelSelector,
+            fieldSelector,
+          },
+          accept: metadataOnly ? acceptMetadata("PartialObjectMetadata") : undefined,
+          timeout: (seconds + 10) * 1000,
+          signal: this.#abort.signal,
+        },
+        {
+          opened: () => {
+            if (this.#state === "starting") this.#becomeLive();
+            else if (this.#state === "broken") this.#proven.set(Date.now() + SHORTEST_WATCH);
+          },
+          line: (text) => {
+            if (this.#read(text, position)) events++;
+          },
+        },
+      );
+    } finally {
+      this.#proven.cancel();
+    }
+    if (events === 0 && Date.now() - started < SHORTEST_WATCH) {
+      throw new ApiError(0, "WatchEnded", "the watch ended as soon as it began");
+    }
+    if (this.#state === "broken") this.#becomeLive();
+  }
+
+  /** Handles one line of a watch, and says whether it was a change. */
+  #read(text: string, position: Position): boolean {
+    const event = asObject(JSON.parse(text));
+    const object = asObject(event.object);
+    if (event.type === "ERROR") throw errorFromStatus(object);
+    position.version = asString(asObject(object.metadata).resourceVersion) || position.version;
+    if (event.type === "BOOKMARK") return false;
+    this.#emit({ type: event.type === "DELETED" ? "deleted" : "changed", object });
+    return true;
+  }
+}
