@@ -43,7 +43,7 @@ export function errorFromStatus(status: JsonObject, httpCode = 500, retryAfterHe
   return new ApiError(code, reason, message, Math.min(seconds, LONGEST_RETRY_AFTER) * 1000);
 }
 
-export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+export function hasCode(error: unknown, ...codes: number[]): boolean {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
