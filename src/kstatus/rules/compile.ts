@@ -1,0 +1,84 @@
+import { UserError } from "../../util/errors.ts";
+import { asObject, type JsonObject } from "../../util/json.ts";
+import { notObserved } from "../generation.ts";
+import { kindKey } from "../identity.ts";
+import { judgement } from "../judgements.ts";
+import type { Judgement, Status } from "../verdict.ts";
+import { causeOf, compileExpression, type Predicate } from "./expression.ts";
+import type { RuleSet } from "./rule-set.ts";
+
+/** The expressions of a rule, in the order in which Flux tries them. */
+export const EXPRESSIONS = { inProgress: "InProgress", failed: "Failed", current: "Current" } as const;
+export type ExpressionName = keyof typeof EXPRESSIONS;
+
+export interface RuleSource {
+  /** `file:line`, for errors. */
+  readonly place: string;
+  readonly group: string;
+  /** Empty for every kind of the group. */
+  readonly kind: string;
+  readonly expressions: readonly { readonly name: ExpressionName; readonly text: string; readonly place: string }[];
+}
+
+interface Check {
+  readonly name: ExpressionName;
+  readonly holds: Predicate;
+  readonly verdict: Judgement;
+}
+
+const NONE_HOLDS = Object.freeze(judgement("InProgress", "rule", "no expression of its rule holds yet", "current"));
+
+/** Compiles rules once. Throws a `UserError` that names the place of the first bad one. */
+export function compileRules(sources: readonly RuleSource[]): RuleSet {
+  const rules = new Map<string, { source: RuleSource; checks: Check[] }>();
+  for (const source of sources) {
+    const key = kindKey(source);
+    const earlier = rules.get(key)?.source;
+    // Several Kustomizations often repeat one rule.
+    if (earlier && wording(earlier) !== wording(source)) {
+      throw new UserError(`${source.place}: ${key} already has a different rule at ${earlier.place}; keep one of them`);
+    }
+    rules.set(key, { source, checks: source.expressions.map(compileCheck) });
+  }
+
+  const find = (group: string, kind: string): Check[] | undefined =>
+    (rules.get(kindKey({ group, kind })) ?? rules.get(kindKey({ group, kind: "" })))?.checks;
+  return {
+    has: (group, kind) => find(group, kind) !== undefined,
+    judge(group, kind, object) {
+      const checks = find(group, kind);
+      return checks && apply(checks, object);
+    },
+  };
+}
+
+function wording({ expressions }: RuleSource): string {
+  return JSON.stringify(expressions.map(({ name, text }) => [name, text.trim()]));
+}
+
+function compileCheck({ name, text, place }: RuleSource["expressions"][number]): Check {
+  const status: Status = EXPRESSIONS[name];
+  try {
+    const verdict = Object.freeze(judgement(status, "rule", `its rule's ${name} holds: ${text}`, name));
+    return { name, holds: compileExpression(text), verdict };
+  } catch (error) {
+    throw new UserError(`${place}: "${name}" does not compile: ${causeOf(error)}; correct the CEL expression`);
+  }
+}
+
+function apply(checks: readonly Check[], object: JsonObject): Judgement {
+  const { generation } = asObject(object.metadata);
+  const { observedGeneration } = asObject(object.status);
+  // Flux compares integers only, and leaves a generation that is written as a string to the expressions.
+  if (Number.isInteger(generation) && Number.isInteger(observedGeneration) && generation !== observedGeneration) {
+    return notObserved("rule", Number(generation), "status.observedGeneration");
+  }
+  for (const { name, holds, verdict } of checks) {
+    try {
+      if (holds(object)) return verdict;
+    } catch (error) {
+      return judgement("Unknown", "rule", `its rule's ${name} cannot be evaluated: ${causeOf(error)}`, name);
+    }
+  }
+  return NONE_HOLDS;
+}
