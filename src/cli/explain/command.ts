@@ -1,5 +1,28 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import type { ExplainOptions } from "./explain.ts";
+
+const EXAMPLES = `
+Examples:
+  kubectl get deployments,certificates -o yaml | stabilizer explain -f -
+  stabilizer explain -f objects.yaml --rules rules.yaml -o json
+
+The exit code is 0 whatever the verdicts.`;
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
 
 export function addExplain(program: Command): void {
-  program.command("explain").description("Judge objects offline");
+  program
+    .command("explain")
+    .description("Judge objects offline, and say what decided each verdict")
+    .requiredOption("-f, --filename <file>", "YAML, JSON or JSON Lines, or - for stdin (repeatable)", collect)
+    .option("--rules <file>", "health rules in CEL, as in Flux's healthCheckExprs (repeatable)", collect)
+    .option("--kstatus-only", "leave out the bundled rules and the conventions")
+    .addOption(new Option("-o, --output <format>", "output format").choices(["text", "json"]).default("text"))
+    .addHelpText("after", EXAMPLES)
+    .action(async (options: ExplainOptions) => {
+      const { explain } = await import("./explain.ts");
+      await explain(options);
+    });
 }

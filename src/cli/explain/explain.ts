@@ -1,0 +1,26 @@
+import { UserError } from "../../util/errors.ts";
+import { loadRules } from "../rules/load.ts";
+import { readText } from "../rules/read-text.ts";
+import { parseObjects } from "./objects.ts";
+import { renderJson, renderText } from "./render.ts";
+import { explainAll } from "./rows.ts";
+
+export interface ExplainOptions {
+  readonly filename: readonly string[];
+  readonly rules?: readonly string[];
+  readonly kstatusOnly?: boolean;
+  readonly output: "text" | "json";
+}
+
+export async function explain({ filename, rules: ruleFiles = [], kstatusOnly, output }: ExplainOptions): Promise<void> {
+  if ([...filename, ...ruleFiles].filter((path) => path === "-").length > 1) {
+    throw new UserError("stdin can be read only once; give - to one flag, and files to the others");
+  }
+  const rules = await loadRules(ruleFiles);
+  const objects: unknown[][] = [];
+  for (const path of filename) objects.push(await parseObjects(await readText(path)));
+
+  const rows = explainAll(objects.flat(), { now: Date.now(), kstatusOnly, rules });
+  if (rows.length === 0) process.stderr.write("The input holds no objects.\n");
+  process.stdout.write(output === "json" ? renderJson(rows) : renderText(rows));
+}

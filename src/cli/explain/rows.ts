@@ -1,0 +1,46 @@
+import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
+import { judge, type JudgeOptions } from "../../kstatus/judge.ts";
+import type { Basis, Judgement, Status } from "../../kstatus/verdict.ts";
+import { asObject, asString, type JsonObject } from "../../util/json.ts";
+
+/** One entry of `explain -o json`. A string that does not apply is empty. */
+export interface Row {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly status: Status;
+  readonly message: string;
+  readonly basis: Basis;
+  readonly field: string;
+}
+
+const NO_TYPE: Judgement = {
+  status: "Unknown",
+  message: "not an object with an apiVersion and a kind",
+  basis: "kstatus",
+};
+
+export function explainAll(values: readonly unknown[], options: JudgeOptions): Row[] {
+  const objects = values.map(asObject);
+  const lateBinding = new Set(objects.filter(bindsOnFirstConsumer).map(({ metadata }) => asObject(metadata).name));
+  return objects.map((object) => {
+    const apiVersion = asString(object.apiVersion);
+    const kind = asString(object.kind);
+    const { namespace, name } = asObject(object.metadata);
+    const verdict = apiVersion && kind ? judge(object, options) : NO_TYPE;
+    const claim = verdict.ifFirstConsumer;
+    const {
+      status,
+      message,
+      basis,
+      field = "",
+    } = claim && lateBinding.has(claim.storageClass) ? claim.judgement : verdict;
+    return { apiVersion, kind, namespace: asString(namespace), name: asString(name), status, message, basis, field };
+  });
+}
+
+function bindsOnFirstConsumer(object: JsonObject): boolean {
+  const isClass = kindKey(groupKindOf(object)) === "storage.k8s.io/StorageClass";
+  return isClass && object.volumeBindingMode === "WaitForFirstConsumer";
+}
