@@ -1,0 +1,99 @@
+// A changed message costs a write, so a cause reads the same at every point of a container's cycle of starting,
+// failing and backing off, and holds no count or time.
+import { findCondition } from "../../kstatus/conditions.ts";
+import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../../util/json.ts";
+
+export interface Diagnosis {
+  /** Lower is more telling. */
+  readonly rank: number;
+  readonly text: string;
+}
+
+const RANK = { cannotStart: 0, crashes: 1, unschedulable: 2, ended: 3 };
+
+const PULL_FAILURES = new Set(["ErrImagePull", "ImagePullBackOff"]);
+const USUAL_WAITS = new Set(["", "ContainerCreating", "PodInitializing", "CrashLoopBackOff", "RunContainerError"]);
+
+/** What registries say, in many wordings, and the one wording that we give it. */
+const PULL_CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/no match for platform|no matching manifest/i, "has no build for the node's platform"],
+  [/toomanyrequests|too many requests|rate limit/i, "is rate-limited by its registry"],
+  [/denied|unauthorized|forbidden|authoriz|authenticat/i, "was refused by its registry"],
+  [/not ?found|manifest unknown|name unknown/i, "not found"],
+  [/no such host|timeout|connection refused|unreachable|x509/i, "is on a registry that cannot be reached"],
+];
+
+/** The most telling cause among Pods, as `pod NAME REASON: detail`. Of equals, the oldest Pod's. */
+export function diagnosePods(pods: readonly JsonObject[]): string | undefined {
+  const found = pods.flatMap((pod) => {
+    const metadata = asObject(pod.metadata);
+    const diagnosis = metadata.deletionTimestamp ? undefined : diagnosePod(pod);
+    const created = asTime(metadata.creationTimestamp) ?? 0;
+    return diagnosis ? [{ ...diagnosis, created, name: asString(metadata.name) }] : [];
+  });
+  const [worst] = found.sort((a, b) => a.rank - b.rank || a.created - b.created || (a.name < b.name ? -1 : 1));
+  return worst && `pod ${worst.name} ${worst.text}`;
+}
+
+export function diagnosePod(pod: JsonObject): Diagnosis | undefined {
+  const status = asObject(pod.status);
+  if (status.phase === "Succeeded" || findCondition(pod, "Ready")?.status === "True") return undefined;
+  // An evicted Pod's containers were killed, and their exit codes would mislead.
+  if (status.phase === "Failed" && status.reason) {
+    return { rank: RANK.ended, text: withDetail(asString(status.reason), asString(status.message)) };
+  }
+  for (const init of [true, false]) {
+    for (const container of asObjects(init ? status.initContainerStatuses : status.containerStatuses)) {
+      const diagnosis = diagnoseContainer(pod, container, init);
+      if (diagnosis) return diagnosis;
+    }
+  }
+  const scheduled = findCondition(pod, "PodScheduled");
+  if (scheduled?.status !== "False") return undefined;
+  // What follows the first sentence is about preemption, and changes with the rest of the cluster.
+  const detail = scheduled.message.replace(/\.? (?:no new claims to deallocate, )?preemption: .*$/s, "");
+  return { rank: RANK.unschedulable, text: withDetail(scheduled.reason || "Unschedulable", detail) };
+}
+
+function diagnoseContainer(pod: JsonObject, container: JsonObject, init: boolean): Diagnosis | undefined {
+  if (container.ready === true) return undefined;
+  const state = asObject(container.state);
+  const waiting = asObject(state.waiting);
+  const reason = asString(waiting.reason);
+  const message = asString(waiting.message);
+  if (PULL_FAILURES.has(reason)) {
+    const cause = PULL_CAUSES.find(([pattern]) => pattern.test(message.replace(/"[^"]*"/g, "")))?.[1];
+    const text = `ImagePullBackOff: ${asString(container.image)} ${cause ?? "cannot be pulled"}`;
+    return { rank: RANK.cannotStart, text };
+  }
+  if (!USUAL_WAITS.has(reason)) return { rank: RANK.cannotStart, text: withDetail(reason, message) };
+
+  const who = `${init ? "init container" : "container"} ${asString(container.name)}`;
+  const ended = asObject(state.terminated ?? asObject(container.lastState).terminated);
+  const code = asNumber(ended.exitCode);
+  if (code === undefined) {
+    if (reason !== "CrashLoopBackOff" && reason !== "RunContainerError") return undefined;
+    return { rank: RANK.crashes, text: `CrashLoopBackOff: ${who} keeps stopping` };
+  }
+  // To exit with 0 is a fault only in a container that is meant to keep running.
+  const restartPolicy = asString(asObject(pod.spec).restartPolicy) || "Always";
+  if (code === 0 && reason !== "CrashLoopBackOff" && (init || restartPolicy !== "Always")) return undefined;
+  const text =
+    ended.reason === "OOMKilled"
+      ? `OOMKilled: ${who} ran out of memory (exit code ${code})`
+      : `${restartPolicy === "Never" ? "Error" : "CrashLoopBackOff"}: ${who} stopped with exit code ${code}`;
+  return { rank: RANK.crashes, text };
+}
+
+/** Why a ReplicaSet cannot create Pods: a quota, an admission policy, a missing service account. */
+export function diagnoseReplicaSet(replicaSet: JsonObject): string | undefined {
+  const failure = findCondition(replicaSet, "ReplicaFailure");
+  if (failure?.status !== "True") return undefined;
+  // Each attempt has a new Pod name, and a quota's use moves with the rest of the namespace.
+  const detail = failure.message.replace(/^pods "[^"]*" is forbidden: /, "").replace(/, used: .*?(?=, limited: )/, "");
+  return withDetail(failure.reason || "ReplicaFailure", detail);
+}
+
+function withDetail(reason: string, detail: string): string {
+  return detail === "" ? reason : `${reason}: ${detail}`;
+}
