@@ -1,0 +1,105 @@
+import { hasCode, retryAfterOf } from "../../kube/errors.ts";
+import { Backoff } from "../../util/backoff.ts";
+import { UserError } from "../../util/errors.ts";
+import { asObject, type JsonObject } from "../../util/json.ts";
+import { sleep } from "../../util/timers.ts";
+import { apiOf, type Connection } from "./connection.ts";
+import { checkGroupName, checkUpdate, type GroupName, type Intent, type Report } from "./intent.ts";
+import { nextWrite, targetOf, type Write } from "./plan.ts";
+import { checkSize } from "./size.ts";
+import { GroupStore } from "./store.ts";
+import type { InventoryUpdate, ResourceGroup } from "./types.ts";
+
+const ATTEMPTS = 20;
+/** Another writer got there first, the group was deleted, or the server asks for patience. */
+const PASSING = [404, 409, 429, 503, 504];
+
+/** Writes one inventory, a ResourceGroup, as a reconciler does. Calls take effect in the order in which they are made. */
+export class InventoryClient {
+  readonly #group: GroupName;
+  readonly #store: GroupStore;
+  #latest: ResourceGroup | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  /** What earlier calls said of each member in this commit, to tell a repeated report from a new one. */
+  #said = { commit: "", reports: new Map<string, Report>() };
+
+  constructor(connection: Connection, group: { readonly namespace: string; readonly name: string }) {
+    apiOf(connection);
+    this.#group = checkGroupName(group);
+    this.#store = new GroupStore(() => apiOf(connection), this.#group);
+  }
+
+  /** The group as last written, or as read by a call that had nothing to write. Undefined until then. */
+  get latest(): ResourceGroup | undefined {
+    return this.#latest;
+  }
+
+  /** Adds the objects to the inventory. With a new commit, the members that it does not name become Pending. */
+  apply(update: InventoryUpdate): Promise<ResourceGroup> {
+    return this.#enqueue(update, false);
+  }
+
+  /** Makes the objects the whole inventory. The objects that leave it are not deleted. */
+  applyWithPrune(update: InventoryUpdate): Promise<ResourceGroup> {
+    return this.#enqueue(update, true);
+  }
+
+  async #enqueue(update: InventoryUpdate, prune: boolean): Promise<ResourceGroup> {
+    const intent = checkUpdate(this.#group, update, prune);
+    const result = this.#queue.then(() => this.#retry(intent));
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #retry(intent: Intent): Promise<ResourceGroup> {
+    if (this.#said.commit !== intent.commit) this.#said = { commit: intent.commit, reports: new Map() };
+    const backoff = new Backoff(5, 1000);
+    for (;;) {
+      try {
+        const group = await this.#attempt(intent);
+        if (intent.prune) this.#said.reports.clear();
+        for (const [key, report] of intent.reports) this.#said.reports.set(key, report);
+        return group;
+      } catch (error) {
+        if (!hasCode(error, ...PASSING) || backoff.failures + 1 === ATTEMPTS) {
+          // The call's last write may have been stored all the same.
+          for (const key of intent.reports.keys()) this.#said.reports.delete(key);
+          throw error;
+        }
+        await sleep(backoff.next(retryAfterOf(error)));
+      }
+    }
+  }
+
+  /** Reads the group, and writes until it is as the call wants it. */
+  async #attempt(intent: Intent): Promise<ResourceGroup> {
+    let live = await this.#store.read();
+    let target = targetOf(live, intent, this.#said.reports);
+    checkSize(this.#group, live, target);
+    // The server prunes what the CRD does not declare, in reads too, so the field's presence is proof.
+    let extended = hasObservedGenerations(live) || (await this.#store.isExtended());
+    const made = new Set<string>();
+
+    for (let write; (write = nextWrite(live, intent, target, extended));) {
+      const step = `${write.step} ${extended}`;
+      if (made.has(step)) throw this.#notStored(write);
+      made.add(step);
+      live = await this.#store.write(write);
+      this.#latest = live as unknown as ResourceGroup;
+      if (hasObservedGenerations(write.body)) extended = hasObservedGenerations(live);
+      target = targetOf(live, intent, this.#said.reports);
+    }
+    return (this.#latest = live as unknown as ResourceGroup);
+  }
+
+  #notStored({ step }: Write): UserError {
+    const { namespace, name } = this.#group;
+    return new UserError(
+      `the server did not store the ${step === "spec" ? "spec" : "status"} of the inventory ${namespace}/${name} as sent; check for an outdated ResourceGroup CRD or a mutating webhook`,
+    );
+  }
+}
+
+function hasObservedGenerations(group: JsonObject | undefined): boolean {
+  return asObject(group?.status).observedGenerations !== undefined;
+}

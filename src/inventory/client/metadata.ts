@@ -1,0 +1,54 @@
+import { UserError } from "../../util/errors.ts";
+import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
+import { INVENTORY_ID, MANAGED_BY, MANAGED_BY_CONFIG_SYNC, SOURCE_COMMIT } from "../names.ts";
+import { isLabelValue, type Intent, type StringMap } from "./intent.ts";
+
+export const CLIENT_MANAGER = "configsync.gke.io/inventory-client";
+
+/** A group's labels or annotations. */
+export interface MapChange {
+  /** All of them, once the call is done. */
+  readonly result: StringMap;
+  /** The merge patch that leads there, if anything changes. */
+  readonly patch?: Record<string, string | null>;
+}
+
+export function labelsFor(metadata: JsonObject, intent: Intent): MapChange {
+  // Objects name their owner by this id, so one that the group already has must stay.
+  const id =
+    intent.labels?.[INVENTORY_ID] ||
+    asString(asObject(metadata.labels)[INVENTORY_ID]) ||
+    `${intent.namespace}_${intent.name}`;
+  if (!isLabelValue(id)) {
+    throw new UserError(
+      `the inventory id ${id} is longer than a label's 63 characters; shorten the name, or pass the label ${INVENTORY_ID}`,
+    );
+  }
+  return change(metadata, "labels", intent.labels, { [MANAGED_BY]: MANAGED_BY_CONFIG_SYNC, [INVENTORY_ID]: id });
+}
+
+export function annotationsFor(metadata: JsonObject, intent: Intent): MapChange {
+  return change(metadata, "annotations", intent.annotations, { [SOURCE_COMMIT]: intent.commit });
+}
+
+function change(metadata: JsonObject, field: string, given: StringMap | undefined, fixed: StringMap): MapChange {
+  const stored = new Map(Object.entries(asObject(metadata[field]) as StringMap));
+  const result = new Map(stored);
+  if (given) for (const key of keysOfOursAlone(metadata, field)) result.delete(key);
+  for (const [key, value] of Object.entries({ ...given, ...fixed })) result.set(key, value);
+
+  const changed = [...stored.keys(), ...result.keys()].filter((key) => stored.get(key) !== result.get(key));
+  const patch = Object.fromEntries(changed.map((key) => [key, result.get(key) ?? null]));
+  return { result: Object.fromEntries(result), patch: changed.length > 0 ? patch : undefined };
+}
+
+/** The keys that earlier calls set, by the server's record, and in which no other writer has a share. */
+function keysOfOursAlone(metadata: JsonObject, field: string): string[] {
+  const keys = (ours: boolean): string[] =>
+    asObjects(metadata.managedFields)
+      .filter(({ manager }) => (manager === CLIENT_MANAGER) === ours)
+      .flatMap(({ fieldsV1 }) => Object.keys(asObject(asObject(asObject(fieldsV1)["f:metadata"])[`f:${field}`])))
+      .flatMap((key) => (key.startsWith("f:") ? key.slice(2) : []));
+  const theirs = new Set(keys(false));
+  return keys(true).filter((key) => !theirs.has(key));
+}

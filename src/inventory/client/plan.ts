@@ -1,0 +1,118 @@
+// Decides a call's next write from the group as it stands. Any write may be the last before a crash, and a reader may
+// see the group after any of them, so each leaves it saying only what is true:
+//
+// 1. reset: for a new commit, every actuation becomes Pending while the annotation still names the old one.
+// 2. spec: members, labels and the commit move together. New members open the lock-step.
+// 3. status: the caller's actuations, and the generation that closes the lock-step.
+import { isDeepStrictEqual } from "node:util";
+import { apiVersionOf } from "../../kube/resource.ts";
+import { asArray, asObject, asObjects, type JsonObject } from "../../util/json.ts";
+import { GROUPS, SOURCE_COMMIT, STATUS_MODE } from "../names.ts";
+import { referenceKey, type ObjectReference } from "../reference.ts";
+import { entryFor, isPending, pendingEntry } from "./entries.ts";
+import { referenceOf, type Intent, type Report } from "./intent.ts";
+import { annotationsFor, labelsFor, type MapChange } from "./metadata.ts";
+
+/** The group that a call is to leave behind. */
+export interface Target {
+  readonly members: readonly ObjectReference[];
+  readonly sameMembers: boolean;
+  readonly entries: readonly JsonObject[];
+  readonly statusDisabled: boolean;
+  readonly labels: MapChange;
+  readonly annotations: MapChange;
+}
+
+/** A new object, or a merge patch that holds only what changes. */
+export interface Write {
+  readonly step: "create" | "reset" | "spec" | "status";
+  readonly body: JsonObject;
+}
+
+/** Whether the CRD declares `status.observedGenerations`. Undefined while that is not known. */
+export type Extended = boolean | undefined;
+
+function byKey(list: unknown): Map<string, JsonObject> {
+  return new Map(asObjects(list).map((entry) => [referenceKey(referenceOf(entry)), entry]));
+}
+
+export function targetOf(live: JsonObject | undefined, intent: Intent, said: ReadonlyMap<string, Report>): Target {
+  const metadata = asObject(live?.metadata);
+  const status = asObject(live?.status);
+  const listed = byKey(asObject(live?.spec).resources);
+  const keys = new Set([...(intent.prune ? [] : listed.keys()), ...intent.reports.keys()]);
+  const sameMembers = keys.size === listed.size && [...keys].every((key) => listed.has(key));
+  const order = [...(sameMembers ? listed : keys).keys()];
+  const members = order.map((key) => intent.reports.get(key)?.reference ?? referenceOf(asObject(listed.get(key))));
+
+  const annotations = annotationsFor(metadata, intent);
+  const statusDisabled = annotations.result[STATUS_MODE] === "disabled";
+  const stored = byKey(status.resourceStatuses);
+  const served = asArray(status.conditions).length > 0;
+  const entries = (statusDisabled ? [] : members).map((reference) => {
+    const key = referenceKey(reference);
+    const report = intent.reports.get(key);
+    if (report) return entryFor(report, stored.get(key), { previous: said.get(key), served });
+    return stored.get(key) ?? pendingEntry(reference);
+  });
+  return { members, sameMembers, entries, statusDisabled, labels: labelsFor(metadata, intent), annotations };
+}
+
+/** Undefined when the group is as the call wants it. */
+export function nextWrite(
+  live: JsonObject | undefined,
+  intent: Intent,
+  target: Target,
+  extended: Extended,
+): Write | undefined {
+  if (!live) return create(intent, target);
+  const write = reset(live, target) ?? spec(target) ?? status(live, target, extended);
+  if (!write) return undefined;
+  // With the version in it, a write applies to the state that it was decided on, or not at all.
+  const metadata = { ...asObject(write.body.metadata), resourceVersion: asObject(live.metadata).resourceVersion };
+  return { ...write, body: { ...write.body, metadata } };
+}
+
+function create({ namespace, name }: Intent, { labels, annotations, members }: Target): Write {
+  const metadata = { namespace, name, labels: labels.result, annotations: annotations.result };
+  const body = { apiVersion: apiVersionOf(GROUPS), kind: GROUPS.kind, metadata, spec: { resources: members } };
+  return { step: "create", body };
+}
+
+/**
+ * Needed even when new members will open the lock-step: after a crash, a later call that names only some members would
+ * close it over the old actuations of the rest.
+ */
+function reset(live: JsonObject, target: Target): Write | undefined {
+  const stored = asObjects(asObject(live.status).resourceStatuses);
+  if (!target.annotations.patch?.[SOURCE_COMMIT] || stored.every(isPending)) return undefined;
+  return {
+    step: "reset",
+    body: { status: { resourceStatuses: target.statusDisabled ? null : stored.map(pendingEntry) } },
+  };
+}
+
+function spec({ labels, annotations, members, sameMembers }: Target): Write | undefined {
+  if (sameMembers && !labels.patch && !annotations.patch) return undefined;
+  const metadata = { labels: labels.patch, annotations: annotations.patch };
+  return { step: "spec", body: sameMembers ? { metadata } : { metadata, spec: { resources: members } } };
+}
+
+function status(live: JsonObject, target: Target, extended: Extended): Write | undefined {
+  const { generation } = asObject(live.metadata);
+  const { resourceStatuses, observedGeneration, observedGenerations } = asObject(live.status);
+  const changes: JsonObject = {};
+  if (!isDeepStrictEqual(byKey(resourceStatuses), byKey(target.entries))) {
+    changes.resourceStatuses = target.entries.length > 0 ? target.entries : null;
+  }
+
+  if (extended === false) {
+    // With status disabled a controller clears this field, and each call would only put it back.
+    if (observedGeneration !== generation && !target.statusDisabled) changes.observedGeneration = generation;
+  } else if (asObject(observedGenerations).reconciler !== generation) {
+    // Finding out whether the field exists is no reason to write to a group that needs nothing.
+    const settled = observedGeneration === generation || target.statusDisabled;
+    if (extended || !settled || "resourceStatuses" in changes) changes.observedGenerations = { reconciler: generation };
+  }
+  return Object.keys(changes).length > 0 ? { step: "status", body: { status: changes } } : undefined;
+}

@@ -1,0 +1,71 @@
+import type { Api } from "../../kube/api.ts";
+import { hasCode, isTooLarge } from "../../kube/errors.ts";
+import { CRDS, pathOf } from "../../kube/resource.ts";
+import { crdNameOf, fieldSchema } from "../../kube/schema.ts";
+import { messageOf, UserError } from "../../util/errors.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { GROUPS } from "../names.ts";
+import type { GroupName } from "./intent.ts";
+import { CLIENT_MANAGER } from "./metadata.ts";
+import type { Extended, Write } from "./plan.ts";
+
+/** The requests for one group. */
+export class GroupStore {
+  readonly #api: () => Api;
+  readonly #group: GroupName;
+  #mayReadCrds = true;
+
+  constructor(api: () => Api, group: GroupName) {
+    this.#api = api;
+    this.#group = group;
+  }
+
+  async read(): Promise<JsonObject | undefined> {
+    try {
+      return await this.#api().request({ path: pathOf(GROUPS, this.#group.namespace, this.#group.name) });
+    } catch (error) {
+      if (hasCode(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  /** Asked anew each time, since the CRD can be extended, or put back by an upgrade, between two calls. */
+  async isExtended(): Promise<Extended> {
+    if (!this.#mayReadCrds) return undefined;
+    try {
+      const crd = await this.#api().request({ path: pathOf(CRDS, undefined, crdNameOf(GROUPS)) });
+      return fieldSchema(crd, GROUPS.version, "status", "observedGenerations", "reconciler") !== undefined;
+    } catch (error) {
+      if (!hasCode(error, 403, 404)) throw error;
+      this.#mayReadCrds = !hasCode(error, 403);
+      return undefined;
+    }
+  }
+
+  /** A merge patch, unlike a server-side apply, never creates the group, and drops a field that the CRD lacks. */
+  async write({ step, body }: Write): Promise<JsonObject> {
+    const { namespace, name } = this.#group;
+    const request = { body, query: { fieldManager: CLIENT_MANAGER } };
+    try {
+      if (step === "create") {
+        return await this.#api().request({ ...request, method: "POST", path: pathOf(GROUPS, namespace) });
+      }
+      const path = pathOf(GROUPS, namespace, name, step === "spec" ? undefined : "status");
+      const contentType = "application/merge-patch+json";
+      return await this.#api().request({ ...request, method: "PATCH", path, contentType });
+    } catch (error) {
+      throw this.#explain(error, step);
+    }
+  }
+
+  #explain(error: unknown, step: Write["step"]): unknown {
+    const { namespace, name } = this.#group;
+    let cause: string;
+    if (isTooLarge(error))
+      cause = `it is too large for this cluster's etcd (${messageOf(error)}); split it into several`;
+    else if (step !== "create" || !hasCode(error, 404)) return error;
+    else if (messageOf(error).startsWith("namespaces ")) cause = "its namespace does not exist; create it";
+    else cause = `the cluster has no CRD ${crdNameOf(GROUPS)}; install Config Sync or kpt's ResourceGroup CRD`;
+    return new UserError(`cannot write the inventory ${namespace}/${name}: ${cause}`, { cause: error });
+  }
+}
