@@ -35,7 +35,15 @@ export interface KubeconfigOptions {
   cluster?: object;
 }
 
-const WORKLOAD_CONTROLLERS = ["deployment", "replicaset", "statefulset", "job", "ttl-after-finished", "namespace"];
+const WORKLOAD_CONTROLLERS = [
+  "deployment",
+  "replicaset",
+  "statefulset",
+  "job",
+  "ttl-after-finished",
+  "namespace",
+  "garbagecollector",
+];
 
 export class ControlPlane {
   readonly authority = new Authority();

@@ -9,6 +9,7 @@ export * from "./history.ts";
 export * from "./objects.ts";
 export * from "./process.ts";
 export * from "./programs.ts";
+export * from "./proxy.ts";
 export * from "./reconciler.ts";
 export * from "./stabilizer.ts";
 export * from "./users.ts";
