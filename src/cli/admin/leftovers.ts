@@ -1,0 +1,63 @@
+// What the controller has left in a sync or a group, and the patch that removes that and nothing else.
+import { isDeepStrictEqual } from "node:util";
+import { FIELD_MANAGER, STOCK_CONTROLLER } from "../../inventory/names.ts";
+import { asObject, asObjects, asString, asTime, type JsonObject } from "../../util/json.ts";
+import type { Edit } from "./edit.ts";
+
+/** The conditions without those of these types, for a merge patch. Undefined if there are none to remove. */
+function without(conditions: unknown, ...types: string[]): JsonObject[] | null | undefined {
+  const all = asObjects(conditions);
+  const kept = all.filter(({ type }) => !types.includes(asString(type)));
+  return kept.length === all.length ? undefined : orNull(kept);
+}
+
+function orNull(list: JsonObject[]): JsonObject[] | null {
+  return list.length > 0 ? list : null;
+}
+
+export function syncLeftovers(sync: JsonObject): Edit | undefined {
+  const conditions = without(asObject(sync.status).conditions, "Stabilizing");
+  return conditions === undefined
+    ? undefined
+    : { patch: { status: { conditions } }, parts: ["the Stabilizing condition"] };
+}
+
+/** The stock controller writes the same fields, so only the server's record of writers tells whose they are. */
+export function groupLeftovers(group: JsonObject): Edit | undefined {
+  const writers = asObjects(asObject(group.metadata).managedFields);
+  if (lastWrite(writers, FIELD_MANAGER) <= lastWrite(writers, STOCK_CONTROLLER)) return undefined;
+  const ownersOf = (field: string): unknown[] =>
+    writers
+      .filter(({ fieldsV1 }) => `f:${field}` in asObject(asObject(fieldsV1)["f:status"]))
+      .map(({ manager }) => manager);
+
+  const status = asObject(group.status);
+  const stored = asObjects(status.resourceStatuses);
+  const lastWrittenByUs = ownersOf("resourceStatuses").join() === FIELD_MANAGER;
+  const entries = stored.flatMap((entry) => withoutVerdict(entry, lastWrittenByUs));
+  const hasOurGeneration = "resourceGroupController" in asObject(status.observedGenerations);
+  const changes = Object.entries({
+    conditions: without(status.conditions, "Reconciling", "Stalled"),
+    resourceStatuses: isDeepStrictEqual(entries, stored) ? undefined : orNull(entries),
+    subgroupStatuses: status.subgroupStatuses ? null : undefined,
+    observedGenerations: hasOurGeneration ? { resourceGroupController: null } : undefined,
+  }).filter(([field, value]) => value !== undefined && !ownersOf(field).includes(STOCK_CONTROLLER));
+
+  if (changes.length === 0) return undefined;
+  const parts = changes.map(([field]) => (field === "conditions" ? "conditions" : "verdicts"));
+  return { patch: { status: Object.fromEntries(changes) }, parts: [...new Set(parts)] };
+}
+
+function lastWrite(writers: readonly JsonObject[], name: string): number {
+  return Math.max(...writers.filter(({ manager }) => manager === name).map(({ time }) => asTime(time) ?? 0));
+}
+
+/**
+ * Only a controller writes `sourceHash` and `conditions`. A reconciler writes `status` too, so that is ours only if
+ * nobody has written the list since. `reconcile` may be the reconciler's either way, and stays.
+ */
+function withoutVerdict(entry: JsonObject, lastWrittenByUs: boolean): JsonObject[] {
+  const { sourceHash, conditions, ...rest } = entry;
+  if (!lastWrittenByUs) return [rest];
+  return rest.strategy || rest.actuation || rest.reconcile ? [{ ...rest, status: "Unknown" }] : [];
+}

@@ -1,0 +1,109 @@
+import PQueue from "p-queue";
+import { stringify } from "yaml";
+import { referenceOf } from "../../inventory/client/intent.ts";
+import { GROUPS, SYSTEM_NAMESPACE } from "../../inventory/names.ts";
+import { describeReference, faultOf, type ObjectReference } from "../../inventory/reference.ts";
+import type { Api } from "../../kube/api.ts";
+import { openApi } from "../../kube/connect.ts";
+import { Discovery } from "../../kube/discovery.ts";
+import { hasCode } from "../../kube/errors.ts";
+import { list } from "../../kube/list.ts";
+import { identityOf, keyOf, type Resource } from "../../kube/resource.ts";
+import { messageOf, UserError } from "../../util/errors.ts";
+import { asObject, asObjects, type JsonObject } from "../../util/json.ts";
+import type { RbacFlags } from "./command.ts";
+import { warn } from "./print.ts";
+import { rolesFor, type Need } from "./roles.ts";
+
+const NAMESPACES: Resource = { group: "", version: "v1", kind: "Namespace", plural: "namespaces", namespaced: false };
+
+interface Inventory {
+  readonly namespace: string;
+  readonly name: string;
+  /** One member for each kind and namespace. */
+  readonly samples: readonly ObjectReference[];
+}
+
+/** Where each kind is served, or why that is not known. */
+type Kinds = ReadonlyMap<string, Resource | Error>;
+
+export async function rbac(flags: RbacFlags): Promise<void> {
+  const api = await openApi(flags);
+  const inventories = await readInventories(api);
+  const [kinds, namespaces] = await Promise.all([discover(api, inventories), readNamespaces(api)]);
+  const trusted = [SYSTEM_NAMESPACE, ...(flags.trustNamespace ?? [])];
+  const needs: Need[] = [];
+  const warnings = new Set<string>();
+
+  for (const inventory of inventories) {
+    const isTrusted = trusted.includes(inventory.namespace) || trusted.includes("*");
+    for (const reference of inventory.samples) {
+      const resource = kinds.get(kindOf(reference));
+      if (!resource || resource instanceof Error) {
+        warnings.add(`left out ${kindOf(reference)}: ${messageOf(resource)}; run this again once it is served`);
+        continue;
+      }
+      // The scope is the server's word. A tenant could write its own namespace beside a cluster-scoped kind.
+      const namespace = resource.namespaced ? reference.namespace : "";
+      const subject = `left out ${describeReference(reference)} of the group ${keyOf(inventory)}`;
+      if (resource.namespaced && !namespace) {
+        warnings.add(`${subject}: it has no namespace`);
+      } else if (!isTrusted && namespace !== inventory.namespace) {
+        warnings.add(`${subject}: it is outside that namespace; --trust-namespace ${inventory.namespace} allows it`);
+      } else if (namespace && namespaces?.has(namespace) === false) {
+        warnings.add(`left out the namespace ${namespace}, which cannot hold a Role; run this again once it exists`);
+      } else needs.push({ namespace, resource });
+    }
+  }
+
+  warnings.forEach(warn);
+  // kubectl reads YAML 1.1, where a bare `no` or `on` is not a string.
+  const options = { version: "1.1", aliasDuplicateObjects: false } as const;
+  const roles = rolesFor(needs, flags.serviceAccount, flags.extras);
+  process.stdout.write(roles.map((role) => stringify(role, options)).join("---\n"));
+}
+
+function kindOf({ group, kind }: ObjectReference): string {
+  return group ? `${kind}.${group}` : kind;
+}
+
+async function readInventories(api: Api): Promise<Inventory[]> {
+  const digest = (group: JsonObject): Inventory => {
+    const members = asObjects(asObject(group.spec).resources).map(referenceOf);
+    const wellFormed = members.filter((member) => !faultOf(member));
+    const samples = new Map(wellFormed.map((member) => [`${kindOf(member)} ${member.namespace}`, member]));
+    return { ...identityOf(group), samples: [...samples.values()] };
+  };
+  try {
+    return (await list(api, GROUPS, { pageSize: 50 }, digest)).items;
+  } catch (error) {
+    if (!hasCode(error, 404)) throw error;
+    throw new UserError(`${api.server} has no ResourceGroup CRD; install Config Sync, or check --context`);
+  }
+}
+
+async function discover(api: Api, inventories: readonly Inventory[]): Promise<Kinds> {
+  const discovery = new Discovery(api);
+  const wanted = new Map(inventories.flatMap(({ samples }) => samples.map((sample) => [kindOf(sample), sample])));
+  const lookUps = [...wanted].map(([key, { group, kind }]) => async () => {
+    const found = await discovery.find(group, kind).catch((error: unknown) => {
+      // Any other failure would narrow the roles by accident. 503 is an aggregated API that is down.
+      if (!hasCode(error, 404, 503)) throw error;
+      return error as Error;
+    });
+    return [key, found] as const;
+  });
+  return new Map(await new PQueue({ concurrency: 16 }).addAll(lookUps));
+}
+
+/** Those that accept new objects. Undefined for a caller who may not list them. */
+async function readNamespaces(api: Api): Promise<Set<string> | undefined> {
+  const digest = (object: JsonObject): string | undefined =>
+    asObject(object.metadata).deletionTimestamp ? undefined : identityOf(object).name;
+  try {
+    return new Set((await list(api, NAMESPACES, { metadataOnly: true }, digest)).items);
+  } catch (error) {
+    if (hasCode(error, 403)) return undefined;
+    throw error;
+  }
+}
