@@ -1,6 +1,31 @@
+import { asObject, type JsonObject } from "../util/json.ts";
 import { judgement } from "./judgements.ts";
 import type { Basis, Judgement } from "./verdict.ts";
 
 export function notObserved(basis: Basis, generation: number, field: string): Judgement {
   return judgement("InProgress", basis, `generation ${generation} is not observed yet`, field);
+}
+
+/** A generation, which some APIs write as a string. More digits than a counter reaches make it a hash. */
+export function asGeneration(value: unknown): number | undefined {
+  if (typeof value === "string") return /^\d{1,6}$/.test(value) ? Number(value) : undefined;
+  return Number.isInteger(value) ? (value as number) : undefined;
+}
+
+export function generationOf(object: JsonObject): number | undefined {
+  return asGeneration(asObject(object.metadata).generation);
+}
+
+/** InProgress if `status.observedGeneration` is not the object's generation. */
+export function checkObserved(object: JsonObject, basis: Basis): Judgement | undefined {
+  const generation = generationOf(object);
+  const observed = asGeneration(asObject(object.status).observedGeneration) ?? generation;
+  if (generation === undefined || observed === generation) return undefined;
+  return notObserved(basis, generation, "status.observedGeneration");
+}
+
+/** Whether a condition says that it describes an older spec. Zero is what Go writes for a field that nobody set. */
+export function isStale(condition: Readonly<JsonObject>, generation: number | undefined): boolean {
+  const observed = asGeneration(condition.observedGeneration);
+  return generation !== undefined && observed !== undefined && observed > 0 && observed < generation;
 }

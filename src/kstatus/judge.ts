@@ -1,9 +1,16 @@
 import { messageOf } from "../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../util/json.ts";
-import { groupKindOf, kindKey } from "./identity.ts";
-import { judgement, sharedCurrent } from "./judgements.ts";
+import { correct } from "./builtin/corrections.ts";
+import { isSync, judgeSync } from "./builtin/sync.ts";
+import { byBundledRule } from "./bundled/bundled.ts";
+import { conditionsOf, readCondition } from "./conditions.ts";
+import { byConvention } from "./conventions/conventions.ts";
+import { groupKindOf, isBuiltInGroup, kindKey, type GroupKind } from "./identity.ts";
+import { brief, judgement, sharedCurrent } from "./judgements.ts";
+import { EXISTS } from "./plain/kinds.ts";
 import { kstatus } from "./plain/kstatus.ts";
 import type { RuleSet } from "./rules/rule-set.ts";
+import { awaitFirstStatus, awaitFreshStatus, hasStatus } from "./settling.ts";
 import type { Judgement } from "./verdict.ts";
 
 export interface JudgeOptions {
@@ -21,21 +28,51 @@ export interface JudgeOptions {
 const IGNORE = "config-sync-stabilizer/ignore";
 const IGNORED = sharedCurrent("ignored", "ignored by its annotation", `metadata.annotations[${IGNORE}]`);
 const TERMINATING = Object.freeze(judgement("Terminating", "kstatus", "being deleted", "metadata.deletionTimestamp"));
+const NO_STATUS = sharedCurrent("assumed", "it has no status to judge by");
+const NO_SIGNAL = sharedCurrent("assumed", "nothing in its status tells its health");
+
+const MOST_CONDITIONS = 8;
 
 /** Judges one object, whose `managedFields` should be left in. Never throws: what cannot be judged is Unknown. */
 export function judge(object: JsonObject, options: JudgeOptions): Judgement {
   try {
-    return decide(object, options);
+    const type = groupKindOf(object);
+    return withConditions(decide(object, type, options), object, type);
   } catch (error) {
     return judgement("Unknown", "kstatus", `cannot be judged: ${messageOf(error)}`);
   }
 }
 
-function decide(object: JsonObject, options: JudgeOptions): Judgement {
+function decide(object: JsonObject, type: GroupKind, options: JudgeOptions): Judgement {
   const metadata = asObject(object.metadata);
   if (asObject(metadata.annotations)[IGNORE] === "true") return IGNORED;
   if (asString(metadata.deletionTimestamp) !== "") return TERMINATING;
+  const byRule = options.rules?.judge(type.group, type.kind, object);
+  if (byRule) return byRule;
 
-  const type = groupKindOf(object);
-  return options.rules?.judge(type.group, type.kind, object) ?? kstatus(object, kindKey(type), options.now);
+  const key = kindKey(type);
+  if (options.kstatusOnly) return kstatus(object, key, options.now);
+  if (isBuiltInGroup(type.group)) return correct(object, key, kstatus(object, key, options.now));
+  return isSync(key) ? judgeSync(object) : judgeCustom(object, type, options);
+}
+
+function judgeCustom(object: JsonObject, type: GroupKind, { now, promisesStatus, memory }: JudgeOptions): Judgement {
+  const verdict = byBundledRule(object, type) ?? byConvention(object) ?? kstatus(object, kindKey(type), now);
+  if (verdict !== EXISTS) return awaitFreshStatus(object, verdict, now, memory);
+  if (hasStatus(object)) return NO_SIGNAL;
+  return promisesStatus ? awaitFirstStatus(object, NO_STATUS, now) : NO_STATUS;
+}
+
+/** Adds the conditions that the stock controller puts in a group's status for such a verdict. */
+function withConditions(verdict: Judgement, object: JsonObject, type: GroupKind): Judgement {
+  if (verdict.status === "Current") return verdict;
+  const next = verdict.next && { ...verdict.next, judgement: withConditions(verdict.next.judgement, object, type) };
+  const result = next ? { ...verdict, next } : verdict;
+
+  if (type.group.endsWith("cnrm.cloud.google.com") && conditionsOf(object).length > 0) {
+    const own = conditionsOf(object).slice(0, MOST_CONDITIONS).map(readCondition);
+    return { ...result, conditions: own.map((each) => ({ ...each, message: brief(each.message) })) };
+  }
+  if (verdict.status !== "Failed" || verdict.conditions) return result;
+  return { ...result, conditions: [{ type: "Stalled", status: "True", reason: "Failed", message: verdict.message }] };
 }

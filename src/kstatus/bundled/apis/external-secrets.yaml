@@ -1,0 +1,25 @@
+# External Secrets Operator: https://external-secrets.io/latest/api/spec/
+rules:
+  - groups: [external-secrets.io]
+    kinds: [ExternalSecret, PushSecret, SecretStore, ClusterSecretStore]
+    checks:
+      - { when: "status.conditions[Ready] == True", then: Current }
+      # A store's credentials, or the store itself, may be further on in the same commit.
+      - { when: "status.conditions[Ready] != True", then: InProgress }
+    examples:
+      - { is: Current, conditions: [Ready=True/SecretSynced] }
+      - { is: InProgress, conditions: [Ready=False/SecretSyncedError] }
+      - { is: InProgress }
+
+  - groups: [external-secrets.io]
+    kinds: [ClusterExternalSecret, ClusterPushSecret]
+    checks:
+      - { each: status.failedNamespaces, when: .namespace, then: Failed, message: "namespace {.namespace}: {.reason}" }
+      - { when: "status.conditions[Ready] == True", then: Current }
+      - { when: "status.conditions[Ready] != True", then: InProgress }
+    examples:
+      - is: Failed
+        says: "namespace shop: already exists"
+        status: { failedNamespaces: [{ namespace: shop, reason: already exists }] }
+      - { is: Current, conditions: [Ready=True] }
+      - { is: InProgress }

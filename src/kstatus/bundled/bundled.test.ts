@@ -1,0 +1,66 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { expand } from "../../../test/reference/shorthand.ts";
+import { checkObserved } from "../generation.ts";
+import { groupKindOf } from "../identity.ts";
+import { judge } from "../judge.ts";
+import { findRule } from "./bundled.ts";
+import { compileCheck } from "./check.ts";
+
+const folder = new URL("apis/", import.meta.url);
+
+function objectOf(rule, { is, says, kind, generation = 1, annotations, spec, status, conditions, ...unknown }) {
+  expect(unknown).toEqual({});
+  return expand({
+    apiVersion: `${rule.groups[0].replace("*", "example")}/v1`,
+    kind: kind ?? rule.kinds?.[0] ?? "Example",
+    metadata: { name: "example", generation, annotations },
+    spec,
+    status: conditions ? { ...status, conditions } : status,
+  });
+}
+
+describe.each(readdirSync(folder))("%s", (file) => {
+  const { rules } = parse(readFileSync(new URL(file, folder), "utf8"));
+
+  describe.each<[string, any]>(rules.map((rule) => [String(rule.kinds ?? rule.groups), rule]))("%s", (_, rule) => {
+    test.each<any>(rule.examples)("example %# is $is", (example) => {
+      const object = objectOf(rule, example);
+      expect(findRule(groupKindOf(object))?.checks).toEqual(rule.checks);
+      expect(judge(object, { now: 0 })).toMatchObject({
+        status: example.is,
+        ...(example.says && { message: example.says }),
+      });
+    });
+
+    test("is well formed, and each check decides an example", () => {
+      expect(["groups", "kinds", "ownGeneration", "checks", "examples"]).toEqual(
+        expect.arrayContaining(Object.keys(rule)),
+      );
+      const checks = rule.checks.map(compileCheck);
+      const deciding = rule.examples
+        .map((example) => objectOf(rule, example))
+        .filter((object) => rule.ownGeneration || !checkObserved(object, "bundled"))
+        .map((object) => checks.findIndex((check) => check(object)));
+      for (const [index, check] of rule.checks.entries()) {
+        expect(["when", "then", "each", "message"]).toEqual(expect.arrayContaining(Object.keys(check)));
+        expect(["Current", "InProgress", "Failed"]).toContain(check.then);
+        expect(deciding, check.when).toContain(index);
+      }
+    });
+  });
+});
+
+test("an object with no check that holds goes on to the conventions", () => {
+  const object = expand({
+    apiVersion: "pkg.crossplane.io/v1",
+    kind: "Lock",
+    status: { conditions: ["Resolved=True"] },
+  });
+  expect(judge(object, { now: 0 }).basis).toBe("convention");
+});
+
+test("a malformed test is refused", () => {
+  expect(() => compileCheck({ when: "status.phase = Ready", then: "Current" })).toThrow("is not a path");
+});

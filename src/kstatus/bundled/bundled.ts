@@ -1,0 +1,37 @@
+import type { JsonObject } from "../../util/json.ts";
+import { checkObserved } from "../generation.ts";
+import { kindKey, type GroupKind } from "../identity.ts";
+import type { Judgement } from "../verdict.ts";
+import { compileCheck, type Check } from "./check.ts";
+import { readRules } from "./data.ts";
+import type { RuleData } from "./format.ts";
+
+// Rules are read when the first custom resource is judged, and compiled for the kinds that turn up.
+let rules: readonly RuleData[] | undefined;
+const checksByKind = new Map<string, readonly Check[]>();
+
+/** The verdict of the first check that holds in the kind's rule. Undefined leaves the object to the conventions. */
+export function byBundledRule(object: JsonObject, type: GroupKind): Judgement | undefined {
+  const key = kindKey(type);
+  const checks = checksByKind.get(key) ?? compileRule(findRule(type));
+  checksByKind.set(key, checks);
+  for (const check of checks) {
+    const verdict = check(object);
+    if (verdict) return verdict;
+  }
+  return undefined;
+}
+
+/** A rule that names the kind comes before one for its whole group. */
+export function findRule({ group, kind }: GroupKind): RuleData | undefined {
+  rules ??= readRules();
+  const covers = (name: string): boolean => (name.startsWith("*.") ? group.endsWith(name.slice(1)) : name === group);
+  const candidates = rules.filter(({ groups }) => groups.some(covers));
+  return candidates.find(({ kinds }) => kinds?.includes(kind)) ?? candidates.find(({ kinds }) => !kinds);
+}
+
+function compileRule(rule: RuleData | undefined): Check[] {
+  if (!rule) return [];
+  const checks = rule.checks.map(compileCheck);
+  return rule.ownGeneration ? checks : [(object) => checkObserved(object, "bundled"), ...checks];
+}

@@ -1,0 +1,31 @@
+import { asObject, asObjects, type JsonObject } from "../../util/json.ts";
+
+export interface Scope {
+  readonly object: JsonObject;
+  /** The entry of the check's `each` list. */
+  readonly entry?: JsonObject;
+}
+
+export type Reader = (scope: Scope) => unknown;
+
+const PATH = /^\.?\w+(\.\w+|\[[^\]]+\])*$/;
+
+/**
+ * Compiles a path such as `status.conditions[Ready].reason`. In a list, `[X]` picks the last entry whose `type` is X,
+ * and `[*]` sums the rest of the path over all entries. In a mapping, `[X]` is a key that may hold dots.
+ */
+export function compilePath(path: string): Reader {
+  if (!PATH.test(path)) throw new Error(`"${path}" is not a path`);
+  const steps = [...path.matchAll(/\[([^\]]+)\]|\w+/g)].map(([name, key]) => key ?? name);
+  return ({ object, entry }) => follow(path.startsWith(".") ? entry : object, steps);
+}
+
+function follow(start: unknown, steps: readonly string[]): unknown {
+  let value = start;
+  for (const [index, step] of steps.entries()) {
+    if (!Array.isArray(value)) value = asObject(value)[step];
+    else if (step !== "*") value = asObjects(value).findLast(({ type }) => type === step);
+    else return value.reduce((sum: number, item) => sum + Number(follow(item, steps.slice(index + 1)) ?? 0), 0);
+  }
+  return value;
+}

@@ -1,0 +1,90 @@
+import { asArray, asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
+import type { Judgement, Status } from "../verdict.ts";
+import { signal, worst } from "./signal.ts";
+import { meaningOf, wordsOf, type Meaning } from "./words.ts";
+
+/** A field that holds the state of the whole object. */
+const MAIN = /^((current|overall) )?(phase|state|status|health)$/;
+/** One that may hold the state of a part or a step, such as `updateStatus`. */
+const PART = /\b(phase|state|status|health|result|sync|operation)$/;
+/** One that holds a wish or a memory, or the state of a side task. */
+const NOT_NOW = /\b(desired|target|expected|previous|prev|next|backups?|last(?! (operation|reconcil\w+|sync)))\b/;
+
+const FLAGS = [
+  "ready",
+  "isReady",
+  "healthy",
+  "available",
+  "readyToUse",
+  "synced",
+  "reconciled",
+  "valid",
+  "applied",
+  "pass",
+  "passed",
+  "success",
+];
+const ERRORS = /^((last|reconcile|sync|validation) )?(err|errors?|failure)( (msg|messages?|reason))?$/;
+
+const STATUSES: Readonly<Record<Meaning, Status>> = {
+  failed: "Failed",
+  unwell: "InProgress",
+  busy: "InProgress",
+  paused: "Current",
+  good: "Current",
+};
+
+/** What the object's own phase, state or health says, and its flags such as `ready`. */
+export function byMainFields(status: Readonly<JsonObject>): Judgement | undefined {
+  const words = stateWords(status, (name) => MAIN.test(name));
+  const flags = FLAGS.map((name) => {
+    const value = status[name];
+    if (typeof value !== "boolean") return undefined;
+    return signal(value ? "Current" : "InProgress", explained(`${name} is ${value}`, status), `status.${name}`);
+  });
+  return worst([...words, ...flags]);
+}
+
+/**
+ * What the states of its parts and its error texts say. This is weaker evidence, which never makes an object Failed.
+ * Where the object has `vouched` for itself, only a part that has failed counts.
+ */
+export function byOtherFields(status: Readonly<JsonObject>, vouched: boolean): Judgement | undefined {
+  const parts = stateWords(status, (name) => PART.test(name) && !MAIN.test(name) && !NOT_NOW.test(name));
+  const errors = Object.entries(status).map(([name, value]) => {
+    const text = ERRORS.test(wordsOf(name)) ? textOf(value) : "";
+    return text === "" ? undefined : signal("InProgress", text, `status.${name}`);
+  });
+  const found = worst([...parts, ...errors]);
+  if (found?.status === "Failed") return { ...found, status: "InProgress" };
+  return vouched ? undefined : found;
+}
+
+function stateWords(status: Readonly<JsonObject>, wanted: (name: string) => boolean): (Judgement | undefined)[] {
+  return Object.entries(status).flatMap(([name, value]) => {
+    if (!wanted(wordsOf(name))) return [];
+    if (!isObject(value)) return [byWord(name, value, status)];
+    const inner = Object.entries(value).filter(([key]) => PART.test(wordsOf(key)) && !NOT_NOW.test(wordsOf(key)));
+    return inner.map(([key, word]) => byWord(`${name}.${key}`, word, value));
+  });
+}
+
+function byWord(name: string, value: unknown, holder: Readonly<JsonObject>): Judgement | undefined {
+  const meaning = meaningOf(asString(value));
+  if (!meaning) return undefined;
+  const status = STATUSES[meaning];
+  const text = `${name} is ${asString(value)}`;
+  return signal(status, status === "Current" ? text : explained(text, holder), `status.${name}`);
+}
+
+function explained(text: string, holder: Readonly<JsonObject>): string {
+  const names = ["message", "errorMessage", "failureMessage", "error", "reason", "description"];
+  const detail = names.map((name) => textOf(holder[name])).find(Boolean);
+  return detail ? `${text}: ${detail}` : text;
+}
+
+/** The text of an error that is a string, an object with a message, or a list of either. */
+function textOf(value: unknown): string {
+  const error = asArray(value)[0] ?? value;
+  return asString(error) || asString(asObject(error).message);
+}

@@ -1,0 +1,52 @@
+import { asObjects, isObject, type JsonObject } from "../../util/json.ts";
+import { conditionField, conditionsOf, describe, readCondition } from "../conditions.ts";
+import { asGeneration, checkObserved, generationOf } from "../generation.ts";
+import { sharedCurrent } from "../judgements.ts";
+import { liveEntries } from "../parents.ts";
+import { failedBy, inProgress } from "../plain/subject.ts";
+import type { Judgement } from "../verdict.ts";
+import { byConditions } from "./by-conditions.ts";
+import { byCounts } from "./by-counts.ts";
+import { byMainFields, byOtherFields } from "./by-fields.ts";
+import { worst } from "./signal.ts";
+
+const READY = sharedCurrent("convention", "ready", conditionField("Ready"));
+const OBSERVED = sharedCurrent("convention", "its operator has seen this spec", "status.observedGeneration");
+
+/** Lists with a set of conditions for each gateway, router or workload that the object is attached to. */
+const PARENT_LISTS = ["parents", "ancestors", "ingress", "bindings"];
+
+/** Reads a custom resource's status by what operators commonly publish. Undefined if it holds none of that. */
+export function byConvention(object: JsonObject): Judgement | undefined {
+  if (!isObject(object.status)) return undefined;
+  const { status } = object;
+  const standard = checkObserved(object, "kstatus") ?? byStandardConditions(object);
+  if (standard) return standard;
+
+  const generation = generationOf(object);
+  const conditions = byConditions(conditionsOf(object), generation, "status.conditions");
+  // The rest of the status is as old as conditions that are behind.
+  if (conditions?.field?.endsWith(".observedGeneration")) return conditions;
+  const parents = PARENT_LISTS.flatMap((name) =>
+    liveEntries(status[name], generation).map(([index, entry]) =>
+      byConditions(asObjects(entry.conditions), generation, `status.${name}[${index}].conditions`),
+    ),
+  );
+  const main = worst([conditions, ...parents, byMainFields(status), byCounts(object)]);
+  if (main && main.status !== "Current") return main;
+
+  const observed = generation !== undefined && asGeneration(status.observedGeneration) === generation;
+  const healthy = main?.field === READY.field ? READY : main;
+  return byOtherFields(status, main !== undefined) ?? healthy ?? (observed ? OBSERVED : undefined);
+}
+
+/** Reconciling and Stalled are kstatus's own, and whoever publishes them means what kstatus reads. */
+function byStandardConditions(object: JsonObject): Judgement | undefined {
+  const condition = conditionsOf(object)
+    .map(readCondition)
+    .find(({ type, status }) => status === "True" && (type === "Reconciling" || type === "Stalled"));
+  if (!condition) return undefined;
+  return condition.type === "Stalled"
+    ? failedBy(condition)
+    : inProgress(describe(condition), conditionField(condition.type));
+}

@@ -1,0 +1,68 @@
+// What the words in a condition's type, a reason or a phase say, however they are spelled.
+
+/** `failed` needs a person or a new spec; `unwell` is not healthy, but may mend itself. */
+export type Meaning = "failed" | "unwell" | "busy" | "paused" | "good";
+
+function anyOf(words: string): RegExp {
+  return new RegExp(`\\b(?:${words.trim().split(/\s+/).join("|").replaceAll("_", " ")})\\b`);
+}
+
+const FAILED = anyOf(`
+  fail failed failure failures failing error errors errored err invalid fatal rejected denied aborted crashed
+  crash_loop\\w* unrecoverable irrecoverable terminal stalled misconfigured broken faulted exception timed_out timeout`);
+
+const UNWELL = anyOf(`
+  degraded unhealthy unavailable unready unreachable unschedulable unsynced unbound unresolved unsuccessful incomplete
+  disconnected offline down lost missing orphan orphaned blocked stuck conflict conflicted expired red yellow unknown
+  out_of_sync outofsync notready inoperable partial partially back_off backoff`);
+
+const BUSY = anyOf(`
+  pending progressing in_progress inprogress processing reconciling creating updating upgrading provisioning installing
+  initializing initialising deploying starting restarting stopping waiting queued submitted scheduling scaling resizing
+  expanding rolling migrating configuring applying preparing building bootstrapping restoring recovering retrying
+  syncing synchronizing issuing importing cloning modifying deleting terminating draining promoting finalizing
+  validating verifying connecting binding launching pulling uninitialized`);
+
+const PAUSED = anyOf("paused suspended stopped hibernated hibernating disabled");
+
+const GOOD = anyOf(`
+  ready available healthy running active succeeded success successful successfully complete completed finished done ok
+  green synced synchronized synchronised in_sync reconciled up_to_date uptodate valid validated accepted admitted
+  programmed established installed deployed applied configured provisioned initialized bound resolved created
+  operational online connected reachable`);
+
+const NEGATION = anyOf("no not non never without cannot unable");
+
+/** Longer text is a sentence, whose words prove little. */
+const LONGEST = 64;
+
+/** `ImportInProgress`, `IMPORT_IN_PROGRESS` and `import-in-progress` all become `import in progress`. */
+export function wordsOf(text: string): string {
+  return text
+    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4")
+    .replace(/[^a-zA-Z\d]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
+export function meaningOf(text: string): Meaning | undefined {
+  if (text.length > LONGEST) return undefined;
+  const words = wordsOf(text);
+  const meaning = plainMeaning(words);
+  if (!NEGATION.test(words)) return meaning;
+  if (meaning === "good" || /\bnot (found|started)\b/.test(words)) return "unwell";
+  // `NoErrors` is good, and `ErrorNoNodes` is not.
+  if (meaning !== "failed" && meaning !== "unwell") return undefined;
+  const before = plainMeaning(words.slice(0, words.search(NEGATION)));
+  return before === "failed" || before === "unwell" || /\b(cannot|unable)\b/.test(words) ? meaning : "good";
+}
+
+function plainMeaning(words: string): Meaning | undefined {
+  if (FAILED.test(words)) return "failed";
+  if (UNWELL.test(words.replace(/\b(scal\w+|shut) down\b/, "$1"))) return "unwell";
+  // The last word has the say: `ProvisioningSucceeded` is over, and `ActiveUpdating` is not.
+  if (GOOD.test(words.slice(words.lastIndexOf(" ") + 1)) && !/^(waiting|pending)\b/.test(words)) return "good";
+  if (BUSY.test(words)) return "busy";
+  if (PAUSED.test(words)) return "paused";
+  return GOOD.test(words) ? "good" : undefined;
+}

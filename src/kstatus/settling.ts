@@ -1,0 +1,92 @@
+// A custom resource's status may be missing or outdated without saying so. Time is then the only evidence.
+import { asObject, asObjects, asTime, isObject, type JsonObject } from "../util/json.ts";
+import { asGeneration, generationOf } from "./generation.ts";
+import { judgement, until } from "./judgements.ts";
+import type { Judgement } from "./verdict.ts";
+
+/** How long an operator gets to answer a new object or a new spec. */
+const WINDOW = 30_000;
+/** A server's time that is further than this from ours, for a change that we have just seen, is not trusted. */
+const SKEW = 5_000;
+
+/** What is kept of the previous version. */
+class Memory {
+  readonly generation: number;
+  /** Changes whenever the status is written. */
+  readonly statusHash: number;
+  /** When the spec changed, while the status has not been written since. */
+  readonly changedAt: number | undefined;
+
+  constructor(generation: number, statusHash: number, changedAt: number | undefined) {
+    this.generation = generation;
+    this.statusHash = statusHash;
+    this.changedAt = changedAt;
+  }
+}
+
+export function hasStatus({ status }: JsonObject): boolean {
+  return isObject(status) ? Object.keys(status).length > 0 : status !== undefined && status !== null;
+}
+
+/** For an object whose schema promises a status that it lacks: InProgress while it is new, and `assumed` after that. */
+export function awaitFirstStatus(object: JsonObject, assumed: Judgement, now: number): Judgement {
+  const created = asTime(asObject(object.metadata).creationTimestamp);
+  if (created === undefined) return assumed;
+  return until(created + WINDOW, now, judgement("InProgress", "convention", "it has no status yet", "status"), assumed);
+}
+
+/** Holds back a Current or Failed that may describe the previous spec, until the status is written or time passes. */
+export function awaitFreshStatus(object: JsonObject, verdict: Judgement, now: number, previous: unknown): Judgement {
+  const generation = generationOf(object);
+  if (generation === undefined || namesGeneration(object.status)) return verdict;
+
+  const memory = remember(object, generation, now, previous instanceof Memory ? previous : undefined);
+  const settled = { ...verdict, memory };
+  const decisive = (verdict.status === "Current" || verdict.status === "Failed") && verdict.basis !== "assumed";
+  if (!decisive || memory.changedAt === undefined || !hasStatus(object)) return settled;
+  const basis = verdict.basis === "bundled" ? "bundled" : "convention";
+  const waiting = judgement("InProgress", basis, "its status is older than its spec", "metadata.generation");
+  return until(memory.changedAt + WINDOW, now, { ...waiting, memory }, settled);
+}
+
+function remember(object: JsonObject, generation: number, now: number, previous: Memory | undefined): Memory {
+  const { specAt, statusAt } = lastWrites(object);
+  const statusHash = hash(JSON.stringify([statusAt, object.status]));
+  const written = statusHash !== previous?.statusHash;
+  const since = (changedAt: number | undefined): Memory => new Memory(generation, statusHash, changedAt);
+
+  // Times are in whole seconds. At first sight a tie cannot be ordered, and waiting is the safe side.
+  if (!previous) return since(generation > 1 && specAt >= statusAt && specAt > 0 ? Math.min(specAt, now) : undefined);
+  if (generation === previous.generation) return written ? since(undefined) : previous;
+  // Both changed: versions were missed, or the kind has no status subresource and counts a status as a generation.
+  if (written && (statusAt === 0 || specAt <= statusAt)) return since(undefined);
+  return since(Math.abs(now - specAt) <= SKEW ? specAt : now);
+}
+
+/** When `managedFields` last saw a write to the spec and to the status, or 0. */
+function lastWrites({ metadata }: JsonObject): { specAt: number; statusAt: number } {
+  const times = { specAt: 0, statusAt: 0 };
+  for (const { subresource, fieldsV1, time } of asObjects(asObject(metadata).managedFields)) {
+    const fields = Object.keys(asObject(fieldsV1));
+    const at = asTime(time) ?? 0;
+    if (subresource === "status" || fields.includes("f:status")) times.statusAt = Math.max(times.statusAt, at);
+    else if (fields.some((field) => field !== "f:metadata")) times.specAt = Math.max(times.specAt, at);
+  }
+  return times;
+}
+
+/** Whether a status says which generation it describes: itself, in its conditions, or in those of its parents. */
+function namesGeneration(status: unknown): boolean {
+  const { observedGeneration, conditions, parents, ancestors, bindings } = asObject(status);
+  if (asGeneration(observedGeneration)) return true;
+  // Other conditions may come from a second controller, or be written only when they change.
+  const ready = asObjects(conditions).filter(({ type }) => type === "Ready");
+  return [ready.length > 0 ? ready : conditions, parents, ancestors, bindings].flatMap(asObjects).some(namesGeneration);
+}
+
+/** FNV-1a. */
+function hash(text: string): number {
+  let value = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
+  return value;
+}
