@@ -16,9 +16,11 @@ export type KubeObject = Ref & Record<string, any>;
 export class ApiError extends Error {
   constructor(
     readonly code: number,
-    message: string,
+    /** The server's own words. */
+    readonly reason: string,
+    request: string,
   ) {
-    super(message);
+    super(`${request}: ${code} ${reason}`);
   }
 }
 
@@ -61,7 +63,7 @@ export class Api {
     const content = await text(response);
     const result = response.headers["content-type"]?.includes("json") ? JSON.parse(content) : content;
     const code = response.statusCode!;
-    if (code >= 300) throw new ApiError(code, `${method} ${path}: ${code} ${result.message ?? content}`);
+    if (code >= 300) throw new ApiError(code, result.message ?? content, `${method} ${path}`);
     return result;
   }
 

@@ -12,7 +12,6 @@ const PACKAGES: Record<string, string> = {
   "kube-apiserver": "kubernetes-server=1.34",
   "kube-controller-manager": "kubernetes-server=1.34",
   kubectl: "kubernetes-client=1.34",
-  promtool: "prometheus",
 };
 const IN_ENVTEST = ["etcd", "kube-apiserver", "kubectl"];
 

@@ -134,8 +134,7 @@ export class Reconciler {
     for (const object of objects) {
       await this.applyObject(object).catch((error) => {
         if (!(error instanceof ApiError) || error.code !== 422) throw error;
-        const cause = error.message.replace(/^.*?: 422 /, "");
-        const errorMessage = `KNV2009: failed to apply ${object.kind}, ${object.metadata.namespace}/${object.metadata.name}: ${cause}`;
+        const errorMessage = `KNV2009: failed to apply ${object.kind}, ${object.metadata.namespace}/${object.metadata.name}: ${error.reason}`;
         this.#rejected.set(keyOf(object), { code: "2009", errorMessage });
       });
     }

@@ -9,6 +9,10 @@ export type Truthy<T> = Exclude<T, false | undefined | null | "" | 0>;
 export class Signal {
   readonly #waiters = new Set<() => void>();
 
+  subscribe(listener: () => void) {
+    this.#waiters.add(listener);
+  }
+
   notify() {
     for (const waiter of [...this.#waiters]) waiter();
   }
