@@ -10,7 +10,7 @@ import { brief, judgement, sharedCurrent } from "./judgements.ts";
 import { EXISTS } from "./plain/kinds.ts";
 import { kstatus } from "./plain/kstatus.ts";
 import type { RuleSet } from "./rules/rule-set.ts";
-import { awaitFirstStatus, awaitFreshStatus, hasStatus } from "./settling.ts";
+import { awaitFirstStatus, awaitFreshStatus, awaitsConditions, hasStatus } from "./settling.ts";
 import type { Judgement } from "./verdict.ts";
 
 export interface JudgeOptions {
@@ -59,7 +59,7 @@ function decide(object: JsonObject, type: GroupKind, options: JudgeOptions): Jud
 function judgeCustom(object: JsonObject, type: GroupKind, { now, promisesStatus, memory }: JudgeOptions): Judgement {
   const verdict = byBundledRule(object, type) ?? byConvention(object) ?? kstatus(object, kindKey(type), now);
   if (verdict !== EXISTS) return awaitFreshStatus(object, verdict, now, memory);
-  if (hasStatus(object)) return NO_SIGNAL;
+  if (hasStatus(object)) return awaitsConditions(object) ? awaitFirstStatus(object, NO_SIGNAL, now) : NO_SIGNAL;
   return promisesStatus ? awaitFirstStatus(object, NO_STATUS, now) : NO_STATUS;
 }
 

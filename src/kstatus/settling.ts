@@ -28,11 +28,18 @@ export function hasStatus({ status }: JsonObject): boolean {
   return isObject(status) ? Object.keys(status).length > 0 : status !== undefined && status !== null;
 }
 
-/** For an object whose schema promises a status that it lacks: InProgress while it is new, and `assumed` after that. */
+/** Whether a status has made room for conditions and holds none, which promises them as a schema would. */
+export function awaitsConditions(object: JsonObject): boolean {
+  const { conditions, parents, ancestors } = asObject(object.status);
+  return [conditions, parents, ancestors].some((list) => Array.isArray(list) && list.length === 0);
+}
+
+/** For an object that lacks the status that it promises: InProgress while it is new, and `assumed` after that. */
 export function awaitFirstStatus(object: JsonObject, assumed: Judgement, now: number): Judgement {
+  const waiting = judgement("InProgress", "convention", "its operator has reported nothing yet", "status");
+  // Only an object from a file has no creation time, and its wait has not begun.
   const created = asTime(asObject(object.metadata).creationTimestamp);
-  if (created === undefined) return assumed;
-  return until(created + WINDOW, now, judgement("InProgress", "convention", "it has no status yet", "status"), assumed);
+  return created === undefined ? waiting : until(created + WINDOW, now, waiting, assumed);
 }
 
 /** Holds back a Current or Failed that may describe the previous spec, until the status is written or time passes. */
@@ -42,7 +49,7 @@ export function awaitFreshStatus(object: JsonObject, verdict: Judgement, now: nu
 
   const memory = remember(object, generation, now, previous instanceof Memory ? previous : undefined);
   const settled = { ...verdict, memory };
-  const decisive = (verdict.status === "Current" || verdict.status === "Failed") && verdict.basis !== "assumed";
+  const decisive = verdict.status === "Current" || verdict.status === "Failed";
   if (!decisive || memory.changedAt === undefined || !hasStatus(object)) return settled;
   const basis = verdict.basis === "bundled" ? "bundled" : "convention";
   const waiting = judgement("InProgress", basis, "its status is older than its spec", "metadata.generation");

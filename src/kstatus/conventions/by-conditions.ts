@@ -24,7 +24,10 @@ const UNWANTED =
 /** Judges a list of conditions of either polarity. `path` is where the list stands. */
 export function byConditions(list: JsonObject[], generation: number | undefined, path: string): Judgement | undefined {
   // Some operators append to the list, so the last entry of a type is the one that holds.
-  const all = [...new Map(list.map((source) => [source.type, entryOf(source)])).values()];
+  // Where entries have no status at all, the list is a history, and its last type is the present state.
+  const last = list.at(-1);
+  const sources = last && list.every(({ status }) => status === undefined) ? [{ ...last, status: "True" }] : list;
+  const all = [...new Map(sources.map((source) => [source.type, entryOf(source)])).values()];
   const summary = SUMMARIES.map((name) => all.find(({ type }) => type.toLowerCase() === name)).find(Boolean);
 
   const dated = (summary?.source.observedGeneration ? [summary] : all).filter(({ source }) =>
@@ -93,7 +96,10 @@ function alone(entry: Entry): Status | undefined {
   }
   if (meaning === "failed" || meaning === "unwell" || status === "") return undefined;
   if (entry.reason === "ProgressDeadlineExceeded") return "Failed";
-  if (meaning === "good") return reason === "good" || reason === "paused" ? undefined : "InProgress";
+  if (meaning === "good") {
+    const finished = type === "Running" && reason === "good";
+    return finished || reason === "paused" ? undefined : "InProgress";
+  }
   return status === "False" && reason === "failed" ? "InProgress" : undefined;
 }
 

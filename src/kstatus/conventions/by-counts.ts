@@ -18,17 +18,34 @@ export function byCounts(object: JsonObject): Judgement | undefined {
   const wanted = [asObject(object.spec).replicas, status.desiredReplicas, status.replicas].map(asNumber);
   const replicas = wanted.find((count) => count !== undefined);
   const field = READY_COUNTS.find((name) => asNumber(status[name]) !== undefined);
-  if (replicas !== undefined && field) return compare(Number(status[field]), replicas, field);
+  if (replicas !== undefined && field) {
+    const ready = compare(Number(status[field]), replicas, field);
+    return (ready.status === "Current" && awaitsUpdate(object, replicas)) || ready;
+  }
   // A count of zero is left out, but then its opposite is there.
   const unavailable = asNumber(status.unavailableReplicas);
   if (replicas && unavailable) return compare(Math.max(replicas - unavailable, 0), replicas, "unavailableReplicas");
 
   // For a printer column, some operators write the two counts as one string.
-  for (const name of ["ready", "readyReplicas", "replicas"]) {
-    const [, ready, total] = /^(\d+)\/(\d+)$/.exec(asString(status[name])) ?? [];
-    if (total) return compare(Number(ready), Number(total), name);
+  return fromFraction(status, "") ?? fromFraction(asObject(status.scale), "scale.");
+}
+
+function fromFraction(holder: Readonly<JsonObject>, prefix: string): Judgement | undefined {
+  for (const [name, value] of Object.entries(holder)) {
+    const [, ready, total] = /^(\d{1,9})\/(\d{1,9})$/.exec(asString(value)) ?? [];
+    if (total && /ready|replicas|available/i.test(name)) return compare(Number(ready), Number(total), prefix + name);
   }
   return undefined;
+}
+
+/** Old replicas may be ready while new ones are still to come, unless the strategy keeps them on purpose. */
+function awaitsUpdate(object: JsonObject, wanted: number): Judgement | undefined {
+  const updated = asNumber(asObject(object.status).updatedReplicas) ?? wanted;
+  const { paused, strategy, updateStrategy } = asObject(object.spec);
+  if (updated >= wanted || paused || /partition|paused|OnDelete/.test(JSON.stringify([strategy, updateStrategy]))) {
+    return undefined;
+  }
+  return signal("InProgress", `${updated}/${wanted} updated`, "status.updatedReplicas");
 }
 
 function compare(ready: number, wanted: number, field: string): Judgement {

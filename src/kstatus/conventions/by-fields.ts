@@ -1,12 +1,12 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
 import type { Judgement, Status } from "../verdict.ts";
 import { signal, worst } from "./signal.ts";
-import { meaningOf, wordsOf, type Meaning } from "./words.ts";
+import { isPassing, meaningOf, wordsOf, type Meaning } from "./words.ts";
 
 /** A field that holds the state of the whole object. */
 const MAIN = /^((current|overall) )?(phase|state|status|health)$/;
 /** One that may hold the state of a part or a step, such as `updateStatus`. */
-const PART = /\b(phase|state|status|health|result|sync|operation)$/;
+const PART = /\b(phase|state|status|health|result|sync|operation|compliant|compliance)$/;
 /** One that holds a wish or a memory, or the state of a side task. */
 const NOT_NOW = /\b(desired|target|expected|previous|prev|next|backups?|last(?! (operation|reconcil\w+|sync)))\b/;
 
@@ -24,6 +24,7 @@ const FLAGS = [
   "passed",
   "success",
 ];
+const BAD_FLAGS = ["failed", "degraded", "error", "reconciling"];
 const ERRORS = /^((last|reconcile|sync|validation) )?(err|errors?|failure)( (msg|messages?|reason))?$/;
 
 const STATUSES: Readonly<Record<Meaning, Status>> = {
@@ -37,10 +38,11 @@ const STATUSES: Readonly<Record<Meaning, Status>> = {
 /** What the object's own phase, state or health says, and its flags such as `ready`. */
 export function byMainFields(status: Readonly<JsonObject>): Judgement | undefined {
   const words = stateWords(status, (name) => MAIN.test(name));
-  const flags = FLAGS.map((name) => {
+  const flags = [...FLAGS, ...BAD_FLAGS].map((name) => {
     const value = status[name];
-    if (typeof value !== "boolean") return undefined;
-    return signal(value ? "Current" : "InProgress", explained(`${name} is ${value}`, status), `status.${name}`);
+    if (typeof value !== "boolean" || (!value && BAD_FLAGS.includes(name))) return undefined;
+    const healthy = value && FLAGS.includes(name);
+    return signal(healthy ? "Current" : "InProgress", explained(`${name} is ${value}`, status), `status.${name}`);
   });
   return worst([...words, ...flags]);
 }
@@ -70,10 +72,11 @@ function stateWords(status: Readonly<JsonObject>, wanted: (name: string) => bool
 }
 
 function byWord(name: string, value: unknown, holder: Readonly<JsonObject>): Judgement | undefined {
-  const meaning = meaningOf(asString(value));
+  const word = asString(value);
+  const meaning = meaningOf(word) ?? (MAIN.test(name) && isPassing(word) ? "busy" : undefined);
   if (!meaning) return undefined;
   const status = STATUSES[meaning];
-  const text = `${name} is ${asString(value)}`;
+  const text = `${name} is ${word}`;
   return signal(status, status === "Current" ? text : explained(text, holder), `status.${name}`);
 }
 

@@ -14,7 +14,7 @@ const FAILED = anyOf(`
 const UNWELL = anyOf(`
   degraded unhealthy unavailable unready unreachable unschedulable unsynced unbound unresolved unsuccessful incomplete
   disconnected offline down lost missing orphan orphaned blocked stuck conflict conflicted expired red yellow unknown
-  out_of_sync outofsync notready inoperable partial partially back_off backoff`);
+  out_of_sync outofsync notready inoperable terminated cancelled canceled noncompliant partial partially back_off backoff`);
 
 const BUSY = anyOf(`
   pending progressing in_progress inprogress processing reconciling creating updating upgrading provisioning installing
@@ -29,7 +29,12 @@ const GOOD = anyOf(`
   ready available healthy running active succeeded success successful successfully complete completed finished done ok
   green synced synchronized synchronised in_sync reconciled up_to_date uptodate valid validated accepted admitted
   programmed established installed deployed applied configured provisioned initialized bound resolved created
-  operational online connected reachable`);
+  operational online connected reachable compliant`);
+
+const AT_WORK = anyOf(`
+  serving listening streaming replicating mirroring monitoring watching observing polling working operating sleeping
+  idling leading following accepting enforcing forwarding routing logging recording collecting existing passing
+  warning nothing string staging`);
 
 const NEGATION = anyOf("no not non never without cannot unable");
 
@@ -55,6 +60,12 @@ export function meaningOf(text: string): Meaning | undefined {
   if (meaning !== "failed" && meaning !== "unwell") return undefined;
   const before = plainMeaning(words.slice(0, words.search(NEGATION)));
   return before === "failed" || before === "unwell" || /\b(cannot|unable)\b/.test(words) ? meaning : "good";
+}
+
+/** For a phase that we do not know: a verb in -ing names a passage, unless it is one of a service at work. */
+export function isPassing(text: string): boolean {
+  const [verb = ""] = wordsOf(text).split(" ", 1);
+  return verb === "new" || (text.length <= LONGEST && verb.endsWith("ing") && !AT_WORK.test(verb));
 }
 
 function plainMeaning(words: string): Meaning | undefined {
