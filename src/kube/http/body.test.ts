@@ -1,0 +1,38 @@
+import { Readable } from "node:stream";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseObject, readLines, readText } from "./body.ts";
+
+const reply = (chunks: Buffer[], headers = {}) => ({ status: 200, headers, body: Readable.from(chunks) });
+
+test("lines come whole wherever the chunks are cut, and an unfinished one is dropped", async () => {
+  const bytes = Buffer.from("größe\n\n🙂 two\ncut sho");
+  await fc.assert(
+    fc.asyncProperty(fc.uniqueArray(fc.nat(bytes.length)), async (cuts) => {
+      const starts = [0, ...cuts.sort((one, other) => one - other)];
+      const lines: string[] = [];
+      await readLines(reply(starts.map((start, n) => bytes.subarray(start, starts[n + 1]))), (line) =>
+        lines.push(line),
+      );
+      expect(lines).toEqual(["größe", "🙂 two"]);
+    }),
+  );
+});
+
+test("a handler that throws ends the stream with its error", async () => {
+  const incoming = reply([Buffer.from("not json\n"), Buffer.from("{}\n")]);
+  await expect(readLines(incoming, JSON.parse)).rejects.toThrow(SyntaxError);
+  expect(incoming.body.destroyed).toBe(true);
+});
+
+test("a compressed reply is read, and one that was cut short is an error", async () => {
+  const packed = gzipSync("größe");
+  const headers = { "content-encoding": "gzip" };
+  expect(await readText(reply([packed], headers))).toBe("größe");
+  await expect(readText(reply([packed.subarray(0, -6)], headers))).rejects.toThrow();
+});
+
+test("an error page is not an object", () => {
+  expect(['{"a":1}', "<html>"].map(parseObject)).toEqual([{ a: 1 }, undefined]);
+});

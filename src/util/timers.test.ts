@@ -1,0 +1,53 @@
+import { getEventListeners } from "node:events";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Alarm, sleep } from "./timers.ts";
+
+const MONTH = 30 * 86_400_000;
+
+beforeEach(() => void vi.useFakeTimers({ now: 0 }));
+afterEach(() => vi.useRealTimers());
+
+test("a sleep ends after its delay, and leaves no listener on the signal", async () => {
+  const { signal } = new AbortController();
+  const woken = vi.fn();
+  void sleep(100, signal).then(woken);
+  await vi.advanceTimersByTimeAsync(99);
+  expect(woken).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(1);
+  expect(woken).toHaveBeenCalled();
+  expect(getEventListeners(signal, "abort")).toEqual([]);
+});
+
+test("an abort ends a sleep, begun or not, and leaves no timer", async () => {
+  const abort = new AbortController();
+  const begun = sleep(100, abort.signal);
+  abort.abort();
+  await Promise.all([begun, sleep(100, abort.signal)]);
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+test("an alarm rings once, at the time that it was last moved to", () => {
+  const rings: number[] = [];
+  const alarm = new Alarm(() => rings.push(Date.now()));
+  alarm.set(100);
+  alarm.set(300);
+  alarm.setNoLaterThan(200);
+  alarm.setNoLaterThan(250);
+  vi.advanceTimersByTime(1000);
+  expect([rings, alarm.at]).toEqual([[200], Infinity]);
+
+  alarm.set(200);
+  vi.advanceTimersByTime(0);
+  alarm.set(2000);
+  alarm.cancel();
+  vi.runAllTimers();
+  expect(rings).toEqual([200, 1000]);
+});
+
+test("a delay too long for setTimeout does not end at once", async () => {
+  const ring = vi.fn();
+  new Alarm(ring).set(MONTH);
+  void sleep(MONTH).then(ring);
+  await vi.advanceTimersByTimeAsync(MONTH / 2);
+  expect(ring).not.toHaveBeenCalled();
+});
