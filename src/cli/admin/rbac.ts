@@ -52,7 +52,7 @@ export async function rbac(flags: RbacFlags): Promise<void> {
         warnings.add(`${subject}: it is outside that namespace; --trust-namespace ${inventory.namespace} allows it`);
       } else if (namespace && namespaces?.has(namespace) === false) {
         warnings.add(`left out the namespace ${namespace}, which cannot hold a Role; run this again once it exists`);
-      } else needs.push({ namespace, resource });
+      } else needs.push({ namespace, resource, trusted: isTrusted });
     }
   }
 

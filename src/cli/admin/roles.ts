@@ -7,6 +7,8 @@ import type { ServiceAccount } from "./command.ts";
 export interface Need {
   readonly namespace: string;
   readonly resource: Pick<Resource, "group" | "kind" | "plural">;
+  /** Whether the group that lists it may look beyond its own namespace. */
+  readonly trusted: boolean;
 }
 
 interface Right {
@@ -23,22 +25,26 @@ const LABELS = {
 };
 
 const CLAIM = "/PersistentVolumeClaim";
-const WORKLOADS = ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "apps/ReplicaSet", "batch/Job", "/Pod"];
+const WORKLOADS = [
+  ...["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].map((kind) => `apps/${kind}`),
+  ...["batch/Job", "/Pod", "/ReplicationController"],
+];
 
 /** What the controller reads to explain a verdict, and the kinds for which it does. */
 const EXTRAS = [
-  { kinds: [...WORKLOADS, CLAIM], right: { group: "", plural: "pods", verb: "list" } },
-  { kinds: [...WORKLOADS, CLAIM], right: { group: "", plural: "events", verb: "list" } },
-  { kinds: [...WORKLOADS, CLAIM], right: { group: "apps", plural: "replicasets", verb: "list" } },
+  { kinds: WORKLOADS, right: { group: "", plural: "pods", verb: "list" } },
+  { kinds: ["apps/Deployment"], right: { group: "apps", plural: "replicasets", verb: "list" } },
+  // Either of these tells that an unbound claim only waits for its first consumer.
+  { kinds: [CLAIM], right: { group: "", plural: "events", verb: "list" } },
   { kinds: [CLAIM], right: { group: "storage.k8s.io", plural: "storageclasses", verb: "get", namespace: "" } },
 ];
 
-function rightsFor({ namespace, resource: { group, kind, plural } }: Need, extras: boolean): Right[] {
+function rightsFor({ namespace, resource: { group, kind, plural }, trusted }: Need, extras: boolean): Right[] {
   const explaining = EXTRAS.filter(({ kinds }) => extras && kinds.includes(`${group}/${kind}`));
   return [
     ...["list", "watch"].map((verb) => ({ namespace, group, plural, verb })),
     ...explaining.map(({ right }) => ({ namespace, ...right })),
-  ];
+  ].filter((right) => trusted || right.namespace === namespace);
 }
 
 /** A role and a binding for each namespace, and always for the cluster, so that applying them narrows an earlier one. */
