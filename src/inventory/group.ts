@@ -1,0 +1,112 @@
+import { conditionTypesOf, latestTime, managersOf, statusFieldsOf } from "../kube/managed-fields.ts";
+import type { Named } from "../kube/mirror.ts";
+import { identityOf, keyOf, type Identity } from "../kube/resource.ts";
+import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import * as names from "./names.ts";
+import { referenceKey, type ObjectReference } from "./reference.ts";
+
+/** One object of a group's spec, with what the group's status says about it. */
+export interface Item extends ObjectReference {
+  /** `Apply`, `Delete`, or empty. */
+  readonly strategy: string;
+  /** `Pending`, `Succeeded`, `Skipped`, `Failed`, or empty. */
+  readonly actuation: string;
+  /** Its entry in `status.resourceStatuses`, as stored. */
+  readonly entry: JsonObject | undefined;
+}
+
+/** What is kept of a ResourceGroup. */
+export interface Group extends Identity {
+  readonly generation: number;
+  readonly labels: Readonly<JsonObject>;
+  /** Whether a Config Sync reconciler writes it. */
+  readonly managed: boolean;
+  readonly inventoryId: string;
+  readonly sourceCommit: string;
+  readonly statusDisabled: boolean;
+  /** Whether the reconciler has written the status that goes with this spec. Always so for a group without one. */
+  readonly inStep: boolean;
+  /** The objects of the spec, each once. */
+  readonly items: readonly Item[];
+  /** The entries of `status.resourceStatuses` that belong to no item. */
+  readonly strays: readonly JsonObject[];
+  readonly subgroups: readonly Named[];
+  /** The status as stored. */
+  readonly status: Readonly<JsonObject>;
+  /** When a reconciler last wrote the status, by `managedFields`. */
+  readonly appliedAt: number | undefined;
+  /** Whether the stock ResourceGroup controller has written it. */
+  readonly stockControlled: boolean;
+  /** The fields of the status that we own. */
+  readonly ownedFields: readonly string[];
+  readonly ownedConditions: readonly string[];
+}
+
+const CONTROLLERS = [names.FIELD_MANAGER, names.STOCK_CONTROLLER];
+
+export function parseGroup(object: JsonObject): Group {
+  const metadata = asObject(object.metadata);
+  const [labels, annotations] = [asObject(metadata.labels), asObject(metadata.annotations)];
+  const [spec, status] = [asObject(object.spec), asObject(object.status)];
+  const generation = asNumber(metadata.generation) ?? 0;
+  const managed = labels[names.MANAGED_BY] === names.MANAGED_BY_CONFIG_SYNC;
+  const handshakes = [asObject(status.observedGenerations).reconciler, status.observedGeneration];
+  const managers = managersOf(object);
+  const subgroups = asObjects(spec.subgroups).map(referenceOf);
+  return {
+    ...identityOf(object),
+    ...pairWithEntries(asObjects(spec.resources), asObjects(status.resourceStatuses)),
+    generation,
+    labels,
+    managed,
+    inventoryId: asString(labels[names.INVENTORY_ID]),
+    sourceCommit: asString(annotations[names.SOURCE_COMMIT]),
+    statusDisabled: annotations[names.STATUS_MODE] === "disabled",
+    inStep: !managed || handshakes.includes(generation),
+    subgroups: [...new Map(subgroups.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values()],
+    status,
+    appliedAt: latestTime(managers.filter(({ name, subresource }) => subresource === "status" && !CONTROLLERS.includes(name))),
+    stockControlled: managers.some(({ name }) => name === names.STOCK_CONTROLLER),
+    ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
+    ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
+  };
+}
+
+function referenceOf(entry: JsonObject): ObjectReference {
+  const { group, kind, namespace, name } = entry;
+  return { group: asString(group), kind: asString(kind), namespace: asString(namespace), name: asString(name) };
+}
+
+function pairWithEntries(resources: JsonObject[], entries: JsonObject[]): Pick<Group, "items" | "strays"> {
+  const strays: JsonObject[] = [];
+  const unpaired = new Map<string, JsonObject>();
+  for (const entry of entries) {
+    const key = referenceKey(referenceOf(entry));
+    if (unpaired.has(key)) strays.push(entry);
+    else unpaired.set(key, entry);
+  }
+  const items = new Map<string, Item>();
+  for (const resource of resources) {
+    const reference = referenceOf(resource);
+    const key = referenceKey(reference);
+    if (items.has(key)) continue;
+    const entry = unpaired.get(key);
+    unpaired.delete(key);
+    const { group, kind, namespace, name } = reference;
+    const [strategy, actuation] = [asString(entry?.strategy), asString(entry?.actuation)];
+    items.set(key, { group, kind, namespace, name, strategy, actuation, entry });
+  }
+  return { items: [...items.values()], strays: [...strays, ...unpaired.values()] };
+}
+
+/** Whether two versions of a group agree on all that a reconciler writes: what is listed, and what was done to it. */
+export function sameInventory(a: Group | undefined, b: Group | undefined): boolean {
+  if (!a || !b || a === b) return a === b;
+  const fields = ["uid", "generation", "managed", "sourceCommit", "statusDisabled", "inStep"] as const;
+  return (
+    fields.every((field) => a[field] === b[field]) &&
+    // A reconciler's time can vanish when we take its last field over, which is no apply.
+    (a.appliedAt === b.appliedAt || b.appliedAt === undefined) &&
+    a.items.every(({ strategy, actuation }, i) => strategy === b.items[i]?.strategy && actuation === b.items[i].actuation)
+  );
+}

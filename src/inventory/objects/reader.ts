@@ -1,0 +1,76 @@
+import type { Api } from "../../kube/api.ts";
+import { retryAfterOf } from "../../kube/errors.ts";
+import { list, type Selection } from "../../kube/list.ts";
+import { tick } from "../../kube/order.ts";
+import { nameSelector } from "../../kube/resource.ts";
+import { Backoff } from "../../util/backoff.ts";
+import { groupBy } from "../../util/collections.ts";
+import { sleep } from "../../util/timers.ts";
+import type { KindCache } from "./kind-cache.ts";
+import type { Location } from "./locator.ts";
+import type { Slot } from "./slot.ts";
+
+/** Up to this many objects of a namespace are read by name, and up to this many namespaces one by one. */
+const BY_NAME = 2;
+const BY_NAMESPACE = 8;
+const ATTEMPTS = 3;
+
+/** Reads objects of one kind past their watch, which may lag. What is wanted at one moment is read together. */
+export class Reader {
+  readonly #api: Api;
+  readonly #location: Location;
+  readonly #cache: KindCache;
+  readonly #clusterWide: boolean;
+  readonly #gaveUp: () => void;
+  readonly #abort = new AbortController();
+  readonly #wanted = new Set<Slot>();
+
+  constructor(api: Api, location: Location, cache: KindCache, clusterWide: boolean, gaveUp: () => void) {
+    this.#api = api;
+    this.#location = location;
+    this.#cache = cache;
+    this.#clusterWide = clusterWide;
+    this.#gaveUp = gaveUp;
+  }
+
+  want(slot: Slot): void {
+    if (this.#wanted.size === 0) setImmediate(() => this.#flush());
+    this.#wanted.add(slot);
+  }
+
+  stop(): void {
+    this.#abort.abort();
+  }
+
+  #flush(): void {
+    const slots = [...this.#wanted];
+    this.#wanted.clear();
+    const namespaces = groupBy(slots, ({ namespace }) => namespace);
+    if (this.#clusterWide && namespaces.size > BY_NAMESPACE) return void this.#read(slots, {});
+    for (const [namespace, members] of namespaces) {
+      if (members.length > BY_NAME) void this.#read(members, { namespace });
+      // A list by name rather than a get, since only a list says at which version an object is absent.
+      else for (const slot of members) void this.#read([slot], { namespace, fieldSelector: nameSelector(slot.name) });
+    }
+  }
+
+  async #read(slots: readonly Slot[], narrowing: Selection): Promise<void> {
+    const { signal } = this.#abort;
+    const selection = { ...narrowing, metadataOnly: this.#cache.metadataOnly };
+    const readingAt = tick();
+    for (const slot of slots) slot.readingAt = readingAt;
+    const backoff = new Backoff(800, 6000);
+    while (!signal.aborted) {
+      try {
+        const location = this.#location;
+        const listing = await list(this.#api, location, selection, (object) => this.#cache.sight(object, location), signal);
+        if (!signal.aborted) this.#cache.absorb(slots, listing);
+        break;
+      } catch (error) {
+        await sleep(backoff.next(retryAfterOf(error)), signal);
+        if (backoff.failures === ATTEMPTS && !signal.aborted) this.#gaveUp();
+      }
+    }
+    for (const slot of slots) if (slot.readingAt === readingAt) slot.readingAt = 0;
+  }
+}

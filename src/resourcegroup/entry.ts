@@ -1,0 +1,82 @@
+import type { Item } from "../inventory/group.ts";
+import type { Observation } from "../inventory/objects/observation.ts";
+import type { Status, VerdictCondition } from "../kstatus/verdict.ts";
+import { asObjects, asString, timestamp, type JsonObject } from "../util/json.ts";
+
+/** How much of each entry is kept, when a status must be made smaller to fit. */
+export interface Detail {
+  readonly conditions: boolean;
+  readonly sourceHash: boolean;
+}
+
+const AFTER_APPLY: Readonly<Partial<Record<Status, string>>> = {
+  Current: "Succeeded",
+  InProgress: "Pending",
+  Failed: "Failed",
+  Terminating: "Failed",
+  NotFound: "Failed",
+};
+
+const AFTER_DELETE: Readonly<Partial<Record<Status, string>>> = {
+  NotFound: "Succeeded",
+  Terminating: "Pending",
+  Current: "Failed",
+  InProgress: "Failed",
+  Failed: "Failed",
+};
+
+/** An object's entry in `status.resourceStatuses`: the stored one, with the fields that are the controller's renewed. */
+export function entryFor(item: Item, seen: Observation, inventoryId: string, detail: Detail, now: number): JsonObject {
+  const { group, kind, namespace, name, entry: stored = {} } = item;
+  const { sourceHash, conditions, ...kept } = stored;
+  const entry: JsonObject = { ...kept, group, kind, namespace, name, status: statusFor(item, seen) };
+  const reconcile = reconcileFor(item, seen);
+  if (reconcile) entry.reconcile = reconcile;
+  if (detail.sourceHash && seen.token) entry.sourceHash = seen.token.slice(0, 7);
+  const wanted = detail.conditions ? conditionsFor(seen, inventoryId) : [];
+  if (wanted.length > 0) entry.conditions = wanted.map((condition) => timed(condition, asObjects(conditions), now));
+  return entry;
+}
+
+/** A verdict says nothing about a change that was not made, unless the object is gone or is never changed. */
+function statusFor({ actuation }: Item, { judgement: { status }, ignoresMutation }: Observation): Status {
+  const telling = !actuation || actuation === "Succeeded" || status === "NotFound" || status === "Terminating";
+  return telling || ignoresMutation ? status : "Unknown";
+}
+
+/** Undefined where the stored value stays. */
+function reconcileFor({ strategy, actuation }: Item, { judgement, ignoresMutation }: Observation): string | undefined {
+  if (strategy !== "Apply" && strategy !== "Delete") return undefined;
+  if (actuation === "Pending") return "Pending";
+  if (actuation === "Succeeded" || (actuation === "Skipped" && strategy === "Apply" && ignoresMutation)) {
+    return (strategy === "Apply" ? AFTER_APPLY : AFTER_DELETE)[judgement.status];
+  }
+  return actuation === "Skipped" || actuation === "Failed" ? "Skipped" : undefined;
+}
+
+function conditionsFor({ judgement, uid, owner }: Observation, inventoryId: string): VerdictCondition[] {
+  const conditions = [...(judgement.conditions ?? [])];
+  if (judgement.status === "Unknown") conditions.push(unobservable(judgement.message));
+  if (uid && owner !== inventoryId) {
+    const type = "OwnershipOverlap";
+    conditions.push(
+      owner
+        ? { type, status: "True", reason: "Overlap", message: `the object belongs to the inventory ${owner.slice(0, 253)}` }
+        : { type, status: "Unknown", reason: "Unknown", message: "the object names no owning inventory" },
+    );
+  }
+  return conditions;
+}
+
+/** Says why a status is Unknown. */
+export function unobservable(message: string): VerdictCondition {
+  return { type: "Observed", status: "False", reason: "Unobservable", message };
+}
+
+/** A condition with its time, which moves only when its status or reason does. */
+export function timed(condition: VerdictCondition, stored: readonly JsonObject[], now: number): JsonObject {
+  const { type, status, reason, message } = condition;
+  const same = stored.find((old) => old.type === type && old.status === status && asString(old.reason) === (reason ?? ""));
+  const lastTransitionTime = asString(same?.lastTransitionTime) || timestamp(now);
+  return { type, status, ...(reason && { reason }), ...(message && { message }), lastTransitionTime };
+}

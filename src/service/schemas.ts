@@ -1,0 +1,70 @@
+import { filter, firstValueFrom, merge, type Observable } from "rxjs";
+import { GROUPS } from "../inventory/names.ts";
+import type { Api } from "../kube/api.ts";
+import { STOCK_SCHEMA, type StatusSchema } from "../kube/conditions.ts";
+import { Mirror } from "../kube/mirror.ts";
+import { CRDS, identityOf, nameSelector, type Identity, type Resource } from "../kube/resource.ts";
+import { crdNameOf, fieldSchema, isKeyedByType } from "../kube/schema.ts";
+import type { Sight } from "../kube/sight.ts";
+import type { JsonObject } from "../util/json.ts";
+import type { Log } from "../util/log.ts";
+
+/** Follows the CRDs of the kinds that we write. One that cannot be read is taken to be stock, which is always safe. */
+export class Schemas {
+  readonly #mirrors = new Map<Resource, Mirror<Identity & StatusSchema>>();
+
+  constructor(api: Api, resources: readonly Resource[], log: Log) {
+    for (const resource of resources) {
+      const fieldSelector = nameSelector(crdNameOf(resource));
+      const parse = (crd: JsonObject): Identity & StatusSchema => ({ ...identityOf(crd), ...schemaOf(crd, resource) });
+      this.#mirrors.set(resource, new Mirror(api, { resource: CRDS, fieldSelector, parse, log }));
+    }
+  }
+
+  get changes(): Observable<unknown> {
+    return merge(...[...this.#mirrors.values()].map(({ changes }) => changes));
+  }
+
+  /** Resolves when each has been read, or has failed once. */
+  async start(): Promise<void> {
+    const started = [...this.#mirrors.values()].map((mirror) => {
+      mirror.start();
+      const outcomes = mirror.health.pipe(filter((failure) => mirror.listed || failure !== undefined));
+      return firstValueFrom(outcomes, { defaultValue: undefined });
+    });
+    await Promise.all(started);
+  }
+
+  stop(): void {
+    for (const mirror of this.#mirrors.values()) mirror.stop();
+  }
+
+  /** One entry, for the watch that is worst off: they differ only in the name that they select. */
+  sight(): Sight | undefined {
+    const sights = [...this.#mirrors.values()].map(({ sight }) => sight);
+    return sights.find(({ state }) => state !== "live") ?? sights[0];
+  }
+
+  of(resource: Resource): StatusSchema {
+    const mirror = this.#mirrors.get(resource);
+    const known = mirror?.sight.state === "blind" ? undefined : mirror?.get(nameOf(resource));
+    return known ?? STOCK_SCHEMA;
+  }
+
+  /** Reads a CRD again, as when the server has refused a field that it seemed to declare. */
+  async refresh(resource: Resource): Promise<void> {
+    if (this.of(resource) !== STOCK_SCHEMA) await this.#mirrors.get(resource)?.refresh(nameOf(resource));
+  }
+}
+
+function nameOf(resource: Resource): { namespace: string; name: string } {
+  return { namespace: "", name: crdNameOf(resource) };
+}
+
+function schemaOf(crd: JsonObject, resource: Resource): StatusSchema {
+  const field = resource === GROUPS ? ["observedGenerations", "resourceGroupController"] : ["conditions", "observedGeneration"];
+  return {
+    keyed: isKeyedByType(fieldSchema(crd, resource.version, "status", "conditions")),
+    recordsGeneration: fieldSchema(crd, resource.version, "status", ...field) !== undefined,
+  };
+}

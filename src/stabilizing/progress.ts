@@ -1,0 +1,75 @@
+import { asObject, asString } from "../util/json.ts";
+import { errorsOf } from "./sync-errors.ts";
+import { conditionOf, isObserved, isSyncing, type Sync } from "./sync.ts";
+
+/** How far the reconciler has come with a rollout, by the sync alone. */
+export interface Progress {
+  /** Why the commit cannot be applied. */
+  readonly blocker?: string;
+  readonly deleting?: boolean;
+  /** Why nothing that the reconciler has said can be taken to be about this rollout yet. */
+  readonly upheaval?: string;
+  /** An apply is under way. */
+  readonly syncing: boolean;
+  /** An apply of this commit has ended, well or not, so the group's actuations are this commit's. */
+  readonly ended: boolean;
+  /** It ended with nothing left to retry. */
+  readonly finished: boolean;
+  /** It ended with objects held back until another is ready. */
+  readonly awaitsDependency?: boolean;
+}
+
+export interface ProgressInput {
+  readonly commit: string;
+  /** Whether the rollout applies a commit again under a new spec, so that the sync's status may be the old spec's. */
+  readonly sameCommit: boolean;
+  /** Whether the reconciler is known to have run since the spec changed. */
+  readonly reapplied: boolean;
+  /** Whether some actuation in the group is Pending. */
+  readonly awaitingActuation: boolean;
+  /** Whether only some of the objects are judged. */
+  readonly partial: boolean;
+}
+
+export const STALLED = "the sync is stalled";
+
+export function progressOf(sync: Sync, input: ProgressInput): Progress {
+  const { commit, sameCommit } = input;
+  const syncing = isSyncing(sync);
+  const stopped = { syncing, ended: false, finished: false };
+  const reasonOf = (type: string): string | undefined => {
+    const condition = conditionOf(sync, type);
+    return condition?.status === "True" ? asString(condition.message) || asString(condition.reason) : undefined;
+  };
+
+  const finalizer = reasonOf("ReconcilerFinalizerFailure");
+  if (finalizer !== undefined) return { ...stopped, blocker: `the sync's finalizer failed: ${finalizer}` };
+  if (sync.deleting) return { ...stopped, deleting: true };
+
+  const observed = isObserved(sync);
+  const stalled = reasonOf("Stalled");
+  if (stalled !== undefined && (observed || !sameCommit)) return { ...stopped, blocker: `${STALLED}: ${stalled}` };
+
+  const reported = conditionOf(sync, "Syncing") !== undefined;
+  let upheaval: string | undefined;
+  if (!observed) upheaval = "the sync's new spec has not been observed yet";
+  else if (reasonOf("Reconciling") !== undefined) upheaval = "the reconciler is starting";
+  else if (sameCommit && !reported && !input.reapplied) upheaval = "the new spec has not been applied yet";
+
+  // Under the same commit, errors are the old spec's until a new apply has ended.
+  const errors = sameCommit && (upheaval || syncing) ? {} : errorsOf(sync, commit, input.partial);
+  if (errors.fatal) return { ...stopped, blocker: errors.fatal };
+  if (errors.passing === "rendering") upheaval ??= "rendering is being turned on or off";
+  if (upheaval) return { ...stopped, upheaval };
+
+  const applied = asString(asObject(sync.status.sync).commit);
+  const ended = commit !== "" && !syncing && (applied === commit || (reported && applied === ""));
+  const recorded = reported || (sync.status.lastSyncedCommit === commit && !input.awaitingActuation);
+  const awaitsDependency = errors.passing === "dependency";
+  return { syncing, ended, awaitsDependency, finished: ended && recorded && !awaitsDependency };
+}
+
+/** A group with no sync is all there is to go by. */
+export function progressOfGroup(awaitingActuation: boolean): Progress {
+  return { syncing: false, ended: true, finished: !awaitingActuation };
+}

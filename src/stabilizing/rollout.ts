@@ -1,0 +1,102 @@
+import type { GroupView } from "../inventory/group-view.ts";
+import type { Tick } from "../kube/order.ts";
+import { asObject, asTime } from "../util/json.ts";
+import { isAbout, type Stabilizing } from "./condition.ts";
+import { progressOf, progressOfGroup, type Progress } from "./progress.ts";
+import { conditionOf, isObserved, isSyncing, type Sync } from "./sync.ts";
+
+/** One commit under one generation of a sync, and what has been learnt about its apply. */
+export class Rollout {
+  readonly commit: string;
+  readonly generation: number;
+  /** The commit was applied before, under another spec. Its tokens, and what the sync said then, prove nothing. */
+  readonly sameCommit: boolean;
+  /** The reconciler has applied all of it once, so a later apply is only a re-sync. */
+  completed = false;
+  readonly #specChangedAt: number | undefined;
+  /** Whether we saw the spec change, and so would also see the apply that follows. */
+  readonly #witnessed: boolean;
+  #sawPending = false;
+  #signature = "";
+  #since: Tick = 0;
+  /** The group's actuations as they were first read after the present apply began. */
+  #baseline: { readonly since: Tick; readonly actuations: string } | undefined;
+  #reset = false;
+
+  constructor(commit: string, sync: Sync | undefined, previous: Rollout | undefined, published: Stabilizing | undefined) {
+    this.commit = commit;
+    this.generation = sync?.generation ?? 0;
+    this.#specChangedAt = sync?.specChangedAt;
+    this.#witnessed = previous?.commit === commit;
+    this.sameCommit = this.#witnessed || (sync !== undefined && repeatsCommit(this, sync, published));
+  }
+
+  /** When we learnt of the latest step of the apply. A group or an object read before then may predate it. */
+  get since(): Tick {
+    return this.#since;
+  }
+
+  /** Whether the group's actuations are known to have been reset by the apply that is under way. */
+  get reset(): boolean {
+    return this.#reset;
+  }
+
+  /** Takes in the sync as it was learnt at the given tick. */
+  observe(sync: Sync | undefined, learntAt: Tick, view: GroupView, partial: boolean): Progress {
+    if (!sync) return progressOfGroup(view.awaitingActuation);
+    const signature = signatureOf(sync);
+    if (signature !== this.#signature) {
+      this.#signature = signature;
+      this.#since = learntAt;
+      this.#baseline = undefined;
+      this.#reset = false;
+    }
+    if (isSyncing(sync) && isObserved(sync) && !this.#reset && !this.completed) view.confirm(this.#since);
+    this.observeGroup(sync, view);
+    const { awaitingActuation } = view;
+    const reapplied = this.#reapplied(sync, view.group?.appliedAt);
+    return progressOf(sync, { commit: this.commit, sameCommit: this.sameCommit, reapplied, awaitingActuation, partial });
+  }
+
+  /**
+   * A reconciler does one apply at a time, so once it has said that it is syncing this commit, any change to the group
+   * is this commit's. Only a read made after that can tell a change from an event that came late.
+   */
+  observeGroup(sync: Sync, view: GroupView): void {
+    this.#sawPending ||= view.awaitingActuation;
+    if (this.#reset || !isSyncing(sync) || !isObserved(sync) || view.readAt <= this.#since) return;
+    if (this.#baseline?.since === view.since || signatureOf(sync) !== this.#signature) return;
+    const actuations = view.group?.items.map(({ actuation }) => actuation.slice(0, 2)).join("") ?? "";
+    const inStep = view.group?.inStep === true;
+    this.#reset = inStep && (view.awaitingActuation || (this.#baseline?.actuations ?? actuations) !== actuations);
+    // While the spec is ahead of the status, the members have changed and the actuations have not.
+    this.#baseline = { since: view.since, actuations };
+  }
+
+  /** Without `Syncing`, only the server's own record of who wrote when tells the new spec's apply from the old one's. */
+  #reapplied(sync: Sync, groupWrittenAt: number | undefined): boolean {
+    const changedAt = this.#specChangedAt;
+    if (changedAt === undefined || groupWrittenAt === undefined) return true;
+    const reportedAt = asTime(asObject(sync.status.sync).lastUpdate) ?? 0;
+    if (Math.max(groupWrittenAt, reportedAt) > changedAt) return true;
+    // Those times are in whole seconds.
+    return groupWrittenAt === changedAt && (this.#sawPending || !this.#witnessed);
+  }
+}
+
+function repeatsCommit(rollout: Rollout, sync: Sync, published: Stabilizing | undefined): boolean {
+  if (published?.commit === rollout.commit) return !isAbout(published, rollout) || published.trailer.sameCommit === true;
+  // With no history to go by: a commit that was synced before, on a sync whose spec has changed at some time.
+  const settled = conditionOf(sync, "Syncing")?.status === "False" && isObserved(sync);
+  return sync.generation > 1 && sync.status.lastSyncedCommit === rollout.commit && !settled;
+}
+
+/** Changes whenever an apply begins or ends, even if the one in between went unseen. */
+function signatureOf(sync: Sync): string {
+  if (isSyncing(sync)) return `syncing ${isObserved(sync)}`;
+  const { commit, lastUpdate } = asObject(sync.status.sync);
+  const syncing = conditionOf(sync, "Syncing");
+  const reconciling = conditionOf(sync, "Reconciling")?.status;
+  const { lastSyncedCommit } = sync.status;
+  return JSON.stringify([commit, lastUpdate, lastSyncedCommit, syncing?.status, syncing?.lastUpdateTime, reconciling, isObserved(sync)]);
+}

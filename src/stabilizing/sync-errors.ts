@@ -1,0 +1,73 @@
+import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import { conditionOf, type Sync } from "./sync.ts";
+
+/** What a sync's errors mean for one commit. */
+export interface Errors {
+  /** Why the commit cannot be applied, if it cannot. */
+  readonly fatal?: string;
+  /** A passing error, which a retry will clear. */
+  readonly passing?: "rendering" | "dependency";
+}
+
+type Stage = "source" | "rendering" | "sync";
+
+const FAILED_TO: Readonly<Record<Stage, string>> = {
+  source: "the source cannot be read",
+  rendering: "rendering failed",
+  sync: "the apply failed",
+};
+
+/** Published for a moment when rendering is turned on or off. */
+const TRANSIENT_CODE = "2016";
+// The applier's words for an object that it held back for another, and for one held back in turn for that object.
+const AWAITS_DEPENDENCY = /skipped (apply|delete) of .*: depend(ency|ent) (apply|delete) reconcile (timeout|pending)/;
+const AWAITS_SKIPPED = /skipped (apply|delete) of .*: depend(ency|ent) (apply|delete) actuation skipped/;
+/** Enough of an error to tell what it is. */
+const EXCERPT = 2000;
+
+/** With `partial`, only some objects are judged, and the apply's errors may be about the others. */
+export function errorsOf(sync: Sync, commit: string, partial: boolean): Errors {
+  let passing: Errors["passing"];
+  let explained = false;
+  for (const stage of ["source", "rendering", "sync"] as const) {
+    const section = asObject(sync.status[stage]);
+    const errors = asObjects(section.errors);
+    // Errors of an older commit stay in their section. A failed fetch has no commit at all.
+    const relevant = asString(section.commit) === commit || (stage === "source" && !section.commit);
+    const count = Math.max(errors.length, countOf(section));
+    if (!relevant || count === 0) continue;
+    explained = true;
+    const texts = errors.map(textOf);
+    if (errors.length > 0 && stage !== "sync" && errors.every(({ code }) => code === TRANSIENT_CODE)) {
+      passing = "rendering";
+    } else if (stage === "sync" && awaitsDependency(texts)) {
+      passing ??= partial ? undefined : "dependency";
+    } else if (stage !== "sync" || !partial) {
+      const first = texts.find((text) => !AWAITS_DEPENDENCY.test(text) && !AWAITS_SKIPPED.test(text)) ?? texts[0];
+      return { fatal: describe(FAILED_TO[stage], count, first) };
+    }
+  }
+  const syncing = conditionOf(sync, "Syncing") ?? {};
+  const listed = asObjects(syncing.errors);
+  const count = Math.max(listed.length, countOf(syncing));
+  if (explained || count === 0) return { passing };
+  return { fatal: describe("the sync failed", count, listed.map(textOf)[0]) };
+}
+
+function awaitsDependency(texts: readonly string[]): boolean {
+  const direct = texts.filter((text) => AWAITS_DEPENDENCY.test(text));
+  return direct.length > 0 && direct.length + texts.filter((text) => AWAITS_SKIPPED.test(text)).length >= texts.length;
+}
+
+function countOf(section: Readonly<JsonObject>): number {
+  return asNumber(asObject(section.errorSummary).totalCount) ?? 0;
+}
+
+/** An error's text, without the link that ends each of Config Sync's. */
+function textOf(error: JsonObject): string {
+  return asString(error.errorMessage).slice(0, EXCERPT).replace(/For more information, see \S+\s*$/, "").trim();
+}
+
+function describe(what: string, count: number, first: string | undefined): string {
+  return `${what}${count > 1 ? ` with ${count} errors` : ""}${first ? `: ${first}` : ""}`;
+}
