@@ -5,6 +5,8 @@ import type { TextFile } from "./read-text.ts";
 /** How far aliases may multiply a value. */
 const ALIAS_LIMIT = 1000;
 
+const TAG_ADVICE = 'YAML reads a leading "!" as a tag; put the value in quotes';
+
 export interface YamlDocument {
   readonly value: unknown;
   /** `file:line` of the value at a path, or of its nearest ancestor that is written out. */
@@ -20,7 +22,10 @@ export function parseYaml({ name, text }: TextFile): YamlDocument[] {
 
   return parseAllDocuments(text, options).flatMap((document) => {
     const [error] = document.errors;
-    if (error) throw new UserError(`${at(error.pos[0])}: not valid YAML: ${error.message}`);
+    if (error) {
+      const tagged = /^\s*(- )?\w+: +!/.test(text.slice(text.lastIndexOf("\n", error.pos[0]) + 1, error.pos[1]));
+      throw new UserError(`${at(error.pos[0])}: not valid YAML: ${tagged ? TAG_ADVICE : error.message}`);
+    }
     const placeOf: YamlDocument["placeOf"] = (path) => {
       const node = document.getIn(path, true);
       return isNode(node) || path.length === 0 ? at(isNode(node) ? node.range?.[0] : 0) : placeOf(path.slice(0, -1));
@@ -50,6 +55,10 @@ function refuseAmbiguity(document: Document, at: (offset?: number) => string): v
         }
         seen.add(key.value);
       }
+    },
+    Scalar(_, { tag, range }) {
+      // YAML would drop the negation from an unquoted `!status.ready`.
+      if (tag?.startsWith("!")) throw new UserError(`${at(range?.[0])}: ${TAG_ADVICE}`);
     },
     Alias(_, { source, range }, ancestors) {
       if (ancestors.some((ancestor) => "anchor" in ancestor && ancestor.anchor === source)) {

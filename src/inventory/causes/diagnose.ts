@@ -62,9 +62,7 @@ function diagnoseContainer(pod: JsonObject, container: JsonObject, init: boolean
   const reason = asString(waiting.reason);
   const message = asString(waiting.message);
   if (PULL_FAILURES.has(reason)) {
-    const cause = PULL_CAUSES.find(([pattern]) => pattern.test(message.replace(/"[^"]*"/g, "")))?.[1];
-    const text = `ImagePullBackOff: ${asString(container.image)} ${cause ?? "cannot be pulled"}`;
-    return { rank: RANK.cannotStart, text };
+    return { rank: RANK.cannotStart, text: `ImagePullBackOff: ${asString(container.image)} ${pullFailure(message)}` };
   }
   if (!USUAL_WAITS.has(reason)) return { rank: RANK.cannotStart, text: withDetail(reason, message) };
 
@@ -83,6 +81,13 @@ function diagnoseContainer(pod: JsonObject, container: JsonObject, init: boolean
       ? `OOMKilled: ${who} ran out of memory (exit code ${code})`
       : `${restartPolicy === "Never" ? "Error" : "CrashLoopBackOff"}: ${who} stopped with exit code ${code}`;
   return { rank: RANK.crashes, text };
+}
+
+function pullFailure(message: string): string {
+  const detail = message.replace(/^Back-off pulling image "[^"]*"(: ErrImagePull)?(: )?/, "");
+  // The quoted name of the image may hold any word.
+  const known = PULL_CAUSES.find(([pattern]) => pattern.test(detail.replace(/"[^"]*"/g, "")));
+  return known?.[1] ?? withDetail("cannot be pulled", detail);
 }
 
 /** Why a ReplicaSet cannot create Pods: a quota, an admission policy, a missing service account. */

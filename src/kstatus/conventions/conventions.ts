@@ -8,7 +8,7 @@ import type { Judgement } from "../verdict.ts";
 import { byConditions } from "./by-conditions.ts";
 import { byCounts } from "./by-counts.ts";
 import { byMainFields, byOtherFields } from "./by-fields.ts";
-import { worst } from "./signal.ts";
+import { signal, worst } from "./signal.ts";
 
 const READY = sharedCurrent("convention", "ready", conditionField("Ready"));
 const OBSERVED = sharedCurrent("convention", "its operator has seen this spec", "status.observedGeneration");
@@ -27,17 +27,22 @@ export function byConvention(object: JsonObject): Judgement | undefined {
   const conditions = byConditions(conditionsOf(object), generation, "status.conditions");
   // The rest of the status is as old as conditions that are behind.
   if (conditions?.field?.endsWith(".observedGeneration")) return conditions;
-  const parents = PARENT_LISTS.flatMap((name) =>
-    liveEntries(status[name], generation).map(([index, entry]) =>
-      byConditions(asObjects(entry.conditions), generation, `status.${name}[${index}].conditions`),
-    ),
-  );
+  const parents = PARENT_LISTS.flatMap((name) => byParents(status[name], generation, name));
   const main = worst([conditions, ...parents, byMainFields(status), byCounts(object)]);
   if (main && main.status !== "Current") return main;
 
   const observed = generation !== undefined && asGeneration(status.observedGeneration) === generation;
   const healthy = main?.field === READY.field ? READY : main;
   return byOtherFields(status, main !== undefined) ?? healthy ?? (observed ? OBSERVED : undefined);
+}
+
+function byParents(list: unknown, generation: number | undefined, name: string): (Judgement | undefined)[] {
+  return liveEntries(list, generation).map(([index, entry]) => {
+    const path = `status.${name}[${index}].conditions`;
+    // The Gateway API has every controller that lists itself say whether it accepts the object.
+    const unanswered = entry.controllerName ? signal("InProgress", "not accepted yet", path) : undefined;
+    return byConditions(asObjects(entry.conditions), generation, path) ?? unanswered;
+  });
 }
 
 /** Reconciling and Stalled are kstatus's own, and whoever publishes them means what kstatus reads. */
