@@ -80,6 +80,13 @@ export class GroupSource {
 
   #mirror({ namespace, name }: Scope): Mirror<Group> {
     const fieldSelector = name === undefined ? undefined : nameSelector(name);
-    return new Mirror(this.#api, { resource: GROUPS, namespace, fieldSelector, pageSize: 100, parse: parseGroup, log: this.#log });
+    return new Mirror(this.#api, {
+      resource: GROUPS,
+      namespace,
+      fieldSelector,
+      pageSize: 100,
+      parse: parseGroup,
+      log: this.#log,
+    });
   }
 }

@@ -63,9 +63,13 @@ export function parseGroup(object: JsonObject): Group {
     sourceCommit: asString(annotations[names.SOURCE_COMMIT]),
     statusDisabled: annotations[names.STATUS_MODE] === "disabled",
     inStep: !managed || handshakes.includes(generation),
-    subgroups: [...new Map(subgroups.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values()],
+    subgroups: [
+      ...new Map(subgroups.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values(),
+    ],
     status,
-    appliedAt: latestTime(managers.filter(({ name, subresource }) => subresource === "status" && !CONTROLLERS.includes(name))),
+    appliedAt: latestTime(
+      managers.filter(({ name, subresource }) => subresource === "status" && !CONTROLLERS.includes(name)),
+    ),
     stockControlled: managers.some(({ name }) => name === names.STOCK_CONTROLLER),
     ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
     ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
@@ -107,6 +111,8 @@ export function sameInventory(a: Group | undefined, b: Group | undefined): boole
     fields.every((field) => a[field] === b[field]) &&
     // A reconciler's time can vanish when we take its last field over, which is no apply.
     (a.appliedAt === b.appliedAt || b.appliedAt === undefined) &&
-    a.items.every(({ strategy, actuation }, i) => strategy === b.items[i]?.strategy && actuation === b.items[i].actuation)
+    a.items.every(
+      ({ strategy, actuation }, i) => strategy === b.items[i]?.strategy && actuation === b.items[i].actuation,
+    )
   );
 }

@@ -28,14 +28,18 @@ export function placementsOf(root: Group, access: Access, lookup: Lookup): Place
     const fault = faultOf(item);
     if (fault) return without("Unknown", `the inventory's entry is malformed: ${fault}`);
     const barred = path.find(({ namespace }) => !access(namespace, item.namespace));
-    return barred && without("Unknown", `outside the group's namespace ${barred.namespace}, which is not trusted (--trust-namespace)`);
+    return (
+      barred &&
+      without("Unknown", `outside the group's namespace ${barred.namespace}, which is not trusted (--trust-namespace)`)
+    );
   };
 
   const follow = (item: Item, path: readonly Group[]): Group | Observation => {
     const obstacle = obstacleTo(item, path);
     if (obstacle) return obstacle;
     const start = path.findIndex((group) => keyOf(group) === keyOf(item));
-    if (start >= 0) return without("Unknown", `subgroups form a cycle: ${[...path.slice(start), item].map(keyOf).join(" > ")}`);
+    if (start >= 0)
+      return without("Unknown", `subgroups form a cycle: ${[...path.slice(start), item].map(keyOf).join(" > ")}`);
     if (budget-- <= 0) return without("Unknown", `the group has more than ${SUBGROUP_LIMIT} subgroups`);
     const found = lookup(item);
     return found instanceof Error ? without("Unknown", `cannot be watched: ${found.message}`) : (found ?? MISSING);
@@ -54,7 +58,12 @@ export function placementsOf(root: Group, access: Access, lookup: Lookup): Place
       visited.add(key);
       const next = follow(item, path);
       const followed = "items" in next;
-      placements.push({ item, branch: branch ?? key, managed: false, fixed: followed ? (next.inStep ? PRESENT : AHEAD) : next });
+      placements.push({
+        item,
+        branch: branch ?? key,
+        managed: false,
+        fixed: followed ? (next.inStep ? PRESENT : AHEAD) : next,
+      });
       if (followed) visit([...path, next], next, visited, branch ?? key);
     }
   };

@@ -190,7 +190,8 @@ export class Mirror<T extends Identity> {
     }
     for (const value of items) {
       const key = keyOf(value);
-      if (!this.#entries.has(key)) this.#entries.set(key, { value, version: value.resourceVersion, learntAt, readAt: 0 });
+      if (!this.#entries.has(key))
+        this.#entries.set(key, { value, version: value.resourceVersion, learntAt, readAt: 0 });
       touched.set(key, value);
     }
     this.#position = { version: resourceVersion, learntAt };

@@ -61,7 +61,12 @@ function conditionsFor({ judgement, uid, owner }: Observation, inventoryId: stri
     const type = "OwnershipOverlap";
     conditions.push(
       owner
-        ? { type, status: "True", reason: "Overlap", message: `the object belongs to the inventory ${owner.slice(0, 253)}` }
+        ? {
+            type,
+            status: "True",
+            reason: "Overlap",
+            message: `the object belongs to the inventory ${owner.slice(0, 253)}`,
+          }
         : { type, status: "Unknown", reason: "Unknown", message: "the object names no owning inventory" },
     );
   }
@@ -76,7 +81,9 @@ export function unobservable(message: string): VerdictCondition {
 /** A condition with its time, which moves only when its status or reason does. */
 export function timed(condition: VerdictCondition, stored: readonly JsonObject[], now: number): JsonObject {
   const { type, status, reason, message } = condition;
-  const same = stored.find((old) => old.type === type && old.status === status && asString(old.reason) === (reason ?? ""));
+  const same = stored.find(
+    (old) => old.type === type && old.status === status && asString(old.reason) === (reason ?? ""),
+  );
   const lastTransitionTime = asString(same?.lastTransitionTime) || timestamp(now);
   return { type, status, ...(reason && { reason }), ...(message && { message }), lastTransitionTime };
 }

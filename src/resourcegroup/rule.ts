@@ -49,7 +49,9 @@ export function groupPatch(
   const subgroupStatuses = subgroupEntries(group, findings, now);
   const failed = [
     ...own.filter((_, index) => entries[index]?.status === "Failed").map(({ item }) => referenceKey(item)),
-    ...subgroupStatuses.filter(({ status }) => status === "Failed").map((entry) => `kpt.dev/ResourceGroup/${keyOfEntry(entry)}`),
+    ...subgroupStatuses
+      .filter(({ status }) => status === "Failed")
+      .map((entry) => `kpt.dev/ResourceGroup/${keyOfEntry(entry)}`),
   ];
   const conditions = conditionsOf(asObjects(stored.conditions), failed, detail.note, now);
 
@@ -115,14 +117,20 @@ function conditionsOf(stored: JsonObject[], failed: string[], shed: string, now:
   const note = shed && `; ${shed} left out, since the status would be too large for etcd`;
   const reconciling = { ...FINISHED, type: "Reconciling", message: FINISHED.message + note };
   const message = truncate(oneLine(`The following components failed:${failed.sort().join(", ")}`), 1024);
-  const stalled = { ...(failed.length > 0 ? { status: "True", reason: "ComponentFailed", message } : FINISHED), type: "Stalled" };
+  const stalled = {
+    ...(failed.length > 0 ? { status: "True", reason: "ComponentFailed", message } : FINISHED),
+    type: "Stalled",
+  };
   const others = stored.filter(({ type }) => !OUR_CONDITIONS.includes(asString(type)));
   return [timed(reconciling, stored, now), timed(stalled, stored, now), ...others];
 }
 
 /** A subgroup is as well as the worst thing in it. */
 function subgroupEntries(group: Group, findings: readonly Finding[], now: number): JsonObject[] {
-  const branches = groupBy(findings.filter(({ branch }) => branch !== undefined), ({ branch }) => branch);
+  const branches = groupBy(
+    findings.filter(({ branch }) => branch !== undefined),
+    ({ branch }) => branch,
+  );
   const stored = new Map(asObjects(group.status.subgroupStatuses).map((entry) => [keyOfEntry(entry), entry]));
   return group.subgroups.map((named) => {
     const before = stored.get(keyOf(named));
@@ -130,11 +138,15 @@ function subgroupEntries(group: Group, findings: readonly Finding[], now: number
     if (contents[0]?.seen?.judgement.status === "NotFound") return { ...named, status: "NotFound" };
     if (contents.some(({ seen }) => !seen)) return before ?? { ...named, status: "Unknown" };
 
-    const status = SEVERITY.find((severity) => contents.some((finding) => contributionOf(finding) === severity)) ?? "Unknown";
+    const status =
+      SEVERITY.find((severity) => contents.some((finding) => contributionOf(finding) === severity)) ?? "Unknown";
     const conditions = (["Failed", "Unknown"] as const).flatMap((severity) => {
       const culprit = contents.find((finding) => contributionOf(finding) === severity);
       if (!culprit) return [];
-      const message = truncate(oneLine(`${describeReference(culprit.item)}: ${culprit.seen?.judgement.message ?? ""}`), 512);
+      const message = truncate(
+        oneLine(`${describeReference(culprit.item)}: ${culprit.seen?.judgement.message ?? ""}`),
+        512,
+      );
       const stalled = { type: "Stalled", status: "True", reason: "ComponentFailed", message };
       return [timed(severity === "Failed" ? stalled : unobservable(message), asObjects(before?.conditions), now)];
     });

@@ -63,7 +63,15 @@ export class GroupWriter implements StatusWriter<Group> {
     const isStale = (member: Member): boolean =>
       member.readAt <= since && member.item.actuation !== "Pending" && member.sight !== "blind";
     const stale = members.filter(isStale);
-    if (stale.length > 0 && this.#fit(group, this.#findings(() => true), schema, now)) {
+    if (
+      stale.length > 0 &&
+      this.#fit(
+        group,
+        this.#findings(() => true),
+        schema,
+        now,
+      )
+    ) {
       for (const { slot } of stale) slot?.confirm(since);
       if (now < patienceEnds && stale.some(({ sight }) => sight !== "broken")) return wait();
       this.#waitingSince ??= now;
@@ -99,7 +107,8 @@ export class GroupWriter implements StatusWriter<Group> {
   #fit(group: Group, findings: readonly Finding[], schema: StatusSchema, now: number): JsonObject | undefined {
     this.#generation = group.generation;
     const specSize = group.items.reduce(
-      (sum, { group, kind, namespace, name }) => sum + REFERENCE_OVERHEAD + group.length + kind.length + namespace.length + name.length,
+      (sum, { group, kind, namespace, name }) =>
+        sum + REFERENCE_OVERHEAD + group.length + kind.length + namespace.length + name.length,
       0,
     );
     for (this.#shed = this.#floor.generation === group.generation ? this.#floor.shed : 0; ; this.#shed++) {

@@ -224,7 +224,13 @@ export class Controller {
     const view = this.#engine.retain(named);
     const writer = new GroupWriter(view, this.#options.groupStatus);
     const enabled = (): boolean => this.#permit !== undefined && !this.#deferred.has(keyOf(named));
-    const job = new StatusJob(this.#context, { named, mirror: this.#registry.groups.main, writer, enabled, priority: 0 });
+    const job = new StatusJob(this.#context, {
+      named,
+      mirror: this.#registry.groups.main,
+      writer,
+      enabled,
+      priority: 0,
+    });
     const listener: ViewListener = {
       groupUpdated: () => job.wake(GROUP_DELAY),
       memberUpdated: (_, changed) => (changed || writer.awaitsReads) && job.wake(GROUP_DELAY),

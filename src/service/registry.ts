@@ -37,7 +37,10 @@ export class Registry {
     this.groups = new GroupSource(api, options, log);
     for (const kind of options.kind ? [options.kind] : (["RootSync", "RepoSync"] as const)) {
       const selection = { namespace, labelSelector, fieldSelector };
-      this.syncs.set(kind, new Mirror(api, { ...selection, resource: SYNCS[kind], parse: (object) => parseSync(kind, object), log }));
+      this.syncs.set(
+        kind,
+        new Mirror(api, { ...selection, resource: SYNCS[kind], parse: (object) => parseSync(kind, object), log }),
+      );
     }
   }
 
@@ -88,7 +91,11 @@ function explain<T extends Identity>(failure: ApiError, { resource, sight }: Mir
   const where = sight.namespace ? `in namespace ${sight.namespace}` : "in all namespaces";
   const advice = `grant list and watch on it${sight.namespace ? "" : ", or pass --namespace"}`;
   if (failure.code === 404) {
-    return new UserError(`the CRD ${crd} is not installed; install Config Sync, or check the context`, { cause: failure });
+    return new UserError(`the CRD ${crd} is not installed; install Config Sync, or check the context`, {
+      cause: failure,
+    });
   }
-  return failure.code === 403 ? new UserError(`forbidden to list ${crd} ${where}; ${advice}`, { cause: failure }) : failure;
+  return failure.code === 403
+    ? new UserError(`forbidden to list ${crd} ${where}; ${advice}`, { cause: failure })
+    : failure;
 }

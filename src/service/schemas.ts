@@ -62,7 +62,8 @@ function nameOf(resource: Resource): { namespace: string; name: string } {
 }
 
 function schemaOf(crd: JsonObject, resource: Resource): StatusSchema {
-  const field = resource === GROUPS ? ["observedGenerations", "resourceGroupController"] : ["conditions", "observedGeneration"];
+  const field =
+    resource === GROUPS ? ["observedGenerations", "resourceGroupController"] : ["conditions", "observedGeneration"];
   return {
     keyed: isKeyedByType(fieldSchema(crd, resource.version, "status", "conditions")),
     recordsGeneration: fieldSchema(crd, resource.version, "status", ...field) !== undefined,

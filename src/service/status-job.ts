@@ -92,7 +92,8 @@ export class StatusJob<T extends Identity> implements Work {
 
   failed(error: unknown): void {
     this.#context.waiting.add(this.#key);
-    if (!this.#failing) this.#context.log.warn({ key: this.#key, error: messageOf(error) }, "cannot write status; retrying");
+    if (!this.#failing)
+      this.#context.log.warn({ key: this.#key, error: messageOf(error) }, "cannot write status; retrying");
     this.#failing = true;
   }
 

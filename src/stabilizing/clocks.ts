@@ -19,7 +19,10 @@ export function withClocks(ruling: Ruling, clocks: Clocks): { ruling: Ruling; ch
   const soakEnds = clocks.healthySince + timing.soak;
   if (ruling.reason === "Succeeded" && timing.soak > 0 && !clocks.soaked && now < soakEnds) {
     // A soak is no lack of progress, so the deadline does not cut it short.
-    return { ruling: { reason: "InProgress", note: `soaking for ${formatDuration(timing.soak)}` }, changesAt: soakEnds };
+    return {
+      ruling: { reason: "InProgress", note: `soaking for ${formatDuration(timing.soak)}` },
+      changesAt: soakEnds,
+    };
   }
   if (!isWaiting(ruling.reason) || timing.deadline === 0) return { ruling, changesAt: Infinity };
   const deadline = clocks.waitingSince + timing.deadline;

@@ -53,6 +53,9 @@ export function readCondition(conditions: readonly JsonObject[]): Stabilizing | 
 }
 
 /** Whether a condition is about this rollout. One that names no generation is given the benefit of the doubt. */
-export function isAbout(condition: Stabilizing, rollout: { readonly commit: string; readonly generation: number }): boolean {
+export function isAbout(
+  condition: Stabilizing,
+  rollout: { readonly commit: string; readonly generation: number },
+): boolean {
   return condition.commit === rollout.commit && (condition.generation ?? rollout.generation) === rollout.generation;
 }

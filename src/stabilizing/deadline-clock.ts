@@ -39,7 +39,11 @@ export function clockTrailer(members: readonly Member[], since: number): Trailer
     if (!trouble) continue;
     // All that began within this rollout count as equally old, so that a restart picks the same one.
     const candidate = { spec: trouble.spec, since: Math.min(roundUp(trouble.since), since) };
-    if (!oldest || candidate.since < oldest.since || (candidate.since === oldest.since && candidate.spec < oldest.spec)) {
+    if (
+      !oldest ||
+      candidate.since < oldest.since ||
+      (candidate.since === oldest.since && candidate.spec < oldest.spec)
+    ) {
       oldest = candidate;
     }
   }

@@ -16,7 +16,13 @@ export class Deference {
   /** When we may write over the sidecar's condition. */
   endsAt(stored: Stabilizing, decision: Pick<Decision, "reason" | "commit" | "generation">, now: number): number {
     const contradicted = stored.reason === "Succeeded" && !["Succeeded", "Unobservable"].includes(decision.reason);
-    const about = JSON.stringify([stored.commit, stored.generation, stored.reason, decision.commit, decision.generation]);
+    const about = JSON.stringify([
+      stored.commit,
+      stored.generation,
+      stored.reason,
+      decision.commit,
+      decision.generation,
+    ]);
     if ((isAbout(stored, decision) && !contradicted) || about === this.#raised) this.#dispute = undefined;
     else if (about !== this.#dispute?.about) this.#dispute = { about, since: now };
     return (this.#dispute?.since ?? Infinity) + SIDECAR_TIMEOUT;

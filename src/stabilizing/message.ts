@@ -50,7 +50,10 @@ export function describeCounts(counts: Counts): string {
   const { ready, total } = readiness(counts);
   const assumed = counts.assumed > 0 ? ` (${counts.assumed} assumed)` : "";
   const obstacles = STANDINGS.filter((standing) => isObstacle(standing) && counts[standing] > 0);
-  return [`${ready}/${total} ready${assumed}`, ...obstacles.map((standing) => `${counts[standing]} ${OBSTACLES[standing]}`)].join(", ");
+  return [
+    `${ready}/${total} ready${assumed}`,
+    ...obstacles.map((standing) => `${counts[standing]} ${OBSTACLES[standing]}`),
+  ].join(", ");
 }
 
 /** Why an object is in the way. */

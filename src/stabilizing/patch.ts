@@ -39,7 +39,13 @@ export function entryOf(decision: Verdict, message: string, before: Sync["stabil
 }
 
 /** The status to apply: our entry in its place, and the others' as they were read. */
-export function statusPatch(sync: Sync, decision: Verdict, message: string, schema: StatusSchema, now: number): JsonObject {
+export function statusPatch(
+  sync: Sync,
+  decision: Verdict,
+  message: string,
+  schema: StatusSchema,
+  now: number,
+): JsonObject {
   const entry = entryOf(decision, message, sync.stabilizing, now);
   if (schema.recordsGeneration) entry.observedGeneration = decision.generation;
   const all = sync.conditions.filter(({ type }) => type !== STABILIZING);

@@ -23,7 +23,12 @@ export class Rollout {
   #baseline: { readonly since: Tick; readonly actuations: string } | undefined;
   #reset = false;
 
-  constructor(commit: string, sync: Sync | undefined, previous: Rollout | undefined, published: Stabilizing | undefined) {
+  constructor(
+    commit: string,
+    sync: Sync | undefined,
+    previous: Rollout | undefined,
+    published: Stabilizing | undefined,
+  ) {
     this.commit = commit;
     this.generation = sync?.generation ?? 0;
     this.#specChangedAt = sync?.specChangedAt;
@@ -55,7 +60,13 @@ export class Rollout {
     this.observeGroup(sync, view);
     const { awaitingActuation } = view;
     const reapplied = this.#reapplied(sync, view.group?.appliedAt);
-    return progressOf(sync, { commit: this.commit, sameCommit: this.sameCommit, reapplied, awaitingActuation, partial });
+    return progressOf(sync, {
+      commit: this.commit,
+      sameCommit: this.sameCommit,
+      reapplied,
+      awaitingActuation,
+      partial,
+    });
   }
 
   /**
@@ -85,7 +96,8 @@ export class Rollout {
 }
 
 function repeatsCommit(rollout: Rollout, sync: Sync, published: Stabilizing | undefined): boolean {
-  if (published?.commit === rollout.commit) return !isAbout(published, rollout) || published.trailer.sameCommit === true;
+  if (published?.commit === rollout.commit)
+    return !isAbout(published, rollout) || published.trailer.sameCommit === true;
   // With no history to go by: a commit that was synced before, on a sync whose spec has changed at some time.
   const settled = conditionOf(sync, "Syncing")?.status === "False" && isObserved(sync);
   return sync.generation > 1 && sync.status.lastSyncedCommit === rollout.commit && !settled;
@@ -98,5 +110,13 @@ function signatureOf(sync: Sync): string {
   const syncing = conditionOf(sync, "Syncing");
   const reconciling = conditionOf(sync, "Reconciling")?.status;
   const { lastSyncedCommit } = sync.status;
-  return JSON.stringify([commit, lastUpdate, lastSyncedCommit, syncing?.status, syncing?.lastUpdateTime, reconciling, isObserved(sync)]);
+  return JSON.stringify([
+    commit,
+    lastUpdate,
+    lastSyncedCommit,
+    syncing?.status,
+    syncing?.lastUpdateTime,
+    reconciling,
+    isObserved(sync),
+  ]);
 }

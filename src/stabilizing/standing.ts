@@ -60,7 +60,11 @@ export function standingOf(member: MemberFacts, yardstick: Yardstick): Standing 
   if (!observation) return member.sight === "broken" ? "unseen" : "loading";
 
   const judge = item.strategy === "Delete" ? ofPruned : ofApplied;
-  const standing = judge(observation, actuation, member.branch === undefined ? yardstick : { ...yardstick, commit: "" });
+  const standing = judge(
+    observation,
+    actuation,
+    member.branch === undefined ? yardstick : { ...yardstick, commit: "" },
+  );
   const condemns = standing === "failed" || standing === "skipped";
   return condemns && member.readAt <= yardstick.since ? "suspect" : standing;
 }
@@ -70,7 +74,8 @@ function ofApplied(seen: Observation, actuation: string, yardstick: Yardstick): 
   const ours = yardstick.actuations === "ours";
   const leftAlone = actuation === "Skipped" && seen.ignoresMutation;
   // An object that cannot be seen may be one that ignores mutation.
-  if (actuation === "Skipped" && !leftAlone && ours) return seen.uid === "" && status === "Unknown" ? "unknown" : "skipped";
+  if (actuation === "Skipped" && !leftAlone && ours)
+    return seen.uid === "" && status === "Unknown" ? "unknown" : "skipped";
 
   const token = yardstick.commit ? seen.token : "";
   if (token && token !== yardstick.commit && !seen.ignoresMutation) return "pending";

@@ -65,7 +65,10 @@ function countOf(section: Readonly<JsonObject>): number {
 
 /** An error's text, without the link that ends each of Config Sync's. */
 function textOf(error: JsonObject): string {
-  return asString(error.errorMessage).slice(0, EXCERPT).replace(/For more information, see \S+\s*$/, "").trim();
+  return asString(error.errorMessage)
+    .slice(0, EXCERPT)
+    .replace(/For more information, see \S+\s*$/, "")
+    .trim();
 }
 
 function describe(what: string, count: number, first: string | undefined): string {

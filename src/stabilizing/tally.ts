@@ -77,7 +77,8 @@ export class Tally {
     if (renewed) for (const member of this.#members) this.#remove(member);
     this.#members = members;
     this.#settings = settings;
-    const moved = !before || Object.entries(settings).some(([key, value]) => before[key as keyof TallySettings] !== value);
+    const moved =
+      !before || Object.entries(settings).some(([key, value]) => before[key as keyof TallySettings] !== value);
     if (renewed || moved) for (const member of members) this.#place(member, settings, now);
     for (const [member, end] of this.#graced) if (end <= now) this.#place(member, settings, now);
     if (this.#counts.loading + this.#counts.unseen === 0 && members.length > 0) this.#provenBefore = false;

@@ -25,7 +25,9 @@ export function timingOf(
     const value = text === undefined ? flags[setting] : parseDuration(text);
     if (value === undefined) {
       const shown = truncate(oneLine(text ?? ""), 24);
-      complaints.push(`${TIMING_ANNOTATIONS[setting]} "${shown}" is not a duration; using ${formatDuration(flags[setting])}`);
+      complaints.push(
+        `${TIMING_ANNOTATIONS[setting]} "${shown}" is not a duration; using ${formatDuration(flags[setting])}`,
+      );
     }
     return value ?? flags[setting];
   };

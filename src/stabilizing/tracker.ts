@@ -30,7 +30,10 @@ export interface Decision {
   /** What is wrong with the sync's annotations. */
   readonly complaints: readonly string[];
   /** The message. It costs a look at every object, so it is made only when wanted. */
-  describe(): { readonly message: string; /** False while the cause for a named object is being looked up. */ readonly complete: boolean };
+  describe(): {
+    readonly message: string;
+    /** False while the cause for a named object is being looked up. */ readonly complete: boolean;
+  };
 }
 
 export interface Assessment {
@@ -177,7 +180,8 @@ export class SyncTracker implements ViewListener {
     const groupFresh = !view.loading && view.readAt > rollout.since;
     const synced = sync?.status.lastSyncedCommit === rollout.commit;
     if (prior?.reason === "Succeeded" && sync) rollout.completed ||= synced || !progress.syncing;
-    if (prior?.reason === "Failed" || prior?.reason === "Unobservable") rollout.completed ||= synced && !rollout.sameCommit;
+    if (prior?.reason === "Failed" || prior?.reason === "Unobservable")
+      rollout.completed ||= synced && !rollout.sameCommit;
 
     const yardstick = yardstickOf(rollout, progress, group, view);
     const settled = yardstick.completed || (progress.finished && groupFresh && group === "ready");
@@ -238,7 +242,9 @@ export class SyncTracker implements ViewListener {
   ): ReturnType<Decision["describe"]> {
     const aboutObjects = !progress.blocker && !progress.deleting && !blindness && group !== "absent";
     // Until the apply has ended, an object that is not applied is no news.
-    const obstacles = aboutObjects ? this.obstacles().filter(({ standing }) => standing !== "pending" || progress.ended) : [];
+    const obstacles = aboutObjects
+      ? this.obstacles().filter(({ standing }) => standing !== "pending" || progress.ended)
+      : [];
     const worst = worstOf(obstacles);
     const trailer = formatTrailer({
       ...(since !== undefined && clockTrailer(tally.members, since)),

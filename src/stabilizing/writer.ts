@@ -46,7 +46,8 @@ export class ConditionWriter implements StatusWriter<Sync> {
     if (stored && !edited) this.#believed = [stored, ...this.#believed.slice(1).slice(-3)];
 
     // An edit must not pass for our own earlier finding, on which the rule would build. One to the message alone may.
-    const credible = !edited || this.#believed.some(({ reason, commit }) => reason === stored?.reason && commit === stored.commit);
+    const credible =
+      !edited || this.#believed.some(({ reason, commit }) => reason === stored?.reason && commit === stored.commit);
     const { decision, wakeAt } = this.#tracker.assess(credible ? stored : undefined, now);
     if (!decision) return { wakeAt, waiting: true };
     this.#complain(sync, decision);

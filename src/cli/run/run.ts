@@ -13,7 +13,12 @@ export async function run(flags: RunFlags): Promise<void> {
   let started = false;
   const controller = new Controller(api, {
     // A failure to start is reported once, as the command's error.
-    log: { debug: log.debug.bind(log), info: log.info.bind(log), error: log.error.bind(log), warn: (f, m) => started && log.warn(f, m) },
+    log: {
+      debug: log.debug.bind(log),
+      info: log.info.bind(log),
+      error: log.error.bind(log),
+      warn: (f, m) => started && log.warn(f, m),
+    },
     namespace: flags.namespace,
     access: tenancy(flags.trustNamespace ?? []),
     judging: { rules, kstatusOnly: flags.kstatusOnly },

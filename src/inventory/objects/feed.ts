@@ -50,7 +50,9 @@ export class Feed implements SlotFeed {
     const { api, cache, scope } = this.#options;
     this.#halt();
     if (location.namespaced === (scope === "")) {
-      const fault = location.namespaced ? "namespaced, and its entry has no namespace" : "cluster-scoped, and its entry has a namespace";
+      const fault = location.namespaced
+        ? "namespaced, and its entry has no namespace"
+        : "cluster-scoped, and its entry has a namespace";
       return this.sight.fail(new ApiError(400, "WrongScope", `${location.kind} is ${fault}`), true);
     }
     this.sight.restart();
@@ -93,7 +95,8 @@ export class Feed implements SlotFeed {
         return this.sight.see();
       case "error":
         this.#options.failed(event.error);
-        if (!this.#subscription?.closed) this.sight.fail(event.error, !this.#everListed && hasCode(event.error, 403, 405));
+        if (!this.#subscription?.closed)
+          this.sight.fail(event.error, !this.#everListed && hasCode(event.error, 403, 405));
         return;
       default:
         return this.#options.cache.take(event.object, location, event.type === "deleted");
@@ -104,7 +107,9 @@ export class Feed implements SlotFeed {
     const { api, cache } = this.#options;
     this.#everListed = true;
     // Reads that keep failing leave the watch to start over, and to go blind if it fails too.
-    this.#reader ??= new Reader(api, location, cache, this.#options.scope === ALL_NAMESPACES, () => this.start(location));
+    this.#reader ??= new Reader(api, location, cache, this.#options.scope === ALL_NAMESPACES, () =>
+      this.start(location),
+    );
     cache.absorb(this.slots, listing);
     this.#readNewcomers();
   }

@@ -132,6 +132,7 @@ export class FollowUps {
         throw error;
       }),
     );
-    return (latest) => (latest.trouble ? { ...latest, trouble: { ...latest.trouble, cause } } : latest);
+    // A looping Pod has moments in which nothing is wrong with it, so the last cause stands until there is another.
+    return (latest) => (latest.trouble && cause ? { ...latest, trouble: { ...latest.trouble, cause } } : latest);
   }
 }

@@ -120,7 +120,14 @@ export class KindWatch {
   #open(scope: string, opened: Feed[]): Feed {
     const { api, log } = this.#options;
     const subject = [this.type.kind, this.type.group].filter(Boolean).join(".");
-    const feed = new Feed({ api, log, subject, scope, cache: this.#cache, failed: (error) => this.#failed(scope, error) });
+    const feed = new Feed({
+      api,
+      log,
+      subject,
+      scope,
+      cache: this.#cache,
+      failed: (error) => this.#failed(scope, error),
+    });
     opened.push(feed);
     return feed;
   }

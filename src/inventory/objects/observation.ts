@@ -74,7 +74,11 @@ export function absence(last: Observation | undefined): Observation {
 /** The observation with another verdict for the same version of the object. */
 export function rejudged(observation: Observation, judgement: Judgement): Observation {
   const trouble = judgement.status === "Current" ? undefined : observation.trouble;
-  return { ...observation, trouble, judgement: { ...judgement, memory: judgement.memory ?? observation.judgement.memory } };
+  return {
+    ...observation,
+    trouble,
+    judgement: { ...judgement, memory: judgement.memory ?? observation.judgement.memory },
+  };
 }
 
 /** Whether an update changed nothing that a status is made from. */

@@ -63,7 +63,13 @@ export class Reader {
     while (!signal.aborted) {
       try {
         const location = this.#location;
-        const listing = await list(this.#api, location, selection, (object) => this.#cache.sight(object, location), signal);
+        const listing = await list(
+          this.#api,
+          location,
+          selection,
+          (object) => this.#cache.sight(object, location),
+          signal,
+        );
         if (!signal.aborted) this.#cache.absorb(slots, listing);
         break;
       } catch (error) {

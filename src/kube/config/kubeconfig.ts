@@ -120,7 +120,7 @@ async function parse(text: string, path: string): Promise<unknown> {
   try {
     return JSON.parse(text);
   } catch {
-    const { parseAllDocuments } = await import("yaml");
+    const { parseAllDocuments } = (await import("yaml")).default;
     for (const document of parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: "silent" })) {
       // The parser's own message quotes the lines around the fault, which may hold a token.
       const line = document.errors[0]?.linePos?.[0].line;
