@@ -94,7 +94,7 @@ describe("explain", { timeout: 120_000 }, () => {
   });
 
   test("goes on after what it cannot judge", () => {
-    const input = [{ ...deployment, status: "fine" }, 42, { kind: "Pod" }, canary]
+    const input = [{ ...deployment, status: "fine" }, 42, { ...deployment, kind: "Deployment." }, canary]
       .map((value) => JSON.stringify(value))
       .join("\n");
     expect(rows(input).map(({ status }) => status)).toEqual(["Unknown", "Unknown", "Unknown", "InProgress"]);

@@ -1,4 +1,4 @@
-import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
+import { groupKindOf, isKindName, kindKey } from "../../kstatus/identity.ts";
 import { judge, type JudgeOptions } from "../../kstatus/judge.ts";
 import type { Basis, Judgement, Status } from "../../kstatus/verdict.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
@@ -17,7 +17,7 @@ export interface Row {
 
 const NO_TYPE: Judgement = {
   status: "Unknown",
-  message: "not an object with an apiVersion and a kind",
+  message: "not an object with an apiVersion and a valid kind",
   basis: "kstatus",
 };
 
@@ -28,7 +28,7 @@ export function explainAll(values: readonly unknown[], options: JudgeOptions): R
     const apiVersion = asString(object.apiVersion);
     const kind = asString(object.kind);
     const { namespace, name } = asObject(object.metadata);
-    const verdict = apiVersion && kind ? judge(object, options) : NO_TYPE;
+    const verdict = apiVersion && isKindName(kind) ? judge(object, options) : NO_TYPE;
     const claim = verdict.ifFirstConsumer;
     const {
       status,

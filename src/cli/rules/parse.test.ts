@@ -48,6 +48,9 @@ test.each([
   [RULE.replace("status.done", "! status.done"), /^a\.yaml:3: .*quotes/],
   [RULE + RULE.replace("done", "ready"), /^a\.yaml:6: example.com\/Widget already has a different rule at a\.yaml:1/],
   [`${RULE}  kind: Gadget`, /^a\.yaml:6: the key "kind" appears twice/],
+  [RULE.replace("Widget", "widgets.example.com"), /^a\.yaml:2: "widgets.example.com" is no kind/],
+  ["```yaml\n" + RULE + "```", /^a\.yaml:1: .*Markdown/],
+  [`- &a x\n${"- *a\n".repeat(1001)}`, /^a\.yaml:1002: .*more than 1000 aliases/],
   ["# nothing", /^a\.yaml:1: it holds no rules/],
   ["- a: [", /^a\.yaml:1: not valid YAML/],
 ])("bad rules %# are refused with their place", (text, error) => {

@@ -1,6 +1,6 @@
 import { compileRules, EXPRESSIONS, type ExpressionName, type RuleSource } from "../../kstatus/rules/compile.ts";
 import type { RuleSet } from "../../kstatus/rules/rule-set.ts";
-import { groupKindOf } from "../../kstatus/identity.ts";
+import { groupKindOf, isKindName } from "../../kstatus/identity.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject } from "../../util/json.ts";
 import type { TextFile } from "./read-text.ts";
@@ -54,6 +54,9 @@ function readRule(document: YamlDocument, rule: unknown, path: Path): RuleSource
   // Read as Kubernetes reads it, a bare group would be a version of the core group and match nothing.
   if (!/^([a-z0-9.-]+\/[^/]+|v\d\w*)$/.test(asString(rule.apiVersion))) {
     throw new UserError(`${placeOf("apiVersion")}: "${textOf("apiVersion")}" is no apiVersion; write GROUP/VERSION`);
+  }
+  if (rule.kind && !isKindName(asString(rule.kind))) {
+    throw new UserError(`${placeOf("kind")}: "${textOf("kind")}" is no kind; write it as the object does`);
   }
   const expressions = NAMES.map((name) => ({ name, text: textOf(name), place: placeOf(name) }));
   return { place, ...groupKindOf(rule), expressions: expressions.filter(({ text }) => text !== "") };

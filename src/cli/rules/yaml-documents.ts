@@ -2,10 +2,19 @@ import { isNode, isScalar, LineCounter, parseAllDocuments, visit, type Document 
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { TextFile } from "./read-text.ts";
 
-/** How far aliases may multiply a value. */
+/** How many aliases a document may have, since each is a search, and how far they may multiply a value. */
 const ALIAS_LIMIT = 1000;
 
 const TAG_ADVICE = 'YAML reads a leading "!" as a tag; put the value in quotes';
+
+/** Mistakes that are plain from the line, and that the parser describes in its own terms. */
+const ADVICE: readonly (readonly [RegExp, string])[] = [
+  [/^ *(- )?\w+: +!/, TAG_ADVICE],
+  [/^```/, "this is a Markdown code fence; remove it"],
+  [/^ *\/\//, "a comment starts with #, not //"],
+  [/^ *\t/, "this line is indented with a tab; use spaces"],
+  [/\u00a0/, "this line has a no-break space; type a plain one"],
+];
 
 export interface YamlDocument {
   readonly value: unknown;
@@ -23,8 +32,9 @@ export function parseYaml({ name, text }: TextFile): YamlDocument[] {
   return parseAllDocuments(text, options).flatMap((document) => {
     const [error] = document.errors;
     if (error) {
-      const tagged = /^\s*(- )?\w+: +!/.test(text.slice(text.lastIndexOf("\n", error.pos[0]) + 1, error.pos[1]));
-      throw new UserError(`${at(error.pos[0])}: not valid YAML: ${tagged ? TAG_ADVICE : error.message}`);
+      const [line = ""] = text.slice(text.lastIndexOf("\n", error.pos[0] - 1) + 1).split("\n", 1);
+      const advice = ADVICE.find(([pattern]) => pattern.test(line))?.[1];
+      throw new UserError(`${at(error.pos[0])}: not valid YAML: ${advice ?? error.message}`);
     }
     const placeOf: YamlDocument["placeOf"] = (path) => {
       const node = document.getIn(path, true);
@@ -44,6 +54,7 @@ export function parseYaml({ name, text }: TextFile): YamlDocument[] {
 }
 
 function refuseAmbiguity(document: Document, at: (offset?: number) => string): void {
+  let aliases = 0;
   visit(document, {
     Map(_, { items }) {
       const seen = new Set<unknown>();
@@ -61,6 +72,9 @@ function refuseAmbiguity(document: Document, at: (offset?: number) => string): v
       if (tag?.startsWith("!")) throw new UserError(`${at(range?.[0])}: ${TAG_ADVICE}`);
     },
     Alias(_, { source, range }, ancestors) {
+      if (++aliases > ALIAS_LIMIT) {
+        throw new UserError(`${at(range?.[0])}: a document has more than ${ALIAS_LIMIT} aliases; write the values out`);
+      }
       if (ancestors.some((ancestor) => "anchor" in ancestor && ancestor.anchor === source)) {
         throw new UserError(`${at(range?.[0])}: the alias *${source} contains itself; write the value out`);
       }

@@ -65,7 +65,11 @@ test.each([
   [{ observedGeneration: "2" }, "Current", "status.observedGeneration"],
   [{ conditions: [{ type: "Ready" }, { type: "Upgrading" }] }, "InProgress", "status.conditions[Upgrading]"],
   [{ ancestors: [{ conditions: ["Accepted=False"] }] }, "InProgress", "status.ancestors[0].conditions[Accepted]"],
-  [{ ancestors: [{ controllerName: "example.com/gateway" }] }, "InProgress", "status.ancestors[0].conditions"],
+  [
+    { ancestors: [{ controllerName: "example.com/gateway", conditions: [] }] },
+    "InProgress",
+    "status.ancestors[0].conditions",
+  ],
 ])("%j is %s by %s", (status, expected, field) => {
   expect(verdictOf(status)).toMatchObject({ status: expected, field });
 });

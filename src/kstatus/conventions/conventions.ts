@@ -39,9 +39,10 @@ export function byConvention(object: JsonObject): Judgement | undefined {
 function byParents(list: unknown, generation: number | undefined, name: string): (Judgement | undefined)[] {
   return liveEntries(list, generation).map(([index, entry]) => {
     const path = `status.${name}[${index}].conditions`;
-    // The Gateway API has every controller that lists itself say whether it accepts the object.
-    const unanswered = entry.controllerName ? signal("InProgress", "not accepted yet", path) : undefined;
-    return byConditions(asObjects(entry.conditions), generation, path) ?? unanswered;
+    const verdict = byConditions(asObjects(entry.conditions), generation, path);
+    // In the Gateway API, a controller that publishes conditions must say whether it accepts the object.
+    if (verdict || !entry.controllerName || !entry.conditions) return verdict;
+    return signal("InProgress", "not accepted yet", path);
   });
 }
 

@@ -1,5 +1,5 @@
 // CEL as Flux offers it: optional types, and cel-go's strings, sets and encoders. This adds what cel-js lacks.
-import { Environment, evaluate } from "@marcbachmann/cel-js";
+import { Environment, evaluate, type Optional } from "@marcbachmann/cel-js";
 import { RE2JS } from "re2js";
 import { isDeepStrictEqual } from "node:util";
 import { spend, spendOn, spendOnText } from "./budget.ts";
@@ -112,3 +112,6 @@ export const environment = new Environment({
   limits: { maxDepth: 500 },
 });
 for (const [signature, handler] of Object.entries(FUNCTIONS)) environment.registerFunction(signature, handler);
+environment.registerOperator("optional<A> == optional<A>", (left: Optional, right: Optional) =>
+  equal(left.orValue(undefined), right.orValue(undefined)),
+);

@@ -31,6 +31,8 @@ test.each([
   "status.?phase.orValue('none') == 'none' && status.?ready.hasValue() && metadata.labels[?'nope'].orValue('') == ''",
   "status.?conditions.orValue([]).exists(c, c.?reason.orValue('') == '') && !status.?a.?b.hasValue()",
   "status.?ready.optMap(n, n * 2).orValue(0) == 4 && !optional.ofNonZeroValue('').hasValue() && optional.of(1).value() == 1",
+  "status.?ready == optional.of(2) && status.?phase == optional.none() && metadata.?name != optional.of('db')",
+  "status.?phase != optional.of('Ready') && status.?ready != optional.none() && status.?ready != spec.?replicas",
   "metadata.labels['app.kubernetes.io/name'] == 'web' && metadata.labels.constructor == 'x' && 'ready' in status",
   "443 in spec.ports && metadata.name in ['web-1', 'db'] && spec.mixed == {'b': 'two', 'a': 1} && spec.ports != []",
   "metadata.name.matches('^(?i)WEB-[[:digit:]]+$') && matches(metadata.name, r'\\d') && !status.long.matches('^(a+)+$')",
