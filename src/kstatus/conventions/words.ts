@@ -29,7 +29,7 @@ const GOOD = anyOf(`
   ready available healthy running active succeeded success successful successfully complete completed finished done ok
   green synced synchronized synchronised in_sync reconciled up_to_date uptodate valid validated accepted admitted
   programmed established installed deployed applied configured provisioned initialized bound resolved created
-  operational online connected reachable compliant`);
+  operational online connected reachable compliant attached`);
 
 const AT_WORK = anyOf(`
   serving listening streaming replicating mirroring monitoring watching observing polling working operating sleeping

@@ -1,4 +1,4 @@
-# Argo Rollouts and Workflows: https://argo-rollouts.readthedocs.io and https://argo-workflows.readthedocs.io
+# Argo Workflows, and Rollouts: https://github.com/argoproj/argo-rollouts
 rules:
   - groups: [argoproj.io]
     kinds: [Rollout]

@@ -1,4 +1,4 @@
-# cert-manager: https://cert-manager.io/docs/reference/api-docs/
+# cert-manager: https://github.com/cert-manager/cert-manager
 rules:
   - groups: [cert-manager.io, certmanager.k8s.io]
     kinds: [Certificate]

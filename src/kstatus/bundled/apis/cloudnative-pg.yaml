@@ -1,4 +1,4 @@
-# CloudNativePG: https://cloudnative-pg.io/documentation/current/cloudnative-pg.v1/
+# CloudNativePG: https://github.com/cloudnative-pg/cloudnative-pg
 rules:
   - groups: [postgresql.cnpg.io]
     kinds: [Cluster]

@@ -1,4 +1,4 @@
-# Cluster API: https://cluster-api.sigs.k8s.io/reference/api/crd-api-reference
+# Cluster API: https://github.com/kubernetes-sigs/cluster-api
 rules:
   - groups: [cluster.x-k8s.io]
     kinds: [Cluster, Machine, MachineDeployment, MachinePool]

@@ -1,4 +1,4 @@
-# Crossplane: https://docs.crossplane.io/latest/managed-resources/managed-resources/#conditions
+# Crossplane: https://github.com/crossplane/crossplane-runtime
 rules:
   - groups: [pkg.crossplane.io]
     kinds: [Provider, Configuration, Function]

@@ -1,4 +1,4 @@
-# Elastic Cloud on Kubernetes: https://www.elastic.co/docs/reference/cloud-on-k8s/api-docs
+# Elastic Cloud on Kubernetes: https://github.com/elastic/cloud-on-k8s
 # Red is how every application starts, so it is no failure.
 rules:
   - groups: [elasticsearch.k8s.elastic.co]

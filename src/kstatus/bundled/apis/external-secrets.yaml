@@ -1,4 +1,4 @@
-# External Secrets Operator: https://external-secrets.io/latest/api/spec/
+# External Secrets Operator: https://github.com/external-secrets/external-secrets
 rules:
   - groups: [external-secrets.io]
     kinds: [ExternalSecret, PushSecret, SecretStore, ClusterSecretStore]

@@ -1,4 +1,4 @@
-# Flagger: https://docs.flagger.app/usage/how-it-works#canary-status
+# Flagger: https://github.com/fluxcd/flagger
 rules:
   - groups: [flagger.app]
     kinds: [Canary]

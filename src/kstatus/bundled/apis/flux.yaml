@@ -1,4 +1,4 @@
-# Flux: https://fluxcd.io/flux/components/
+# Flux's controllers.
 rules:
   - groups: [notification.toolkit.fluxcd.io]
     kinds: [Alert, Provider]

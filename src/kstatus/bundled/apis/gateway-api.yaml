@@ -1,4 +1,4 @@
-# Gateway API: https://gateway-api.sigs.k8s.io/reference/spec/
+# Gateway API: https://github.com/kubernetes-sigs/gateway-api
 # What is missing may be further on in the same commit, so an unresolved reference is InProgress.
 rules:
   - groups: [gateway.networking.k8s.io]

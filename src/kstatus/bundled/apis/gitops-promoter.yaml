@@ -1,4 +1,4 @@
-# GitOps Promoter: https://gitops-promoter.readthedocs.io/en/latest/crd-specs/
+# GitOps Promoter: https://github.com/argoproj-labs/gitops-promoter
 # Ready says only that the last pass had no error. Whether a change has reached its environments is in other fields.
 rules:
   - groups: [promoter.argoproj.io]

@@ -1,4 +1,4 @@
-# GKE networking: https://github.com/GoogleCloudPlatform/gke-managed-certs and gke-networking-api
+# GKE networking: https://github.com/GoogleCloudPlatform/gke-networking-api and gke-gateway-api
 rules:
   - groups: [networking.gke.io]
     kinds: [ManagedCertificate]
@@ -23,10 +23,18 @@ rules:
   - groups: [networking.gke.io]
     kinds: [GCPBackendPolicy, GCPGatewayPolicy, HealthCheckPolicy, GCPSessionAffinityPolicy, LBPolicy]
     checks:
+      - { each: status.ancestors, when: ".conditions[Attached].reason == Invalid|Conflicted", then: Failed }
+      - { each: status.ancestors, when: ".conditions[Attached] == False|Unknown", then: InProgress }
       - { when: "status.conditions[Attached].reason == Invalid|Conflicted", then: Failed }
       - { when: "status.conditions[Attached] == False|Unknown", then: InProgress }
       - { when: "status.conditions[Attached] == True", then: Current }
     examples:
+      - { is: Failed, status: { ancestors: [{ conditions: [Attached=False/Invalid] }] } }
+      - { is: InProgress, status: { ancestors: [{ conditions: [Attached=False/TargetNotFound] }] } }
+      - {
+          is: Current,
+          status: { ancestors: [{ controllerName: networking.gke.io/gateway, conditions: [Attached=True] }] },
+        }
       - { is: Failed, conditions: [Attached=False/Conflicted] }
       - { is: InProgress, conditions: [Attached=False/TargetNotFound] }
       - { is: Current, conditions: [Attached=True/Attached] }

@@ -1,4 +1,4 @@
-# Karpenter: https://karpenter.sh/docs/concepts/nodepools/#statusconditions
+# Karpenter: https://github.com/kubernetes-sigs/karpenter
 rules:
   - groups: [karpenter.sh, karpenter.k8s.aws, karpenter.azure.com]
     kinds: [NodePool, NodeClaim, EC2NodeClass, AKSNodeClass]

@@ -1,4 +1,4 @@
-# KEDA: https://keda.sh/docs/latest/reference/scaledobject-spec/
+# KEDA: https://github.com/kedacore/keda
 rules:
   - groups: [keda.sh]
     kinds: [ScaledObject, ScaledJob]

@@ -1,4 +1,4 @@
-# Operator Lifecycle Manager: https://olm.operatorframework.io/docs/concepts/crds/
+# Operator Lifecycle Manager: https://github.com/operator-framework/api
 rules:
   - groups: [operators.coreos.com]
     kinds: [Subscription]

@@ -1,4 +1,4 @@
-# Prometheus operator: https://prometheus-operator.dev/docs/api-reference/api/
+# Prometheus operator: https://github.com/prometheus-operator/prometheus-operator
 rules:
   - groups: [monitoring.coreos.com]
     kinds: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]

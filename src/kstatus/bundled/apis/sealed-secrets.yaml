@@ -1,4 +1,4 @@
-# Sealed Secrets: https://github.com/bitnami-labs/sealed-secrets
+# Sealed Secrets.
 # A controller may run with status updates off, so a missing status is left to the conventions.
 rules:
   - groups: [bitnami.com]

@@ -1,4 +1,4 @@
-# Strimzi: https://strimzi.io/docs/operators/latest/deploying#con-custom-resources-status-str
+# Strimzi.
 rules:
   - groups: [kafka.strimzi.io]
     kinds:

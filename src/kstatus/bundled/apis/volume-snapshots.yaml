@@ -1,4 +1,4 @@
-# Volume snapshots: https://kubernetes.io/docs/concepts/storage/volume-snapshots/
+# CSI volume snapshots.
 rules:
   - groups: [snapshot.storage.k8s.io, groupsnapshot.storage.k8s.io]
     kinds: [VolumeSnapshot, VolumeSnapshotContent, VolumeGroupSnapshot, VolumeGroupSnapshotContent]
