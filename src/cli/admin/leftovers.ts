@@ -1,7 +1,8 @@
 // What the controller has left in a sync or a group, and the patch that removes that and nothing else.
 import { isDeepStrictEqual } from "node:util";
 import { FIELD_MANAGER, STOCK_CONTROLLER } from "../../inventory/names.ts";
-import { asObject, asObjects, asString, asTime, type JsonObject } from "../../util/json.ts";
+import { latestTime, managersOf, type Manager } from "../../kube/managed-fields.ts";
+import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
 import type { Edit } from "./edit.ts";
 
 /** The conditions without those of these types, for a merge patch. Undefined if there are none to remove. */
@@ -24,12 +25,10 @@ export function syncLeftovers(sync: JsonObject): Edit | undefined {
 
 /** The stock controller writes the same fields, so only the server's record of writers tells whose they are. */
 export function groupLeftovers(group: JsonObject): Edit | undefined {
-  const writers = asObjects(asObject(group.metadata).managedFields);
+  const writers = managersOf(group);
   if (lastWrite(writers, FIELD_MANAGER) <= lastWrite(writers, STOCK_CONTROLLER)) return undefined;
   const ownersOf = (field: string): unknown[] =>
-    writers
-      .filter(({ fieldsV1 }) => `f:${field}` in asObject(asObject(fieldsV1)["f:status"]))
-      .map(({ manager }) => manager);
+    writers.filter(({ fields }) => `f:${field}` in asObject(fields["f:status"])).map(({ name }) => name);
 
   const status = asObject(group.status);
   const stored = asObjects(status.resourceStatuses);
@@ -48,8 +47,8 @@ export function groupLeftovers(group: JsonObject): Edit | undefined {
   return { patch: { status: Object.fromEntries(changes) }, parts: [...new Set(parts)] };
 }
 
-function lastWrite(writers: readonly JsonObject[], name: string): number {
-  return Math.max(...writers.filter(({ manager }) => manager === name).map(({ time }) => asTime(time) ?? 0));
+function lastWrite(writers: readonly Manager[], name: string): number {
+  return latestTime(writers.filter((writer) => writer.name === name)) ?? -Infinity;
 }
 
 /**

@@ -1,7 +1,8 @@
 import PQueue from "p-queue";
 import { stringify } from "yaml";
-import { referenceOf } from "../../inventory/client/intent.ts";
-import { GROUPS, SYSTEM_NAMESPACE } from "../../inventory/names.ts";
+import { tenancy } from "../../inventory/access.ts";
+import { parseGroup } from "../../inventory/group.ts";
+import { GROUPS } from "../../inventory/names.ts";
 import { describeReference, faultOf, type ObjectReference } from "../../inventory/reference.ts";
 import type { Api } from "../../kube/api.ts";
 import { openApi } from "../../kube/connect.ts";
@@ -10,7 +11,7 @@ import { hasCode } from "../../kube/errors.ts";
 import { list } from "../../kube/list.ts";
 import { identityOf, keyOf, type Resource } from "../../kube/resource.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
-import { asObject, asObjects, type JsonObject } from "../../util/json.ts";
+import { asObject, type JsonObject } from "../../util/json.ts";
 import type { RbacFlags } from "./command.ts";
 import { warn } from "./print.ts";
 import { rolesFor, type Need } from "./roles.ts";
@@ -31,28 +32,27 @@ export async function rbac(flags: RbacFlags): Promise<void> {
   const api = await openApi(flags);
   const inventories = await readInventories(api);
   const [kinds, namespaces] = await Promise.all([discover(api, inventories), readNamespaces(api)]);
-  const trusted = [SYSTEM_NAMESPACE, ...(flags.trustNamespace ?? [])];
+  const access = tenancy(flags.trustNamespace ?? []);
   const needs: Need[] = [];
   const warnings = new Set<string>();
 
   for (const inventory of inventories) {
-    const isTrusted = trusted.includes(inventory.namespace) || trusted.includes("*");
     for (const reference of inventory.samples) {
       const resource = kinds.get(kindOf(reference));
       if (!resource || resource instanceof Error) {
         warnings.add(`left out ${kindOf(reference)}: ${messageOf(resource)}; run this again once it is served`);
         continue;
       }
-      // The scope is the server's word. A tenant could write its own namespace beside a cluster-scoped kind.
-      const namespace = resource.namespaced ? reference.namespace : "";
+      const { namespace } = reference;
       const subject = `left out ${describeReference(reference)} of the group ${keyOf(inventory)}`;
-      if (resource.namespaced && !namespace) {
-        warnings.add(`${subject}: it has no namespace`);
-      } else if (!isTrusted && namespace !== inventory.namespace) {
+      // The scope is the server's word. A tenant could write its own namespace beside a cluster-scoped kind.
+      if (resource.namespaced !== (namespace !== "")) {
+        warnings.add(`${subject}: ${namespace ? "its kind is cluster-scoped" : "it has no namespace"}; mend the entry`);
+      } else if (!access(inventory.namespace, namespace)) {
         warnings.add(`${subject}: it is outside that namespace; --trust-namespace ${inventory.namespace} allows it`);
       } else if (namespace && namespaces?.has(namespace) === false) {
         warnings.add(`left out the namespace ${namespace}, which cannot hold a Role; run this again once it exists`);
-      } else needs.push({ namespace, resource, trusted: isTrusted });
+      } else needs.push({ namespace, resource, trusted: access(inventory.namespace, "") });
     }
   }
 
@@ -69,8 +69,7 @@ function kindOf({ group, kind }: ObjectReference): string {
 
 async function readInventories(api: Api): Promise<Inventory[]> {
   const digest = (group: JsonObject): Inventory => {
-    const members = asObjects(asObject(group.spec).resources).map(referenceOf);
-    const wellFormed = members.filter((member) => !faultOf(member));
+    const wellFormed = parseGroup(group).items.filter((member) => !faultOf(member));
     const samples = new Map(wellFormed.map((member) => [`${kindOf(member)} ${member.namespace}`, member]));
     return { ...identityOf(group), samples: [...samples.values()] };
   };

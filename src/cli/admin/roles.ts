@@ -1,5 +1,6 @@
 // From the kinds that inventories list to the roles that let the controller read them.
 import type { Resource } from "../../kube/resource.ts";
+import { groupBy } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { ServiceAccount } from "./command.ts";
 
@@ -87,10 +88,5 @@ function rulesFor(rights: readonly Right[]): JsonObject[] {
 }
 
 function sortedGroups<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups].sort(([one], [other]) => (one < other ? -1 : 1));
+  return [...groupBy(items, keyOf)].sort(([one], [other]) => (one < other ? -1 : 1));
 }

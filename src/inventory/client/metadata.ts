@@ -1,5 +1,6 @@
+import { managersOf } from "../../kube/managed-fields.ts";
 import { UserError } from "../../util/errors.ts";
-import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
+import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { INVENTORY_ID, MANAGED_BY, MANAGED_BY_CONFIG_SYNC, SOURCE_COMMIT } from "../names.ts";
 import { isLabelValue, type Intent, type StringMap } from "./intent.ts";
 
@@ -45,9 +46,9 @@ function change(metadata: JsonObject, field: string, given: StringMap | undefine
 /** The keys that earlier calls set, by the server's record, and in which no other writer has a share. */
 function keysOfOursAlone(metadata: JsonObject, field: string): string[] {
   const keys = (ours: boolean): string[] =>
-    asObjects(metadata.managedFields)
-      .filter(({ manager }) => (manager === CLIENT_MANAGER) === ours)
-      .flatMap(({ fieldsV1 }) => Object.keys(asObject(asObject(asObject(fieldsV1)["f:metadata"])[`f:${field}`])))
+    managersOf({ metadata })
+      .filter(({ name }) => (name === CLIENT_MANAGER) === ours)
+      .flatMap(({ fields }) => Object.keys(asObject(asObject(fields["f:metadata"])[`f:${field}`])))
       .flatMap((key) => (key.startsWith("f:") ? key.slice(2) : []));
   const theirs = new Set(keys(false));
   return keys(true).filter((key) => !theirs.has(key));

@@ -67,9 +67,9 @@ async function untilServed({ api }: ControlPlane, extended: boolean) {
 export function useClients(plane: ControlPlane) {
   const connections: Connection[] = [];
   afterAll(() => connections.forEach((connection) => connection.close()));
-  return async (options: { namespace?: string; user?: User } = {}) => {
+  return async (options: { namespace?: string; user?: User; server?: string } = {}) => {
     const { namespace = await plane.namespace(), user = plane.users.withAllRights() } = options;
-    const connection = await connect({ kubeconfig: plane.kubeconfig({ user }) });
+    const connection = await connect({ kubeconfig: plane.kubeconfig({ user, server: options.server }) });
     connections.push(connection);
     const client = new InventoryClient(connection, { namespace, name: "repo-sync" });
     const group = resourceGroup(namespace, "repo-sync");

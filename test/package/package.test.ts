@@ -1,0 +1,134 @@
+// Installs the package as a user does, outside the checkout, and uses each thing that it ships.
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { Child, configMap, Reconciler, removeFolder, temporaryFolder } from "../support/index.ts";
+import { useControlPlane } from "../support/vitest.ts";
+
+const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
+/** An install from git fetches the development dependencies and builds. */
+const INSTALL_TIME = 900_000;
+
+// The installed programs find `node` on PATH, and it must be the one that runs this test.
+const env = {
+  PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}`,
+  ...Object.fromEntries(
+    Object.keys(process.env)
+      .filter((name) => name.startsWith("GIT_"))
+      .map((name) => [name, undefined]),
+  ),
+};
+
+const plane = useControlPlane();
+const folders: string[] = [];
+afterAll(() => folders.forEach(removeFolder));
+
+function newFolder(): string {
+  folders.push(temporaryFolder());
+  return folders.at(-1)!;
+}
+
+async function run(cwd: string, program: string, ...args: string[]): Promise<string> {
+  const { code, stdout, stderr } = await new Child(program, args, { cwd, env }).waitForExit(INSTALL_TIME);
+  expect(code, `${program} ${args.join(" ")}\n${stdout}${stderr}`).toBe(0);
+  return stdout;
+}
+
+/** Packing builds, so it happens in a copy: other tests are running the checkout's own dist/. */
+function copyOfCheckout(): string {
+  const copy = newFolder();
+  const skipped = [".git", "node_modules", "dist", "coverage", "reports", ".stryker-tmp"];
+  for (const name of readdirSync(CHECKOUT).filter((name) => !skipped.includes(name))) {
+    cpSync(join(CHECKOUT, name), join(copy, name), { recursive: true });
+  }
+  return copy;
+}
+
+const SOURCES = {
+  "npm pack": async () => {
+    const copy = copyOfCheckout();
+    symlinkSync(join(CHECKOUT, "node_modules"), join(copy, "node_modules"));
+    const destination = newFolder();
+    await run(copy, "npm", "pack", "--pack-destination", destination);
+    return join(destination, readdirSync(destination)[0]!);
+  },
+  "a git URL": async () => {
+    const copy = copyOfCheckout();
+    const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"].flatMap((pair) => [
+      "-c",
+      pair,
+    ]);
+    for (const args of [["init"], ["add", "."], ["commit", "-m", "Copy"]]) await run(copy, "git", ...settings, ...args);
+    return `git+${pathToFileURL(copy)}`;
+  },
+};
+
+describe.for(Object.entries(SOURCES))("installed from %s", ([, source]) => {
+  let project: string;
+  const bin = (name: string) => join(project, "node_modules", ".bin", name);
+
+  beforeAll(async () => {
+    project = newFolder();
+    writeFileSync(join(project, "package.json"), JSON.stringify({ private: true, type: "module" }));
+    await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", await source());
+  }, INSTALL_TIME);
+
+  test("brings no other package and no source, and exports three names", async () => {
+    const modules = join(project, "node_modules");
+    expect(readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["config-sync-stabilizer"]);
+    const has = (name: string) => existsSync(join(modules, "config-sync-stabilizer", name));
+    expect(["LICENSE", "dist/THIRD-PARTY-NOTICES.txt", "docs/library.md", "src", "test"].map(has)).toEqual([
+      true,
+      true,
+      true,
+      false,
+      false,
+    ]);
+    for (const library of ['await import("config-sync-stabilizer")', 'require("config-sync-stabilizer")']) {
+      const names = await run(project, "node", "-e", `(async () => console.log(Object.keys(${library}).join()))()`);
+      expect(names).toBe("InventoryClient,computeStatus,connect\n");
+    }
+  });
+
+  test("the library type-checks and writes an inventory, which the binary judges", async ({ onTestFinished }) => {
+    cpSync(new URL("consumer.ts", import.meta.url), join(project, "consumer.ts"));
+    const strictness = {
+      strict: true,
+      exactOptionalPropertyTypes: true,
+      skipLibCheck: false,
+      types: [],
+      lib: ["ES2020"],
+    };
+    const compilerOptions = { ...strictness, target: "ES2022", module: "NodeNext" };
+    writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["consumer.ts"] }));
+    await run(project, "node", join(CHECKOUT, "node_modules/typescript/bin/tsc"));
+
+    const namespace = await plane.namespace();
+    // In YAML, as kubectl saves it: the parser is loaded on demand, which only a bundle can get wrong.
+    const kubeconfig = plane.writeFile(
+      `${namespace}.yaml`,
+      stringify(JSON.parse(readFileSync(plane.kubeconfig(), "utf8"))),
+    );
+    const reconciler = await Reconciler.create(plane.api, { namespace });
+    await reconciler.startCommit("c2");
+    await plane.api.create(configMap(namespace, "settings"));
+    const script =
+      'import("./consumer.js").then(({ main }) => main(...process.argv.slice(1))).then(JSON.stringify).then(console.log)';
+    const printed = await run(project, "node", "-e", script, kubeconfig, namespace);
+    expect(JSON.parse(printed)).toEqual({ actuation: "Succeeded", generation: 1, status: "InProgress" });
+    await reconciler.finishSync();
+
+    const controller = new Child(bin("stabilizer"), ["run", "--kubeconfig", kubeconfig, "--namespace", namespace], {
+      cwd: project,
+      env,
+    });
+    onTestFinished(async () => void (await controller.stop("SIGKILL")));
+    await controller.waitForOutput(/started/);
+    await (await reconciler.record()).until("Succeeded", { commit: "c2" });
+    expect(await controller.stop()).toMatchObject({ code: 0 });
+    const cleaned = await run(project, bin("kubectl-stabilizer"), "clean", "--kubeconfig", kubeconfig, "-n", namespace);
+    expect(cleaned).toContain(`RepoSync ${namespace}/repo-sync: removed the Stabilizing condition`);
+  });
+});
