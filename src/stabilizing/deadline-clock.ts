@@ -32,7 +32,7 @@ export function lingeringSince(tally: Tally, readAfter: Tick): number {
 }
 
 /** What the trailer must hold for the clocks to run on after a restart. */
-export function clockTrailer(members: readonly Member[], since: number): Trailer {
+export function clockTrailer(members: Iterable<Member>, since: number): Trailer {
   let oldest: { spec: string; since: number } | undefined;
   for (const { observation } of members) {
     const trouble = observation?.judgement.status === "InProgress" ? observation.trouble : undefined;

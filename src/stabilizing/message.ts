@@ -2,15 +2,14 @@ import type { Member } from "../inventory/member.ts";
 import { explanationOf } from "../inventory/objects/observation.ts";
 import { describeReference, referenceKey } from "../inventory/reference.ts";
 import { oneLine, truncate } from "../util/text.ts";
-import { STANDINGS, type Counts, type Standing } from "./standing.ts";
+import { isObstacle, STANDINGS, type Counts, type Standing } from "./standing.ts";
 
 export const MESSAGE_LIMIT = 1024;
 const NAMED = 5;
 const NOTE_LIMIT = 600;
 const OBJECT_LIMIT = 400;
 
-/** The standings that are in the way, worst first, with their words. */
-const OBSTACLES: Readonly<Partial<Record<Standing, string>>> = {
+const WORDS: Readonly<Partial<Record<Standing, string>>> = {
   rejected: "not applied",
   skipped: "skipped",
   failed: "failed",
@@ -23,10 +22,6 @@ const OBSTACLES: Readonly<Partial<Record<Standing, string>>> = {
 export interface Obstacle {
   readonly member: Member;
   readonly standing: Standing;
-}
-
-export function isObstacle(standing: Standing): boolean {
-  return standing in OBSTACLES;
 }
 
 /** The worst few, in an order that does not depend on the order of events or of the inventory. */
@@ -52,7 +47,7 @@ export function describeCounts(counts: Counts): string {
   const obstacles = STANDINGS.filter((standing) => isObstacle(standing) && counts[standing] > 0);
   return [
     `${ready}/${total} ready${assumed}`,
-    ...obstacles.map((standing) => `${counts[standing]} ${OBSTACLES[standing]}`),
+    ...obstacles.map((standing) => `${counts[standing]} ${WORDS[standing]}`),
   ].join(", ");
 }
 

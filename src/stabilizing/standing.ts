@@ -33,6 +33,13 @@ export const STANDINGS = [
 
 export type Standing = (typeof STANDINGS)[number];
 
+const OBSTACLES = ["rejected", "skipped", "failed", "missing", "rolling", "unknown", "pending"] as const;
+
+/** Whether an object with this standing is known to be in the rollout's way. */
+export function isObstacle(standing: Standing): standing is (typeof OBSTACLES)[number] {
+  return (OBSTACLES as readonly Standing[]).includes(standing);
+}
+
 export type Counts = Readonly<Record<Standing, number>>;
 
 /** What is known of the rollout, against which each object is measured. */

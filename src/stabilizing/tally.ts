@@ -1,6 +1,6 @@
 import type { Member } from "../inventory/member.ts";
 import type { Slot } from "../inventory/objects/slot.ts";
-import { STANDINGS, standingOf, type Counts, type Standing, type Yardstick } from "./standing.ts";
+import { isObstacle, STANDINGS, standingOf, type Counts, type Standing, type Yardstick } from "./standing.ts";
 
 /** Chooses the objects that are judged. */
 export type Selector = (member: Member) => boolean;
@@ -37,6 +37,7 @@ export class Tally {
   #settings: TallySettings | undefined;
   #provenBefore: boolean;
 
+  readonly obstacles = new Set<Member>();
   readonly suspects = new Set<Member>();
   /** Objects in progress since before this rollout, under the spec that they still have. */
   readonly lingering = new Set<Member>();
@@ -90,9 +91,7 @@ export class Tally {
     if (before === undefined || !this.#settings) return true;
     const graced = this.#graced.has(member);
     this.#place(member, this.#settings, now);
-    const standing = this.standingOf(member);
-    const named = AILING.has(standing) || standing === "rejected" || standing === "skipped" || standing === "pending";
-    return named || this.#places.get(member) !== before || graced !== this.#graced.has(member);
+    return this.obstacles.has(member) || this.#places.get(member) !== before || graced !== this.#graced.has(member);
   }
 
   #place(member: Member, settings: TallySettings, now: number): void {
@@ -107,6 +106,7 @@ export class Tally {
     const place = STANDINGS.indexOf(standing) | (unsure ? UNSURE : 0) | (unsure && sight !== "broken" ? AWAITED : 0);
     this.#places.set(member, place);
     this.#count(place, 1);
+    if (isObstacle(standing)) this.obstacles.add(member);
     if (standing === "suspect") this.suspects.add(member);
     if (standing === "rolling" && (member.observation?.trouble?.since ?? Infinity) < settings.startedAt) {
       this.lingering.add(member);
@@ -118,7 +118,8 @@ export class Tally {
     const place = this.#places.get(member);
     if (place === undefined) return;
     this.#count(place, -1);
-    for (const collection of [this.#places, this.suspects, this.lingering, this.#graced]) collection.delete(member);
+    for (const collection of [this.#places, this.obstacles, this.suspects, this.lingering, this.#graced])
+      collection.delete(member);
   }
 
   #count(place: number, change: number): void {

@@ -6,7 +6,7 @@ import { isWaiting, withClocks } from "./clocks.ts";
 import { isAbout, type Reason, type Stabilizing } from "./condition.ts";
 import { clockTrailer, DeadlineClock, lingeringSince, restoreObjectClocks } from "./deadline-clock.ts";
 import { groupStateOf, yardstickOf } from "./evidence.ts";
-import { composeMessage, isObstacle, worstOf, type Obstacle } from "./message.ts";
+import { composeMessage, worstOf, type Obstacle } from "./message.ts";
 import { STALLED, type Progress } from "./progress.ts";
 import { Rollout } from "./rollout.ts";
 import { decide, type Facts, type Ruling } from "./rule.ts";
@@ -144,12 +144,7 @@ export class SyncTracker implements ViewListener {
   /** The objects that are in the way, in no order. */
   obstacles(): Obstacle[] {
     const { tally } = this;
-    const obstacles: Obstacle[] = [];
-    for (const member of tally?.members ?? []) {
-      const standing = tally?.standingOf(member);
-      if (standing && isObstacle(standing)) obstacles.push({ member, standing });
-    }
-    return obstacles;
+    return tally ? [...tally.obstacles].map((member) => ({ member, standing: tally.standingOf(member) })) : [];
   }
 
   #commit(sync: Sync | undefined): string {
@@ -247,7 +242,7 @@ export class SyncTracker implements ViewListener {
       : [];
     const worst = worstOf(obstacles);
     const trailer = formatTrailer({
-      ...(since !== undefined && clockTrailer(tally.members, since)),
+      ...(since !== undefined && clockTrailer(tally.obstacles, since)),
       generation: rollout.generation,
       sameCommit: rollout.sameCommit && !progress.finished && !rollout.completed,
       sidecar: this.#options.sidecar,

@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { COMMIT, EARLIER_COMMIT, groupWith } from "../../test/unit/fixtures.ts";
+import { groupStateOf, yardstickOf } from "./evidence.ts";
+
+const labels = { "app.kubernetes.io/managed-by": "configmanagement.gke.io" };
+const at = (commit) => ({ "configsync.gke.io/source-commit": commit });
+
+test.for([
+  ["ready", { observedGeneration: 3 }, { labels }],
+  ["ready", { observedGenerations: { reconciler: 3 } }, { labels, annotations: at(COMMIT) }],
+  ["ready", {}, {}],
+  ["open", { observedGeneration: 2, observedGenerations: { reconciler: 2, resourceGroupController: 3 } }, { labels }],
+  ["behind", { observedGeneration: 3 }, { labels, annotations: at(EARLIER_COMMIT) }],
+  ["disabled", {}, { labels, annotations: { "configsync.gke.io/status": "disabled" } }],
+] as const)("a group is %s (%#)", ([state, status, metadata]) => {
+  expect(groupStateOf(groupWith({}, status, metadata), COMMIT)).toBe(state);
+});
+
+test("a group may be absent", () => expect(groupStateOf(undefined, COMMIT)).toBe("absent"));
+
+function yardstick(state, rollout = {}, progress = {}, annotation?: string) {
+  const group = annotation === undefined ? undefined : groupWith({}, {}, { annotations: at(annotation) });
+  return yardstickOf(
+    { commit: COMMIT, sameCommit: false, completed: false, reset: false, since: 4, ...rollout },
+    { syncing: true, ended: false, finished: false, ...progress },
+    state,
+    { group, since: 6 },
+  );
+}
+
+test("objects must be read after both the sync and the group", () => {
+  expect(yardstick("ready")).toEqual({
+    commit: COMMIT,
+    tokensProve: true,
+    actuations: "unproven",
+    completed: false,
+    since: 6,
+  });
+  expect(yardstick("ready", { since: 9 }).since).toBe(9);
+});
+
+test.for([
+  ["ours", "once the apply has ended", yardstick("ready", {}, { ended: true })],
+  ["ours", "once they were seen to be reset", yardstick("ready", { reset: true })],
+  ["ours", "under the commit's annotation", yardstick("ready", {}, {}, COMMIT)],
+  ["unproven", "under the annotation of an unchanged commit", yardstick("ready", { sameCommit: true }, {}, COMMIT)],
+  ["unproven", "with no commit and no annotation", yardstick("ready", { commit: "" }, {}, "")],
+  ["unproven", "during a new commit's upheaval", yardstick("ready", {}, { upheaval: "x" })],
+  ["stale", "until a new spec is applied", yardstick("ready", { sameCommit: true, reset: true }, { upheaval: "x" })],
+  ["stale", "with the lock-step open", yardstick("open", {}, { ended: true })],
+] as const)("actuations are %s %s", ([expected, , { actuations }]) => expect(actuations).toBe(expected));
+
+test("tokens prove nothing for a group that is behind, or under an unchanged commit while there are actuations", () => {
+  expect(yardstick("behind").tokensProve).toBe(false);
+  expect(yardstick("ready", { sameCommit: true }, { ended: true }).tokensProve).toBe(false);
+  expect(yardstick("disabled", { sameCommit: true }).tokensProve).toBe(false);
+  expect(yardstick("disabled", { sameCommit: true }, { ended: true }).tokensProve).toBe(true);
+});
+
+test("a re-sync is only one while the members stay as they were", () => {
+  const completed = ["ready", "disabled", "open", "behind"].map(
+    (state) => yardstick(state, { completed: true }).completed,
+  );
+  expect(completed).toEqual([true, true, false, false]);
+});

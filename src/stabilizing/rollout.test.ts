@@ -1,0 +1,138 @@
+import { describe, expect, test } from "vitest";
+import { COMMIT, EARLIER_COMMIT, syncWith } from "../../test/unit/fixtures.ts";
+import { readCondition } from "./condition.ts";
+import { Rollout } from "./rollout.ts";
+
+const at = (second: number) => `2026-01-01T00:00:0${second}Z`;
+const syncing = (status, more = {}) => ({ type: "Syncing", status, commit: COMMIT, ...more });
+
+/** A sync whose spec changed at second 5, and that had synced the commit before. */
+function sync(conditions, status = {}, metadata = {}) {
+  const managedFields = [{ manager: "kubectl", time: at(5), fieldsV1: { "f:spec": {} } }];
+  const synced = { observedGeneration: 2, conditions, sync: { commit: COMMIT }, lastSyncedCommit: COMMIT };
+  return syncWith({ ...synced, ...status }, { generation: 2, managedFields, ...metadata });
+}
+
+function viewOf(actuations: string[], more: any = {}): any {
+  const { inStep = true, appliedAt, ...rest } = more;
+  const group = {
+    inStep,
+    appliedAt: appliedAt && Date.parse(appliedAt),
+    items: actuations.map((actuation) => ({ actuation })),
+  };
+  const view = {
+    group,
+    awaitingActuation: actuations.includes("Pending"),
+    since: 1,
+    readAt: 99,
+    confirms: [] as number[],
+    ...rest,
+  };
+  return Object.assign(view, { confirm: (since) => view.confirms.push(since) });
+}
+
+describe("whether the commit was applied before, under another spec", () => {
+  const published = (commit, trailer) => readCondition([{ type: "Stabilizing", commit, message: `m [${trailer}]` }]);
+  const sameCommit = (current, condition?, previous?) => new Rollout(COMMIT, current, previous, condition).sameCommit;
+  const settled = sync([syncing("False")]);
+
+  test("is known from the last rollout, or from the stored condition", () => {
+    expect(sameCommit(settled, undefined, { commit: COMMIT })).toBe(true);
+    expect(sameCommit(settled, undefined, { commit: EARLIER_COMMIT })).toBe(false);
+    expect(sameCommit(settled, published(COMMIT, "generation 1"))).toBe(true);
+    expect(sameCommit(settled, published(COMMIT, "generation 2, same commit"))).toBe(true);
+    expect(sameCommit(sync([]), published(COMMIT, "generation 2"))).toBe(false);
+    expect(sameCommit(settled, published(EARLIER_COMMIT, "generation 1"))).toBe(false);
+  });
+
+  test("is assumed without history, where the sync leaves it open", () => {
+    expect(sameCommit(sync([]))).toBe(true);
+    expect(sameCommit(sync([syncing("True")]))).toBe(true);
+    expect(sameCommit(sync([syncing("False")], { observedGeneration: 1 }))).toBe(true);
+    expect(sameCommit(sync([], {}, { generation: 1 }))).toBe(false);
+    expect(sameCommit(sync([], { lastSyncedCommit: EARLIER_COMMIT }))).toBe(false);
+    expect(sameCommit(undefined)).toBe(false);
+  });
+});
+
+describe("a new spec with no Syncing condition has been applied", () => {
+  function finished(views, { witnessed = true, current = sync([]) } = {}) {
+    const rollout = new Rollout(COMMIT, current, witnessed ? ({ commit: COMMIT } as any) : undefined, undefined);
+    return views.map((view) => rollout.observe(current, 1, view, false).finished).at(-1);
+  }
+  const written = (second) => viewOf(["Succeeded"], { appliedAt: at(second) });
+
+  test("once the reconciler has written the group or the sync after the change", () => {
+    expect(finished([written(4)])).toBe(false);
+    expect(finished([viewOf(["Pending"]), written(4)])).toBe(false);
+    expect(finished([written(6)])).toBe(true);
+    expect(finished([written(4)], { current: sync([], { sync: { commit: COMMIT, lastUpdate: at(6) } }) })).toBe(true);
+  });
+
+  test("within the same second, only if its reset was seen or could not have been", () => {
+    expect(finished([written(5)])).toBe(false);
+    expect(finished([viewOf(["Pending"]), written(5)])).toBe(true);
+    expect(finished([written(5)], { witnessed: false })).toBe(true);
+  });
+
+  test("by its actuations alone, where the server keeps no times", () => {
+    expect(finished([viewOf(["Succeeded"])])).toBe(true);
+    expect(finished([written(4)], { current: sync([], {}, { managedFields: [] }) })).toBe(true);
+  });
+});
+
+describe("the actuations are this apply's", () => {
+  const applying = sync([syncing("True")]);
+  function resetAfter(views, current = applying) {
+    const rollout = new Rollout(COMMIT, current, undefined, undefined);
+    for (const view of views) rollout.observe(current, 10, view, false);
+    return rollout.reset;
+  }
+  const later = { since: 2 };
+
+  test("once a fresh read shows them Pending, or they change after one", () => {
+    expect(resetAfter([viewOf(["Failed"])])).toBe(false);
+    expect(resetAfter([viewOf(["Failed"]), viewOf(["Failed"], later)])).toBe(false);
+    expect(resetAfter([viewOf(["Pending"]), viewOf(["Failed"], later), viewOf(["Failed"], { since: 3 })])).toBe(true);
+    expect(resetAfter([viewOf(["Succeeded"]), viewOf(["Skipped"], later)])).toBe(true);
+  });
+
+  test("not by an event that may be late, a new member, or an apply of another spec", () => {
+    expect(resetAfter([viewOf(["Pending"], { readAt: 10 }), viewOf(["Failed"], later)])).toBe(false);
+    expect(resetAfter([viewOf(["Failed"]), viewOf(["Failed", "Failed"], { ...later, inStep: false })])).toBe(false);
+    expect(resetAfter([viewOf(["Pending"])], sync([syncing("True")], { observedGeneration: 1 }))).toBe(false);
+    expect(resetAfter([viewOf(["Pending"])], sync([syncing("False")]))).toBe(false);
+  });
+
+  test("the group is read for that once in each apply, and not for a re-sync", () => {
+    const rollout = new Rollout(COMMIT, applying, undefined, undefined);
+    const view = viewOf(["Pending"]);
+    const steps = [applying, applying, sync([syncing("False")]), applying];
+    expect(steps.map((current, i) => (rollout.observe(current, 10 + i, view, false), rollout.reset))).toEqual([
+      true,
+      true,
+      false,
+      true,
+    ]);
+    rollout.completed = true;
+    for (const current of steps.slice(2)) rollout.observe(current, 20, view, false);
+    expect(view.confirms).toEqual([10, 13]);
+  });
+});
+
+test("what was read before the latest step of an apply is stale, but our own writes are no step", () => {
+  const rollout = new Rollout(COMMIT, sync([]), undefined, undefined);
+  const steps = [
+    sync([syncing("True")], { observedGeneration: 1 }),
+    sync([syncing("True")]),
+    sync([syncing("True", { lastUpdateTime: at(1) })]),
+    sync([syncing("False")]),
+    sync([syncing("False"), { type: "Stabilizing" }]),
+    sync([syncing("False", { lastUpdateTime: at(2) })]),
+    sync([]),
+    sync([{ type: "Reconciling", status: "True" }]),
+  ];
+  expect(steps.map((current, i) => (rollout.observe(current, i + 1, viewOf([]), false), rollout.since))).toEqual([
+    1, 2, 2, 4, 4, 6, 7, 8,
+  ]);
+});

@@ -1,0 +1,39 @@
+// Parsed syncs, groups and observations for the tests of pure rules.
+import { parseGroup } from "../../src/inventory/group.ts";
+import { STANDINGS } from "../../src/stabilizing/standing.ts";
+import { parseSync } from "../../src/stabilizing/sync.ts";
+
+export const NOW = Date.parse("2026-03-04T05:06:07Z");
+export const COMMIT = "c0ffee1234567890";
+export const EARLIER_COMMIT = "0ddba11234567890";
+
+export const STOCK = { keyed: false, recordsGeneration: false };
+export const EXTENDED = { keyed: true, recordsGeneration: true };
+
+export function syncWith(status: any, metadata: any = {}) {
+  const identity = { namespace: "shop", name: "repo-sync", uid: "sync-uid", resourceVersion: "7", generation: 1 };
+  return parseSync("RepoSync", { metadata: { ...identity, ...metadata }, status });
+}
+
+export function groupWith(spec: any, status: any = {}, metadata: any = {}) {
+  const identity = { namespace: "shop", name: "repo-sync", uid: "group-uid", resourceVersion: "8", generation: 3 };
+  return parseGroup({ metadata: { ...identity, ...metadata }, spec, status });
+}
+
+export function statusManager(manager: string, fields: any = {}, time?: string) {
+  return { manager, subresource: "status", time, fieldsV1: { "f:status": fields } };
+}
+
+export function reference(name: string, kind = "Deployment", group = "apps") {
+  return { group, kind, namespace: "shop", name };
+}
+
+export function seen(status: string, fields: any = {}, judgement: any = {}): any {
+  const uid = status === "NotFound" ? "" : "object-uid";
+  const verdict = { status, message: `is ${status}`, basis: "kstatus", ...judgement };
+  return { judgement: verdict, uid, token: "", owner: "", ignoresMutation: false, ...fields };
+}
+
+export function countsOf(counts: Record<string, number> = {}): any {
+  return { ...Object.fromEntries(STANDINGS.map((standing) => [standing, 0])), ...counts };
+}

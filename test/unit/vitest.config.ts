@@ -1,0 +1,4 @@
+import { defineConfig } from "vitest/config";
+
+/** The tests that mutation testing runs. */
+export default defineConfig({ test: { include: ["src/{stabilizing,resourcegroup}/*.test.ts"], testTimeout: 60_000 } });
