@@ -67,10 +67,12 @@ export class Mirror<T extends Identity> {
     return this.#listedAt > 0;
   }
 
+  /** Lists and watches. Called again, it starts over, and keeps its copies until the new list is in. */
   start(): void {
     const { resource, parse } = this.#options;
+    this.#subscription?.unsubscribe();
     const events = listAndWatch(this.#api, { ...this.#options, resource: () => resource, digest: parse });
-    if (!this.#abort.signal.aborted) this.#subscription ??= events.subscribe((event) => this.#handle(event));
+    if (!this.#abort.signal.aborted) this.#subscription = events.subscribe((event) => this.#handle(event));
   }
 
   stop(): void {

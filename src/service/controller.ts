@@ -1,4 +1,4 @@
-import { Subject, Subscription, type Observable } from "rxjs";
+import { map, mergeMap, Subject, Subscription, take, timer, type Observable } from "rxjs";
 import type { Group } from "../inventory/group.ts";
 import type { GroupView, ViewListener } from "../inventory/group-view.ts";
 import { GROUPS } from "../inventory/names.ts";
@@ -44,6 +44,11 @@ interface GroupEntry {
 
 /** A group's pass starts this much later than its sync's, so that the small, urgent write never waits for the large. */
 const GROUP_DELAY = 25;
+/**
+ * For 5 s after a CRD changes, a watch that was open goes on pruning objects by the old schema, and no later event
+ * makes up for it. So its kind is listed again at once, and once more in case the server was slower to learn than we.
+ */
+const OLD_SCHEMA_LINGERS = 6500;
 
 /** Keeps the status of every sync and group in a scope. It watches and decides from `start`, and writes only when let. */
 export class Controller {
@@ -119,7 +124,18 @@ export class Controller {
     const groups = this.#registry.groups.main;
     this.#subscriptions.add(groups.changes.subscribe((named) => this.#groupChanged(named)));
     for (const group of groups.values()) this.#groupChanged(group);
-    this.#subscriptions.add(schemas.changes.subscribe(() => this.#wakeAll()));
+    const relists = schemas.changes.pipe(
+      mergeMap((resource) =>
+        timer(0, OLD_SCHEMA_LINGERS).pipe(
+          take(2),
+          map(() => resource),
+        ),
+      ),
+    );
+    const mirrors = [groups, ...this.#registry.syncs.values()];
+    this.#subscriptions.add(
+      relists.subscribe((changed) => mirrors.find(({ resource }) => resource === changed)?.start()),
+    );
     this.#started = true;
   }
 

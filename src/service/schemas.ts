@@ -1,4 +1,4 @@
-import { filter, firstValueFrom, merge, type Observable } from "rxjs";
+import { distinctUntilChanged, filter, firstValueFrom, map, merge, skip, startWith, type Observable } from "rxjs";
 import { GROUPS } from "../inventory/names.ts";
 import type { Api } from "../kube/api.ts";
 import { STOCK_SCHEMA, type StatusSchema } from "../kube/conditions.ts";
@@ -21,8 +21,18 @@ export class Schemas {
     }
   }
 
-  get changes(): Observable<unknown> {
-    return merge(...[...this.#mirrors.values()].map(({ changes }) => changes));
+  /** Names a kind each time that its schema becomes another. */
+  get changes(): Observable<Resource> {
+    const streams = [...this.#mirrors].map(([resource, { changes }]) =>
+      changes.pipe(
+        startWith(undefined),
+        map(() => this.of(resource)),
+        distinctUntilChanged((a, b) => a.keyed === b.keyed && a.recordsGeneration === b.recordsGeneration),
+        skip(1),
+        map(() => resource),
+      ),
+    );
+    return merge(...streams);
   }
 
   /** Resolves when each has been read, or has failed once. */

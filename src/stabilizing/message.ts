@@ -66,6 +66,11 @@ export function causeOf({ member, standing }: Obstacle, commit: string): string 
   return (observation && explanationOf(observation)) || (observation?.judgement.status ?? "not read yet");
 }
 
+/** A note as a message holds it. */
+export function noteText(note: string): string {
+  return truncate(oneLine(note), NOTE_LIMIT);
+}
+
 export interface MessageParts {
   /** Undefined if the objects have no bearing. */
   readonly counts: Counts | undefined;
@@ -78,7 +83,7 @@ export interface MessageParts {
 /** Counts, then notes, then as many of the worst objects as fit. */
 export function composeMessage({ counts, notes, worst, commit, trailer }: MessageParts): string {
   const room = MESSAGE_LIMIT - trailer.length;
-  const head = [counts && describeCounts(counts), ...notes.map((note) => truncate(oneLine(note), NOTE_LIMIT))];
+  const head = [counts && describeCounts(counts), ...notes.map(noteText)];
   let text = truncate(head.filter(Boolean).join("; "), room);
   for (const obstacle of worst) {
     const line = oneLine(`${describeReference(obstacle.member.item)}: ${causeOf(obstacle, commit)}`);

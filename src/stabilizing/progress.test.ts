@@ -20,7 +20,7 @@ const FINISHED = { syncing: false, ended: true, finished: true, awaitsDependency
 const ENDED = { ...FINISHED, finished: false };
 const UNSTARTED = { ...ENDED, ended: false };
 const STOPPED = { syncing: false, ended: false, finished: false };
-const blocked = (blocker) => ({ ...STOPPED, blocker });
+const blocked = (blocker) => ({ ...STOPPED, blocker, ended: blocker.startsWith("the apply") });
 const upheaval = (text) => ({ ...STOPPED, upheaval: expect.stringContaining(text) });
 
 test("the commit is Syncing's, else the source's, else the group's", () => {
@@ -101,7 +101,8 @@ describe("blockers", () => {
   ] as const)("%s", ([, status, text]) => expect(progress(status)).toEqual(blocked(text)));
 
   test("errors stay a blocker through a retry", () => {
-    expect(progress({ conditions: [syncing("True")], sync: section(["x"]) }).blocker).toBe("the apply failed: x");
+    const retry = progress({ conditions: [syncing("True")], sync: section(["x"]) });
+    expect(retry).toEqual({ ...STOPPED, syncing: true, blocker: "the apply failed: x" });
   });
 
   test("another commit's errors are not", () => {

@@ -58,7 +58,7 @@ export function progressOf(sync: Sync, input: ProgressInput): Progress {
 
   // Under the same commit, errors are the old spec's until a new apply has ended.
   const errors = sameCommit && (upheaval || syncing) ? {} : errorsOf(sync, commit, input.partial);
-  if (errors.fatal) return { ...stopped, blocker: errors.fatal };
+  if (errors.fatal) return { ...stopped, blocker: errors.fatal, ended: errors.inApply === true && !syncing };
   if (errors.passing === "rendering") upheaval ??= "rendering is being turned on or off";
   if (upheaval) return { ...stopped, upheaval };
 

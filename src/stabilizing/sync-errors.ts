@@ -5,6 +5,8 @@ import { conditionOf, type Sync } from "./sync.ts";
 export interface Errors {
   /** Why the commit cannot be applied, if it cannot. */
   readonly fatal?: string;
+  /** Whether it was the apply that failed, rather than something before it. */
+  readonly inApply?: boolean;
   /** A passing error, which a retry will clear. */
   readonly passing?: "rendering" | "dependency";
 }
@@ -44,7 +46,7 @@ export function errorsOf(sync: Sync, commit: string, partial: boolean): Errors {
       passing ??= partial ? undefined : "dependency";
     } else if (stage !== "sync" || !partial) {
       const first = texts.find((text) => !AWAITS_DEPENDENCY.test(text) && !AWAITS_SKIPPED.test(text)) ?? texts[0];
-      return { fatal: describe(FAILED_TO[stage], count, first) };
+      return { fatal: describe(FAILED_TO[stage], count, first), inApply: stage === "sync" };
     }
   }
   const syncing = conditionOf(sync, "Syncing") ?? {};

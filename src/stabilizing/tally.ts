@@ -91,7 +91,14 @@ export class Tally {
     if (before === undefined || !this.#settings) return true;
     const graced = this.#graced.has(member);
     this.#place(member, this.#settings, now);
-    return this.obstacles.has(member) || this.#places.get(member) !== before || graced !== this.#graced.has(member);
+    // A read that came back too old must be made again.
+    const awaited = (before & AWAITED) !== 0;
+    return (
+      awaited ||
+      this.obstacles.has(member) ||
+      this.#places.get(member) !== before ||
+      graced !== this.#graced.has(member)
+    );
   }
 
   #place(member: Member, settings: TallySettings, now: number): void {

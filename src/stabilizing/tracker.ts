@@ -4,16 +4,16 @@ import type { Mirror } from "../kube/mirror.ts";
 import { BLIND_AFTER } from "../kube/sight.ts";
 import { isWaiting, withClocks } from "./clocks.ts";
 import { isAbout, type Reason, type Stabilizing } from "./condition.ts";
-import { clockTrailer, DeadlineClock, lingeringSince, restoreObjectClocks } from "./deadline-clock.ts";
+import { DeadlineClock, lingeringSince, restoreObjectClocks } from "./deadline-clock.ts";
+import { describeRuling, obstaclesOf, type Description } from "./description.ts";
 import { groupStateOf, yardstickOf } from "./evidence.ts";
-import { composeMessage, worstOf, type Obstacle } from "./message.ts";
+import type { Obstacle } from "./message.ts";
 import { STALLED, type Progress } from "./progress.ts";
 import { Rollout } from "./rollout.ts";
-import { decide, type Facts, type Ruling } from "./rule.ts";
+import { decide, type Facts } from "./rule.ts";
 import { commitOf, type Sync } from "./sync.ts";
 import { Tally, type Selector } from "./tally.ts";
 import { timingOf, type Timing } from "./timing.ts";
-import { formatTrailer } from "./trailer.ts";
 
 export interface TrackerOptions {
   readonly timing: Timing;
@@ -29,11 +29,8 @@ export interface Decision {
   readonly generation: number;
   /** What is wrong with the sync's annotations. */
   readonly complaints: readonly string[];
-  /** The message. It costs a look at every object, so it is made only when wanted. */
-  describe(): {
-    readonly message: string;
-    /** False while the cause for a named object is being looked up. */ readonly complete: boolean;
-  };
+  /** The message. It costs a look at every object that is in the way, so it is made only when wanted. */
+  describe(): Description;
 }
 
 export interface Assessment {
@@ -125,26 +122,26 @@ export class SyncTracker implements ViewListener {
       soaked: prior?.reason === "Succeeded",
     });
 
-    const decisive = progress.blocker !== undefined || progress.deleting === true;
-    const reading = !decisive && this.#read(course, progress.ended || ruling.reason === "TimedOut", facts);
-    const patienceEnds = this.#patienceEnds(reading, now);
+    const urgent = isUrgent(progress, prior);
+    const reading = !urgent && this.#read(course, progress.ended || ruling.reason === "TimedOut", facts);
+    // The sync's own account of a failed actuation is moments away, and our write could make the reconciler's fail.
+    const early = ruling.reason === "Blocked" && prior?.reason !== "Blocked" && progress.syncing && !progress.blocker;
+    const patienceEnds = this.#patienceEnds(reading, early, now);
     if (now < patienceEnds) return { decision: undefined, wakeAt: patienceEnds };
-    this.#everDecided ||= !decisive;
+    this.#everDecided ||= !urgent;
 
     const { commit, generation } = rollout;
-    const describe: Decision["describe"] = () => {
-      if (ruling.held && prior) return { message: prior.message, complete: true };
-      const timed = isWaiting(ruling.reason) && timing.deadline > 0;
-      return this.#describe(course, ruling, facts, complaints, timed ? since : undefined);
-    };
+    const { sidecar } = this.#options;
+    const clock = isWaiting(ruling.reason) && timing.deadline > 0 ? since : undefined;
+    const describe = (): Description =>
+      describeRuling({ ruling, facts, rollout, tally, prior, complaints, sidecar, since: clock });
     const decision = { reason: ruling.reason, commit, generation, complaints, describe };
     return { decision, wakeAt: Math.min(changesAt, tally.graceEnds) };
   }
 
   /** The objects that are in the way, in no order. */
   obstacles(): Obstacle[] {
-    const { tally } = this;
-    return tally ? [...tally.obstacles].map((member) => ({ member, standing: tally.standingOf(member) })) : [];
+    return this.tally ? obstaclesOf(this.tally) : [];
   }
 
   #commit(sync: Sync | undefined): string {
@@ -223,34 +220,16 @@ export class SyncTracker implements ViewListener {
   }
 
   /** The first decision waits for the first lists, however large, so that a start costs one write at most. */
-  #patienceEnds(reading: boolean, now: number): number {
-    this.#undecidedSince = reading ? (this.#undecidedSince ?? now) : undefined;
-    return (this.#undecidedSince ?? -Infinity) + (this.#everDecided ? PATIENCE : BLIND_AFTER);
+  #patienceEnds(reading: boolean, early: boolean, now: number): number {
+    this.#undecidedSince = reading || early ? (this.#undecidedSince ?? now) : undefined;
+    return (this.#undecidedSince ?? -Infinity) + (this.#everDecided || !reading ? PATIENCE : BLIND_AFTER);
   }
+}
 
-  #describe(
-    { rollout, tally }: Course,
-    ruling: Ruling,
-    { progress, group, blindness, counts }: Facts,
-    complaints: readonly string[],
-    since: number | undefined,
-  ): ReturnType<Decision["describe"]> {
-    const aboutObjects = !progress.blocker && !progress.deleting && !blindness && group !== "absent";
-    // Until the apply has ended, an object that is not applied is no news.
-    const obstacles = aboutObjects
-      ? this.obstacles().filter(({ standing }) => standing !== "pending" || progress.ended)
-      : [];
-    const worst = worstOf(obstacles);
-    const trailer = formatTrailer({
-      ...(since !== undefined && clockTrailer(tally.obstacles, since)),
-      generation: rollout.generation,
-      sameCommit: rollout.sameCommit && !progress.finished && !rollout.completed,
-      sidecar: this.#options.sidecar,
-    });
-    const notes = [ruling.note ?? "", ...complaints];
-    const { commit } = rollout;
-    const message = composeMessage({ counts: aboutObjects ? counts : undefined, notes, worst, commit, trailer });
-    const unread = aboutObjects && counts.loading + counts.unseen > 0;
-    return { message, complete: !unread && !worst.some(({ member }) => member.inquiring) };
-  }
+/** Whether the sync alone settles the condition, so that no read is worth waiting for. */
+function isUrgent({ blocker, ended, deleting, upheaval }: Progress, prior: Stabilizing | undefined): boolean {
+  // The first word of a failed apply waits, to name the objects at fault.
+  if (blocker) return !ended || prior?.reason === "Blocked";
+  // What is stored may be an ending from before the spec changed.
+  return deleting === true || (upheaval !== undefined && !prior);
 }

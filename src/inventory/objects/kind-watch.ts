@@ -40,7 +40,10 @@ export class KindWatch {
         this.#location = undefined;
         for (const feed of this.feeds.values()) feed.unserved(since);
       },
-      failed: (error) => this.feeds.forEach(({ sight }) => sight.fail(error)),
+      failed: (error) => {
+        // Watches that are running report their own health.
+        if (!this.#location) for (const { sight } of this.feeds.values()) sight.fail(error);
+      },
     });
     this.#locator.search();
   }
