@@ -181,6 +181,7 @@ describe("a subgroup", () => {
       },
     ]);
     expect(first.conditions[1].message).toMatch(/:kpt.dev\/ResourceGroup\/shop\/child$/);
+    expect(withChild([finding("Delete/Skipped", seen("Failed"))]).subgroupStatuses[0].status).toBe("Current");
     expect(first).not.toHaveProperty("resourceStatuses");
     expect(withChild(nested, first)).toBeUndefined();
     expect(withChild([itself])).toMatchObject({

@@ -131,6 +131,12 @@ describe("a verdict from before the apply", () => {
     expect(plan({ web: stale, now: NOW + 30_001 }).patch).toBeDefined();
   });
 
+  test("is read again if it differs from what is stored", () => {
+    const { plan, reads } = rig();
+    expect(plan({ status: plan().patch, web: { ...stale, observation: seen("Failed") } }).waiting).toBe(true);
+    expect(reads).toEqual([["web", 10]]);
+  });
+
   test("costs no read if it would change nothing", () => {
     const { plan, reads, writer } = rig();
     expect(plan({ status: plan().patch, web: stale })).toEqual(IDLE);

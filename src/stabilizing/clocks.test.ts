@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withClocks } from "./clocks.ts";
+import { isWaiting, withClocks } from "./clocks.ts";
 import { timingOf } from "./timing.ts";
 
 const timing = { deadline: 60_000, soak: 90_000, grace: 0 };
@@ -20,6 +20,8 @@ test.for(["Pending", "InProgress"])("%s becomes TimedOut at the deadline", (reas
 test.for(["Blocked", "Failed", "Unobservable"])("%s neither soaks nor times out", (reason) => {
   expect(at(70_000, reason)).toEqual(unchanged(reason));
 });
+
+test("the deadline's clock keeps running once it has passed", () => expect(isWaiting("TimedOut")).toBe(true));
 
 test("Succeeded waits for the soak, even past the deadline", () => {
   expect(at(91_999, "Succeeded")).toEqual({

@@ -104,6 +104,16 @@ describe("the actuations are this apply's", () => {
     expect(resetAfter([viewOf(["Pending"])], sync([syncing("False")]))).toBe(false);
   });
 
+  test("not before the sync that says so has been taken in, and not without a group", () => {
+    const ended = sync([syncing("False")]);
+    const rollout = new Rollout(COMMIT, ended, undefined, undefined);
+    expect(rollout.reset).toBe(false);
+    rollout.observe(ended, 10, viewOf(["Failed"]), false);
+    rollout.observeGroup(applying, viewOf(["Pending"], later));
+    expect(rollout.reset).toBe(false);
+    expect(resetAfter([viewOf([], { group: undefined })])).toBe(false);
+  });
+
   test("the group is read for that once in each apply, and not for a re-sync", () => {
     const rollout = new Rollout(COMMIT, applying, undefined, undefined);
     const view = viewOf(["Pending"]);
@@ -118,6 +128,11 @@ describe("the actuations are this apply's", () => {
     for (const current of steps.slice(2)) rollout.observe(current, 20, view, false);
     expect(view.confirms).toEqual([10, 13]);
   });
+});
+
+test("a group with no sync is judged by its actuations", () => {
+  const rollout = new Rollout("", undefined, undefined, undefined);
+  expect(rollout.observe(undefined, 0, viewOf(["Pending"]), false)).toMatchObject({ ended: true, finished: false });
 });
 
 test("what was read before the latest step of an apply is stale, but our own writes are no step", () => {

@@ -110,6 +110,7 @@ describe("a pruned object", () => {
     ["came back unjudgeable", "Delete/Succeeded", seen("Unknown"), {}, "failed"],
     ["came back before a re-sync", "Delete/Succeeded", seen("Current"), resync, "failed"],
     ["came back under the last commit", "Delete/Succeeded", seen("Current"), unproven, "pending"],
+    ["came back as a verdict with no object", "Delete/Succeeded", seen("Current", { uid: "" }), {}, "failed"],
     ["cannot be seen", "Delete/Succeeded", invisible, {}, "unknown"],
     ["is still to be pruned", "Delete/Pending", seen("Current", token), {}, "pending"],
     ["is gone in a re-sync", "Delete/Pending", seen("NotFound"), resync, "pruned"],

@@ -40,6 +40,7 @@ function rig(sidecar = false) {
 
 const plan = (...args: [any, any, any?]) => rig().plan(...args);
 const IDLE = { wakeAt: Infinity };
+const isIdle = ({ patch, wakeAt }) => patch === undefined && wakeAt === Infinity;
 
 describe("the patch", () => {
   const others = [{ type: "Reconciling", status: "False", message: "theirs" }, syncing("False")];
@@ -232,6 +233,13 @@ describe("an edited condition", () => {
     expect(state.priors).toEqual(["Failed", "Failed"]);
   });
 
+  test("is not ours while its message is still to be repaired", () => {
+    const { plan, state } = rig();
+    plan([stored("Pending")], "Pending");
+    for (let i = 0; i < 2; i++) plan([stored("Succeeded", { message: "forged" })], "Succeeded", { complete: false });
+    expect(state.priors).toEqual(["Pending", undefined, undefined]);
+  });
+
   test("is believed after another replica has led", () => {
     const { plan, state, writer } = rig();
     plan([stored("Pending")], "Failed");
@@ -253,7 +261,7 @@ describe("a sidecar's condition", () => {
     const { plan, state } = rig();
     plan([stored("Blocked")], "Blocked");
     expect(plan(theirs(reason), ours).patch).toBeUndefined();
-    expect(plan(theirs(reason), ours, { now: LATER })).toMatchObject(IDLE);
+    expect(plan(theirs(reason), ours, { now: LATER })).toSatisfy(isIdle);
     expect(state.priors.at(-1)).toBe(reason);
   });
 
@@ -266,7 +274,7 @@ describe("a sidecar's condition", () => {
     expect(plan(conditions, "Failed", { now: NOW + 29_999 }).patch).toBeUndefined();
     expect(plan(conditions, "Failed", { now: NOW + 30_000 }).patch).toBeDefined();
     plan(conditions, "Failed", { now: LATER });
-    expect(plan(conditions, "Failed", { now: LATER + 60_000 })).toMatchObject(IDLE);
+    expect(plan(conditions, "Failed", { now: LATER + 60_000 })).toSatisfy(isIdle);
     expect(plan(conditions, "Failed", { now: LATER, commit: "next" }).wakeAt).toBe(LATER + 30_000);
   });
 

@@ -7,7 +7,7 @@ export const NOW = Date.parse("2026-03-04T05:06:07Z");
 export const COMMIT = "c0ffee1234567890";
 export const EARLIER_COMMIT = "0ddba11234567890";
 
-export const STOCK = { keyed: false, recordsGeneration: false };
+export { STOCK_SCHEMA as STOCK } from "../../src/kube/conditions.ts";
 export const EXTENDED = { keyed: true, recordsGeneration: true };
 
 export function syncWith(status: any, metadata: any = {}) {
