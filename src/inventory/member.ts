@@ -74,11 +74,11 @@ export class Member implements SlotListener {
   }
 
   /** Whether this is a Job that is gone, or going, because it completed. If we did not see it go, the group remembers. */
-  #hasExpired({ judgement, expired }: Observation): boolean {
+  #hasExpired({ judgement, gone }: Observation): boolean {
     const { group, kind, strategy, entry } = this.item;
     if (kind !== "Job" || group !== "batch" || strategy === "Delete" || this.#store.kstatusOnly) return false;
     if (judgement.status === "Terminating") return judgement.expiring === true;
     if (judgement.status !== "NotFound") return false;
-    return expired ?? (entry?.reconcile ? entry.reconcile === "Succeeded" : entry?.status === "Current");
+    return gone?.expired ?? (entry?.reconcile ? entry.reconcile === "Succeeded" : entry?.status === "Current");
   }
 }

@@ -225,6 +225,8 @@ describe("built-in kinds, by kstatus alone and by default", () => {
     const ttl = { ttlSecondsAfterFinished: 0 };
     const jobs = [job(["Complete=True"], ttl), job(["Complete=True"]), job(["Failed=True"], ttl), job([], ttl)];
     expect(jobs.map((each) => judge(each, { now }).expiring)).toEqual([true, undefined, undefined, undefined]);
+    for (const { metadata } of jobs) Object.assign(metadata, { deletionTimestamp: "2026-01-01T00:00:00Z" });
+    expect(jobs.map((each) => judge(each, { now }).expiring)).toEqual([true, undefined, undefined, undefined]);
   });
 
   test("a claim waits for its first consumer only until a node is picked", () => {

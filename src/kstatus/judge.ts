@@ -1,6 +1,6 @@
 import { messageOf } from "../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../util/json.ts";
-import { correct } from "./builtin/corrections.ts";
+import { correct, isExpiring } from "./builtin/corrections.ts";
 import { isSync, judgeSync } from "./builtin/sync.ts";
 import { byBundledRule } from "./bundled/bundled.ts";
 import { conditionsOf, readCondition } from "./conditions.ts";
@@ -46,11 +46,12 @@ export function judge(object: JsonObject, options: JudgeOptions): Judgement {
 function decide(object: JsonObject, type: GroupKind, options: JudgeOptions): Judgement {
   const metadata = asObject(object.metadata);
   if (asObject(metadata.annotations)[IGNORE] === "true") return IGNORED;
-  if (asString(metadata.deletionTimestamp) !== "") return TERMINATING;
-  const byRule = options.rules?.judge(type.group, type.kind, object);
-  if (byRule) return byRule;
-
   const key = kindKey(type);
+  const verdict =
+    asString(metadata.deletionTimestamp) === "" ? options.rules?.judge(type.group, type.kind, object) : TERMINATING;
+  // The TTL controller deletes in the foreground, so a Job's last versions are Terminating.
+  if (verdict) return isExpiring(object, type) ? { ...verdict, expiring: true } : verdict;
+
   if (options.kstatusOnly) return kstatus(object, key, options.now);
   if (isBuiltInGroup(type.group)) return correct(object, key, kstatus(object, key, options.now));
   return isSync(key) ? judgeSync(object) : judgeCustom(object, type, options);

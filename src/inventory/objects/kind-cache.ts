@@ -75,9 +75,14 @@ export class KindCache {
 
   /** Takes in an event. */
   take(object: JsonObject, location: Location, deleted: boolean): void {
-    const { namespace, name, resourceVersion: version } = identityOf(object);
+    const { namespace, name, uid, resourceVersion: version } = identityOf(object);
     const slot = this.namespaces.get(namespace)?.get(name);
-    if (!slot || isNoNewer(version, slot.version)) return;
+    if (!slot) return;
+    if (isNoNewer(version, slot.version)) {
+      // A read found the object gone before its watch did, and only this event tells how it ended.
+      if (deleted && slot.last?.gone?.uid === uid) slot.amend(absence(this.#observe(object, location, slot)));
+      return;
+    }
     const observation = this.#observe(object, location, slot);
     if (this.#set(slot, deleted ? absence(observation) : observation, version)) slot.notify(true);
   }

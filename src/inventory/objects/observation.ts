@@ -18,8 +18,8 @@ export interface Observation {
   readonly ignoresMutation: boolean;
   /** Set while the object is InProgress or Failed. */
   readonly trouble?: Trouble;
-  /** For an absent object that we saw go: whether it had done its work and was removed for that. */
-  readonly expired?: boolean;
+  /** For an absent object that we had seen: its uid, and whether it had done its work and was removed for that. */
+  readonly gone?: { readonly uid: string; readonly expired: boolean };
   /** What `ObserveOptions.extract` took from the object. */
   readonly extra?: unknown;
 }
@@ -68,7 +68,8 @@ export function observe(object: JsonObject, previous: Observation | undefined, o
 /** What is known of an object that is not there, given the last that was seen of it. */
 export function absence(last: Observation | undefined): Observation {
   if (!last) return ABSENT;
-  return last.uid === "" ? last : { ...ABSENT, expired: last.judgement.expiring === true, extra: last.extra };
+  const { uid, judgement, extra } = last;
+  return uid === "" ? last : { ...ABSENT, gone: { uid, expired: judgement.expiring === true }, extra };
 }
 
 /** The observation with another verdict for the same version of the object. */
@@ -87,6 +88,7 @@ export function sameObservation(a: Observation | undefined, b: Observation): boo
   const [x, y] = [a.judgement, b.judgement];
   return (
     a.uid === b.uid &&
+    a.gone?.expired === b.gone?.expired &&
     a.token === b.token &&
     a.owner === b.owner &&
     a.ignoresMutation === b.ignoresMutation &&

@@ -1,6 +1,7 @@
 // Where kstatus misjudges one of Kubernetes' own kinds. Each correction sees kstatus's verdict, and may replace it.
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../util/json.ts";
 import { conditionField, conditionsOf, describe, findCondition, readCondition } from "../conditions.ts";
+import type { GroupKind } from "../identity.ts";
 import { judgement, sharedCurrent } from "../judgements.ts";
 import { JOB_COMPLETE, JOB_RUNNING } from "../plain/kinds.ts";
 import type { Judgement } from "../verdict.ts";
@@ -14,6 +15,13 @@ const HAS_ADDRESS = sharedCurrent("bundled", "it has an address", "status.loadBa
 const AVAILABLE = sharedCurrent("bundled", "available", conditionField("Available"));
 const AWAITS_CONSUMER = sharedCurrent("bundled", "it binds when a Pod first uses it", "spec.storageClassName");
 const ON_DELETE = sharedCurrent("bundled", "ready; Pods are updated only when deleted", "spec.updateStrategy.type");
+
+/** Whether this is a Job that has completed, and that its TTL will remove. */
+export function isExpiring(object: JsonObject, { group, kind }: GroupKind): boolean {
+  if (group !== "batch" || kind !== "Job") return false;
+  const complete = findCondition(object, "Complete")?.status === "True";
+  return complete && asNumber(asObject(object.spec).ttlSecondsAfterFinished) !== undefined;
+}
 
 function job(object: JsonObject, plain: Judgement): Judgement | undefined {
   const spec = asObject(object.spec);
