@@ -1,19 +1,13 @@
 // Config Sync's three CRDs: small ones of our own, with the stock schema for each field that the product touches.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
 import type { Api, KubeObject } from "./api.ts";
 import { conditionOf } from "./conditions.ts";
+import { sharedPath } from "./shared.ts";
 import { poll } from "./waiting.ts";
 
 export type CrdSource = "own" | "upstream";
-
-/** A path in the reference folder beside the checkout, or undefined where there is none. */
-export function sharedPath(name: string): string | undefined {
-  const path = fileURLToPath(new URL(`../../../shared/${name}`, import.meta.url));
-  return existsSync(path) ? path : undefined;
-}
 
 const string = { type: "string" };
 const integer = { type: "integer" };

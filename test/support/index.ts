@@ -11,6 +11,7 @@ export * from "./process.ts";
 export * from "./programs.ts";
 export * from "./proxy.ts";
 export * from "./reconciler.ts";
+export * from "./shared.ts";
 export * from "./stabilizer.ts";
 export * from "./users.ts";
 export * from "./waiting.ts";

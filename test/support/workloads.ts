@@ -35,7 +35,7 @@ const STATUSES: Record<string, (object: KubeObject, health: Health) => object> =
   StatefulSet: (object, health) => {
     const revision = `${object.metadata.name}-1`;
     const revisions = { currentReplicas: object.spec.replicas, currentRevision: revision, updateRevision: revision };
-    return { ...replicaCounts(object, health), ...revisions };
+    return { ...replicaCounts(object, health), ...revisions, collisionCount: object.status.collisionCount };
   },
   Job: ({ status }, health) => {
     const startTime = status?.startTime ?? now();

@@ -104,6 +104,7 @@ export class Scenario {
     await this.#canary.reconciler.commit(commit, [deployment(namespace, "canary"), configMap(namespace, "canary")]);
     await this.#canary.condition.until("Succeeded", { commit });
     await this.stabilizer.idle();
+    await this.condition.history.catchUp();
   }
 
   /** The controller's attempts to write the sync or its group. */
