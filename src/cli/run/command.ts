@@ -1,24 +1,41 @@
-import { Option, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import type { SyncKind } from "../../inventory/names.ts";
 import type { GroupStatusMode } from "../../resourcegroup/writer.ts";
+import type { Address } from "../../service/metrics/server.ts";
 import { addClusterFlags, addJudgingFlags, namespaceName, positiveInteger, repeatable } from "../flags.ts";
 import type { ClusterFlags, JudgingFlags } from "../flags.ts";
 
-export interface RunFlags extends ClusterFlags, JudgingFlags {
+/** The flags that say which syncs are ours. */
+export interface ScopeFlags {
+  readonly syncName?: string;
+  readonly syncNamespace?: string;
+  readonly syncKind?: SyncKind;
   readonly namespace?: string;
+  readonly selector?: string;
   readonly trustNamespace?: string[];
+}
+
+export interface RunFlags extends ClusterFlags, JudgingFlags, ScopeFlags {
   readonly maxConcurrentReconciles: number;
   readonly groupStatus: GroupStatusMode;
+  readonly leaderElect?: boolean;
+  readonly leaderElectNamespace?: string;
+  readonly metricsAddress?: Address;
   readonly logLevel: string;
 }
 
 export function addRun(program: Command): void {
   const command = program.command("run").description("Publish the Stabilizing condition, and the status of groups");
   addJudgingFlags(addClusterFlags(command))
+    .option("--sync-name <name>", "sidecar mode: this sync alone (default: SYNC_NAME)")
+    .option("--sync-namespace <name>", "its namespace (default: by SCOPE, or config-management-system)", namespaceName)
+    .option("--sync-kind <kind>", "RootSync or RepoSync (default: by SCOPE, or by the namespace)", syncKind)
     .option("--namespace <name>", "only the syncs and groups in this namespace", namespaceName)
+    .option("--selector <labels>", "only the syncs whose labels match, as one shard of a fleet")
     .option(
       "--trust-namespace <name>",
       "let this namespace's groups see other namespaces (repeatable), or *",
-      repeatable,
+      (name, earlier?: string[]) => repeatable(name === "*" ? name : namespaceName(name), earlier),
     )
     .option("--max-concurrent-reconciles <n>", "passes in flight at once", positiveInteger, 16)
     .addOption(
@@ -26,10 +43,27 @@ export function addRun(program: Command): void {
         .choices(["auto", "always", "never"])
         .default("auto"),
     )
+    .option("--leader-elect", "write only while holding a Lease, so that replicas can stand by")
+    .option("--leader-elect-namespace <name>", "the Lease's (default: the pod's or the context's)", namespaceName)
+    .option("--metrics-address <host:port>", "serve /metrics, /healthz and /readyz (default: off)", address)
     .addOption(
       new Option("--log-level <level>", "least level to log")
         .choices(["debug", "info", "warn", "error"])
         .default("info"),
     )
     .action(async (flags: RunFlags) => (await import("./run.ts")).run(flags));
+}
+
+function syncKind(text: string): SyncKind {
+  const kind = (["RootSync", "RepoSync"] as const).find((name) => name.toLowerCase() === text.toLowerCase());
+  if (!kind) throw new InvalidArgumentError("Expected RootSync or RepoSync.");
+  return kind;
+}
+
+function address(text: string): Address {
+  const [, bracketed, plain, port] = /^(?:\[([\da-fA-F:.]+)\]|([\w.-]*)):(\d{1,5})$/.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65_535) {
+    throw new InvalidArgumentError("Expected HOST:PORT, such as 127.0.0.1:8080, or :8080 for every interface.");
+  }
+  return { host: bracketed ?? plain ?? "", port: Number(port) };
 }

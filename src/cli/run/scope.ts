@@ -1,0 +1,61 @@
+import { confinedTo, tenancy, UNRESTRICTED } from "../../inventory/access.ts";
+import { SYSTEM_NAMESPACE, type SyncKind } from "../../inventory/names.ts";
+import { parseLabelSelector } from "../../kube/label-selector.ts";
+import type { ControllerOptions } from "../../service/controller.ts";
+import { UserError } from "../../util/errors.ts";
+import type { ScopeFlags } from "./command.ts";
+
+export type RunScope = Pick<
+  ControllerOptions,
+  "sidecar" | "kind" | "namespace" | "name" | "selector" | "selectsLabels" | "access" | "confined" | "persistent"
+>;
+
+/** What Config Sync's reconciler has in `SCOPE` when it serves a RootSync. */
+const ROOT_SCOPE = ":root";
+const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+const SYNC_NAME = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/;
+
+/** Sidecar or standalone, and over which syncs. A flag outranks the environment. */
+export function scopeOf(flags: ScopeFlags, env: NodeJS.ProcessEnv): RunScope {
+  const name = flags.syncName ?? (env.SYNC_NAME || undefined);
+  if (name !== undefined) return sidecarScope(name, flags, env.SCOPE ?? "");
+  if (flags.syncNamespace || flags.syncKind || env.SCOPE) {
+    const given = flags.syncNamespace ? "--sync-namespace" : flags.syncKind ? "--sync-kind" : "SCOPE";
+    throw new UserError(`${given} asks for sidecar mode, but no sync is named; pass --sync-name or set SYNC_NAME`);
+  }
+  const selector = parseLabelSelector(flags.selector ?? "");
+  return {
+    sidecar: false,
+    namespace: flags.namespace,
+    ...(selector.text && { selector: selector.text, selectsLabels: selector.matches }),
+    access: tenancy(flags.trustNamespace ?? []),
+    confined: false,
+  };
+}
+
+function sidecarScope(name: string, flags: ScopeFlags, scope: string): RunScope {
+  const standalone = { namespace: flags.namespace, selector: flags.selector, "trust-namespace": flags.trustNamespace };
+  const [stray] = Object.entries(standalone).find(([, value]) => value !== undefined) ?? [];
+  if (stray) {
+    throw new UserError(`--${stray} is for standalone mode, and --sync-name or SYNC_NAME asks for a sidecar; drop one`);
+  }
+  if (!SYNC_NAME.test(name)) {
+    throw new UserError(`"${name}" cannot be the name of a sync; check --sync-name and SYNC_NAME`);
+  }
+  const { kind, namespace } = placeOf(flags, scope);
+  const confined = kind === "RepoSync";
+  const access = confined ? confinedTo(namespace) : UNRESTRICTED;
+  // A sidecar that exits makes its reconciler's pod unready, so it outwaits any failure of the API.
+  return { sidecar: true, persistent: true, kind, namespace, name, confined, access };
+}
+
+function placeOf({ syncKind, syncNamespace }: ScopeFlags, scope: string): { kind: SyncKind; namespace: string } {
+  const scoped = scope === ROOT_SCOPE || scope === "" ? undefined : scope;
+  const namespace = syncNamespace ?? scoped;
+  if (namespace !== undefined && !NAMESPACE.test(namespace)) {
+    throw new UserError(`SCOPE is "${scope}"; set it to ${ROOT_SCOPE} or to the RepoSync's namespace`);
+  }
+  const kind = syncKind ?? ((namespace ?? SYSTEM_NAMESPACE) === SYSTEM_NAMESPACE ? "RootSync" : "RepoSync");
+  if (kind === "RepoSync" && !namespace) throw new UserError("a RepoSync needs its namespace; pass --sync-namespace");
+  return { kind, namespace: namespace ?? SYSTEM_NAMESPACE };
+}

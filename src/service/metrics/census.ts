@@ -1,0 +1,32 @@
+import type { Member } from "../../inventory/member.ts";
+import type { Status } from "../../kstatus/verdict.ts";
+
+/** An object that has no verdict yet counts as Unknown. */
+export function countVerdicts(members: readonly Member[]): Record<Status, number> {
+  const counts = { Current: 0, InProgress: 0, Failed: 0, Terminating: 0, NotFound: 0, Unknown: 0 };
+  for (const { observation } of members) counts[observation?.judgement.status ?? "Unknown"]++;
+  return counts;
+}
+
+/** The gauges of a group, each with its help text. They count its own objects, and not those of its subgroups. */
+export const GROUP_GAUGES: Readonly<Record<string, readonly [string, (members: readonly Member[]) => number]>> = {
+  objects: ["Objects that a group lists.", (members) => members.length],
+  current_objects: ["A group's objects that are Current.", (members) => countVerdicts(members).Current],
+  failed_objects: ["A group's objects that are Failed.", (members) => countVerdicts(members).Failed],
+  namespaces: [
+    "Namespaces that a group's objects are in.",
+    (members) => new Set(members.map(({ item }) => item.namespace).filter(Boolean)).size,
+  ],
+  cluster_scoped_objects: [
+    "A group's objects that have no namespace.",
+    (members) => members.filter(({ item }) => item.namespace === "").length,
+  ],
+  crds: [
+    "CustomResourceDefinitions that a group lists.",
+    (members) => members.filter(({ item }) => item.kind === "CustomResourceDefinition").length,
+  ],
+  config_connector_objects: [
+    "Config Connector objects that a group lists.",
+    (members) => members.filter(({ item }) => item.group.endsWith("cnrm.cloud.google.com")).length,
+  ],
+};

@@ -1,0 +1,115 @@
+import { Counter, Histogram, Registry } from "prom-client";
+import { GROUPS, SYNCS } from "../../inventory/names.ts";
+import type { Api } from "../../kube/api.ts";
+import { ApiError } from "../../kube/errors.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
+import type { SyncTracker } from "../../stabilizing/tracker.ts";
+import type { WriteOutcome } from "../activity.ts";
+import type { Controller } from "../controller.ts";
+import { intercepted } from "../lifecycle/intercepted.ts";
+import { History } from "./history.ts";
+import { registerState } from "./state.ts";
+
+const OUTCOMES: readonly WriteOutcome[] = ["made", "skipped", "conflicted", "failed"];
+
+/** Everything under `stabilizer_`. No label holds a commit or the name of an inventory's object. */
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly #histories = new WeakMap<SyncTracker, History>();
+  readonly #requests = new Counter({
+    name: "stabilizer_api_requests_total",
+    help: "Requests to the API server. The code is 2xx, an HTTP error's, or none if no reply came.",
+    labelNames: ["method", "code"],
+    registers: [this.#registry],
+  });
+  readonly #writes = new Counter({
+    name: "stabilizer_writes_total",
+    help: "Passes, by what became of their status write.",
+    labelNames: ["kind", "outcome"],
+    registers: [this.#registry],
+  });
+  readonly #passes = new Histogram({
+    name: "stabilizer_pass_duration_seconds",
+    help: "How long a pass over one sync or group takes, with its write.",
+    labelNames: ["kind"],
+    buckets: [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10],
+    registers: [this.#registry],
+  });
+  readonly #rollouts = new Histogram({
+    name: "stabilizer_time_to_succeeded_seconds",
+    help: "Time from when a sync takes up a commit to its first Succeeded.",
+    labelNames: ["sync_kind"],
+    buckets: [1, 5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600],
+    registers: [this.#registry],
+  });
+
+  get contentType(): string {
+    return this.#registry.contentType;
+  }
+
+  render(): Promise<string> {
+    return this.#registry.metrics();
+  }
+
+  /** The same server, with each request counted. A watch counts when it is accepted or refused. */
+  counting(api: Api): Api {
+    const count = (method: string, code: string): void => this.#requests.inc({ method, code });
+    return intercepted(api, {
+      request: async (request) => {
+        let code = "2xx";
+        try {
+          return await api.request(request);
+        } catch (error) {
+          code = codeOf(error);
+          throw error;
+        } finally {
+          count(request.method ?? "GET", code);
+        }
+      },
+      stream: async (request, handler) => {
+        let accepted = false;
+        const opened = (): void => {
+          accepted = true;
+          count("WATCH", "2xx");
+          handler.opened();
+        };
+        await api.stream(request, { opened, line: (text) => handler.line(text) }).catch((error: unknown) => {
+          if (!accepted && !request.signal?.aborted) count("WATCH", codeOf(error));
+          throw error;
+        });
+      },
+    });
+  }
+
+  observe(controller: Controller, leading: () => boolean): void {
+    // A series that starts at 1 hides its first step from rate().
+    for (const kind of Object.keys(SYNCS)) this.#rollouts.zero({ sync_kind: kind });
+    for (const { kind } of [...Object.values(SYNCS), GROUPS]) {
+      for (const outcome of OUTCOMES) this.#writes.inc({ kind, outcome }, 0);
+    }
+    const regressionsOf = (tracker: SyncTracker): number => this.#histories.get(tracker)?.regressions ?? 0;
+    registerState(this.#registry, { controller, leading, regressionsOf });
+    controller.activity.subscribe((activity) => {
+      if (activity.type === "published") return this.#published(controller, activity.before, activity.after);
+      const { kind, outcome, seconds } = activity;
+      this.#writes.inc({ kind, outcome });
+      this.#passes.observe({ kind }, seconds);
+    });
+  }
+
+  #published(controller: Controller, before: Sync, after: Sync): void {
+    for (const tracker of controller.trackers()) {
+      const { name, namespace } = tracker.view;
+      if (name !== after.name || namespace !== after.namespace || tracker.sync?.uid !== after.uid) continue;
+      const history = this.#histories.get(tracker) ?? new History();
+      this.#histories.set(tracker, history);
+      const took = history.add(before, after, Date.now());
+      if (took !== undefined) this.#rollouts.observe({ sync_kind: after.kind }, took / 1000);
+      return;
+    }
+  }
+}
+
+function codeOf(error: unknown): string {
+  return error instanceof ApiError && error.code > 0 ? String(error.code) : "none";
+}

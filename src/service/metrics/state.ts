@@ -1,0 +1,78 @@
+// The metrics that are read from the controller at each scrape. They keep no series, so a deleted sync leaves none.
+import { Counter, Gauge, type Registry } from "prom-client";
+import { STATUS_OF } from "../../stabilizing/condition.ts";
+import type { SyncTracker } from "../../stabilizing/tracker.ts";
+import type { Controller } from "../controller.ts";
+import { countVerdicts, GROUP_GAUGES } from "./census.ts";
+
+type Labels = Record<string, string>;
+type Collect = (add: (value: number, labels?: Labels) => void) => void;
+
+export interface StateSources {
+  readonly controller: Controller;
+  readonly leading: () => boolean;
+  readonly regressionsOf: (tracker: SyncTracker) => number;
+}
+
+// Prometheus gives every target a `namespace` label of its own, so ours have a prefix.
+const SYNC = ["sync_kind", "sync_namespace", "sync_name"];
+const GROUP = ["group_namespace", "group_name"];
+
+export function registerState(registry: Registry, { controller, leading, regressionsOf }: StateSources): void {
+  const define = (name: string, help: string, labelNames: string[], fill: Collect): void => {
+    const collect = (): void => {
+      metric.reset();
+      fill((value, labels = {}) => metric.inc(labels, value));
+    };
+    const config = { name: `stabilizer_${name}`, help, labelNames, registers: [registry], collect };
+    const metric: Pick<Counter, "reset" | "inc"> = name.endsWith("_total") ? new Counter(config) : new Gauge(config);
+  };
+  const eachSync = (visit: (tracker: SyncTracker, labels: Labels) => void): void => {
+    for (const tracker of controller.trackers()) {
+      const { sync } = tracker;
+      if (sync) visit(tracker, { sync_kind: sync.kind, sync_namespace: sync.namespace, sync_name: sync.name });
+    }
+  };
+
+  define("sync_reason", "1 for the reason of a sync's Stabilizing condition.", [...SYNC, "reason"], (add) =>
+    eachSync(({ sync }, labels) => {
+      // Anyone who may edit the status can put any text there.
+      const reason = sync?.stabilizing?.reason ?? "";
+      if (Object.hasOwn(STATUS_OF, reason)) add(1, { ...labels, reason });
+    }),
+  );
+  define("sync_objects", "A sync's objects, by verdict.", [...SYNC, "status"], (add) =>
+    eachSync(({ view }, labels) => {
+      for (const [status, count] of Object.entries(countVerdicts(view.members))) add(count, { ...labels, status });
+    }),
+  );
+  define("regressions_total", "Times that a rollout which had Succeeded became unhealthy.", SYNC, (add) =>
+    eachSync((tracker, labels) => add(regressionsOf(tracker), labels)),
+  );
+
+  define("groups", "ResourceGroups in scope.", [], (add) => add([...controller.views()].length));
+  for (const [name, [help, count]] of Object.entries(GROUP_GAUGES)) {
+    define(`group_${name}`, help, GROUP, (add) => {
+      for (const { namespace, name, members } of controller.views()) {
+        const own = members.filter(({ branch }) => branch === undefined);
+        add(count(own), { group_namespace: namespace, group_name: name });
+      }
+    });
+  }
+
+  define("watches", "Watches, by their state.", ["watch", "watch_namespace", "state"], (add) => {
+    for (const { subject, namespace, state } of controller.sights()) {
+      add(1, { watch: subject, watch_namespace: namespace, state });
+    }
+  });
+  define("queue_depth", "Passes that wait for their turn.", [], (add) => add(controller.queue.depth));
+  define("passes_running", "Passes in flight.", [], (add) => add(controller.queue.running));
+  define("leader", "1 if this replica is the one that writes.", [], (add) => add(Number(leading())));
+
+  // prom-client's own process metrics sample the event loop 100 times a second, which an idle controller should not.
+  define("process_resident_memory_bytes", "Resident memory.", [], (add) => add(process.memoryUsage.rss()));
+  define("process_cpu_seconds_total", "User and system CPU time.", [], (add) => {
+    const { user, system } = process.cpuUsage();
+    add((user + system) / 1e6);
+  });
+}
