@@ -37,7 +37,9 @@ const MOST_CONDITIONS = 8;
 export function judge(object: JsonObject, options: JudgeOptions): Judgement {
   try {
     const type = groupKindOf(object);
-    return withConditions(decide(object, type, options), object, type);
+    const verdict = withConditions(decide(object, type, options), object, type);
+    // Whatever the verdict: the TTL controller deletes in the foreground, so a Job's last versions are Terminating.
+    return isExpiring(object, type) ? { ...verdict, expiring: true } : verdict;
   } catch (error) {
     return judgement("Unknown", "kstatus", `cannot be judged: ${messageOf(error)}`);
   }
@@ -46,12 +48,11 @@ export function judge(object: JsonObject, options: JudgeOptions): Judgement {
 function decide(object: JsonObject, type: GroupKind, options: JudgeOptions): Judgement {
   const metadata = asObject(object.metadata);
   if (asObject(metadata.annotations)[IGNORE] === "true") return IGNORED;
-  const key = kindKey(type);
-  const verdict =
-    asString(metadata.deletionTimestamp) === "" ? options.rules?.judge(type.group, type.kind, object) : TERMINATING;
-  // The TTL controller deletes in the foreground, so a Job's last versions are Terminating.
-  if (verdict) return isExpiring(object, type) ? { ...verdict, expiring: true } : verdict;
+  if (asString(metadata.deletionTimestamp) !== "") return TERMINATING;
+  const byRule = options.rules?.judge(type.group, type.kind, object);
+  if (byRule) return byRule;
 
+  const key = kindKey(type);
   if (options.kstatusOnly) return kstatus(object, key, options.now);
   if (isBuiltInGroup(type.group)) return correct(object, key, kstatus(object, key, options.now));
   return isSync(key) ? judgeSync(object) : judgeCustom(object, type, options);

@@ -3,13 +3,12 @@ import { asArray, asNumber, asObject, asString, type JsonObject } from "../../ut
 import { conditionField, conditionsOf, describe, findCondition, readCondition } from "../conditions.ts";
 import type { GroupKind } from "../identity.ts";
 import { judgement, sharedCurrent } from "../judgements.ts";
-import { JOB_COMPLETE, JOB_RUNNING } from "../plain/kinds.ts";
+import { JOB_RUNNING } from "../plain/kinds.ts";
 import type { Judgement } from "../verdict.ts";
 import { autoscaler } from "./autoscaler.ts";
 
 type Correction = (object: JsonObject, plain: Judgement) => Judgement | undefined;
 
-const JOB_EXPIRING: Judgement = Object.freeze({ ...JOB_COMPLETE, expiring: true });
 const JOB_SUSPENDED = sharedCurrent("bundled", "suspended", "spec.suspend");
 const HAS_ADDRESS = sharedCurrent("bundled", "it has an address", "status.loadBalancer.ingress");
 const AVAILABLE = sharedCurrent("bundled", "available", conditionField("Available"));
@@ -25,7 +24,6 @@ export function isExpiring(object: JsonObject, { group, kind }: GroupKind): bool
 
 function job(object: JsonObject, plain: Judgement): Judgement | undefined {
   const spec = asObject(object.spec);
-  if (plain === JOB_COMPLETE) return asNumber(spec.ttlSecondsAfterFinished) === undefined ? plain : JOB_EXPIRING;
   if (plain !== JOB_RUNNING && plain.status !== "InProgress") return undefined;
 
   // The controller has given up, and adds Failed when the last Pod has stopped.

@@ -7,7 +7,7 @@ import { failed, failedBy, inProgress, type Subject } from "./subject.ts";
 import { daemonSet, deployment, replicaSet, statefulSet } from "./workloads.ts";
 
 export const EXISTS = sharedCurrent("kstatus", "exists");
-export const JOB_COMPLETE = sharedCurrent("kstatus", "completed", conditionField("Complete"));
+const JOB_COMPLETE = sharedCurrent("kstatus", "completed", conditionField("Complete"));
 export const JOB_RUNNING = sharedCurrent("kstatus", "started", "status.startTime");
 const JOB_SUSPENDED = sharedCurrent("kstatus", "suspended", conditionField("Suspended"));
 const BOUND = sharedCurrent("kstatus", "bound", "status.phase");
