@@ -19,7 +19,8 @@ const { metafile } = await build({
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
-  conditions: ["es2015", "module"],
+  // The package offers Node only its CommonJS build, from which nothing unused can be dropped.
+  alias: { rxjs: "./node_modules/rxjs/dist/esm/index.js" },
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "none",
