@@ -1,0 +1,48 @@
+// The times of whole commands, and what Node costs before it runs anything.
+import { join } from "node:path";
+import { BINARY, Child, temporaryFolder, type ControlPlane } from "../test/support/index.ts";
+import { peakMiB, spreadOf } from "./usage.ts";
+import { range } from "./workloads.ts";
+
+interface Command {
+  readonly argv: readonly [string, ...string[]];
+  /** What a run that did its work prints. */
+  readonly prints: RegExp;
+}
+
+/** The median milliseconds of each command. They take turns, so that a slow spell of the machine falls on all. */
+async function race(commands: readonly Command[], runs: number, env?: NodeJS.ProcessEnv): Promise<number[]> {
+  const times = commands.map((): number[] => []);
+  for (const run of range(runs + 1)) {
+    for (const [index, { argv, prints }] of commands.entries()) {
+      const startedAt = performance.now();
+      const { code, stdout, stderr } = await new Child(argv[0], argv.slice(1), { env }).waitForExit();
+      if (run > 0) times[index]!.push(performance.now() - startedAt);
+      if (code !== 0 || !prints.test(stdout))
+        throw new Error(`${argv.join(" ")} failed: ${stderr}${stdout.slice(0, 500)}`);
+    }
+  }
+  return times.map((each) => spreadOf(each).median);
+}
+
+export async function timeHelp(): Promise<{ helpMs: number; nodeMs: number }> {
+  const help: Command = { argv: [process.execPath, BINARY, "--help"], prints: /Usage/ };
+  const [helpMs, nodeMs] = await race([help, { argv: [process.execPath, "-e", "0"], prints: /^$/ }], 30);
+  return { helpMs: helpMs!, nodeMs: nodeMs! };
+}
+
+/** Each in its default form, on syncs whose statuses are published. */
+export async function timeStatus(plane: ControlPlane, peers?: string): Promise<{ statusMs: number; nomosMs?: number }> {
+  const commands: Command[] = [{ argv: [process.execPath, BINARY, "status"], prints: /Succeeded/ }];
+  if (peers) commands.push({ argv: [join(peers, "nomos"), "status"], prints: /SYNCED/ });
+  const [statusMs, nomosMs] = await race(commands, 9, { KUBECONFIG: plane.kubeconfig(), HOME: temporaryFolder() });
+  return { statusMs: statusMs!, nomosMs };
+}
+
+export async function bareNodeMiB(): Promise<number> {
+  const child = new Child(process.execPath, ["-e", "fs.writeSync(1, 'up'); setInterval(() => {}, 1000)"]);
+  await child.waitForOutput(/up/);
+  const peak = peakMiB(child);
+  await child.stop();
+  return peak;
+}

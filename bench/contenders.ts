@@ -1,0 +1,30 @@
+// The programs that are measured.
+import { startGroupController } from "../test/e2e/controller/stock.ts";
+import { ROOT_NAMESPACE, spawnCli, type Child, type ControlPlane, type User } from "../test/support/index.ts";
+
+export interface Contender {
+  /** Whether it publishes the Stabilizing condition as well as group status. */
+  readonly publishesCondition: boolean;
+  /** For how long after an event it may still act on it, in ms. */
+  readonly lag: number;
+  /** The fewest changes that are timed, one after another; or one for each sync, all waited for together. */
+  readonly samples: number | "one pass";
+  start(plane: ControlPlane, user: User): Child;
+}
+
+export const SIDECAR = ["--sync-kind", "RootSync", "--sync-namespace", ROOT_NAMESPACE, "--sync-name", "root-sync"];
+
+export const stabilizer = (samples: number, flags: string[] = [], nodeFlags: string[] = []): Contender => ({
+  publishesCondition: true,
+  lag: 2000,
+  samples,
+  start: (plane, user) => spawnCli(["run", "--kubeconfig", plane.kubeconfig({ user }), ...flags], { nodeFlags }),
+});
+
+/** It holds every event back for a fixed 30 s, so further passes would cost minutes and show the same. */
+export const stock: Contender = {
+  publishesCondition: false,
+  lag: 32_000,
+  samples: "one pass",
+  start: startGroupController,
+};

@@ -1,0 +1,55 @@
+// `npm run bench`. docs/performance.md has the method and the figures.
+import { accessSync, constants, writeFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { duration, positiveInteger } from "../src/cli/flags.ts";
+import { messageOf } from "../src/util/errors.ts";
+import { absorbMetrics, PEER_BIN } from "../test/e2e/controller/stock.ts";
+import { bareNodeMiB } from "./commands.ts";
+import { report } from "./report.ts";
+import { runWorkload, WORKLOADS, type Results } from "./run.ts";
+import { targetsOf } from "./targets.ts";
+
+const program = new Command("npm run bench --")
+  .description("Measures the built controller on a real control plane, beside stock if PEER_BIN names its folder.")
+  .addOption(new Option("--workload <name...>", "what to run").choices(WORKLOADS).default(WORKLOADS, "all"))
+  .option("--samples <n>", "the fewest changes to time on each workload", positiveInteger, 20)
+  .addOption(
+    new Option("--leak-for <duration>", "length of the leak run").argParser(duration).default(1_800_000, "30m"),
+  )
+  .option("--json <file>", "also write the results there")
+  .parse();
+const flags = program.opts<{ workload: typeof WORKLOADS; samples: number; leakFor: number; json?: string }>();
+
+/** Fails now rather than after the first workload. */
+async function prepare(): Promise<void> {
+  if (process.platform !== "linux") throw new Error("the benchmark reads /proc, so run it on Linux");
+  if (flags.json) writeFileSync(flags.json, "", { flag: "a" });
+  if (!PEER_BIN) return console.error("PEER_BIN is not set, so nothing is compared with stock.");
+  for (const name of ["resource-group", "nomos"]) accessSync(join(PEER_BIN, name), constants.X_OK);
+  await absorbMetrics();
+}
+
+try {
+  await prepare();
+  const machine = { cpu: cpus()[0]?.model, cores: availableParallelism(), node: process.version };
+  const results: Results = { bareNodeMiB: await bareNodeMiB(), workloads: {} };
+  for (const name of flags.workload) {
+    const progress = (text: string): void =>
+      console.error(`${(performance.now() / 1000).toFixed(0).padStart(5)}s  ${name}: ${text}`);
+    progress("starting");
+    try {
+      await runWorkload(name, results, { samples: flags.samples, leakMinutes: flags.leakFor / 60_000, progress });
+    } catch (error) {
+      progress(`failed: ${messageOf(error)}`);
+      process.exitCode = 1;
+    }
+    // After each workload, so that a run that is cut short keeps what it has.
+    const record = { machine, ...results, targets: targetsOf(results) };
+    if (flags.json) writeFileSync(flags.json, `${JSON.stringify(record, null, 2)}\n`);
+  }
+  process.stdout.write(`${report(results, targetsOf(results))}\n`, () => process.exit());
+} catch (error) {
+  program.error(`error: ${messageOf(error)}`);
+}

@@ -1,0 +1,127 @@
+// The workloads by name, and what is run on each.
+import { PEER_BIN } from "../test/e2e/controller/stock.ts";
+import { startControlPlane, type ControlPlane, type Stabilizer } from "../test/support/index.ts";
+import { timeHelp, timeStatus } from "./commands.ts";
+import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
+import { measureLeak, type Leak } from "./leak.ts";
+import { measureRollout, type Rollout } from "./rollout.ts";
+import { Session, type ColdStart, type Latency } from "./session.ts";
+import { askProbe, peakMiB, PROBE, type Spread } from "./usage.ts";
+import { load, type Shape, type Tenant } from "./workloads.ts";
+
+export interface Figures {
+  coldStart: ColdStart;
+  rest?: { millicores: number };
+  churn?: { cpuSeconds: number; writes: number };
+  latency?: Latency;
+  floor?: { groupMs: Spread; conditionMs: Spread };
+  longestStallMs?: number;
+  peakMiB: number;
+}
+
+export interface Comparison {
+  shape: Shape;
+  stabilizer: Figures;
+  sidecar?: Figures;
+  stock?: Figures;
+}
+
+export const SHAPES = {
+  small: { syncs: 1, objects: 100 },
+  large: { syncs: 1, objects: 5000 },
+  fleet: { syncs: 200, objects: 25 },
+  crowded: { syncs: 1, objects: 100, bystanders: 5000 },
+  "fleet-x10": { syncs: 2000, objects: 25 },
+  "large-x10": { syncs: 10, objects: 5000 },
+} satisfies Record<string, Shape>;
+
+export type ShapeName = keyof typeof SHAPES;
+
+export interface Results {
+  bareNodeMiB: number;
+  workloads: Partial<Record<ShapeName, Comparison>>;
+  status?: { statusMs: number; nomosMs?: number };
+  help?: { helpMs: number; nodeMs: number };
+  rollout?: Rollout;
+  leak?: Leak;
+}
+
+export interface Settings {
+  readonly samples: number;
+  readonly leakMinutes: number;
+  readonly progress: (text: string) => void;
+}
+
+export const WORKLOADS = ["help", ...(Object.keys(SHAPES) as ShapeName[]), "rollout", "leak"] as const;
+
+/** Runs one workload on a control plane of its own, and adds its figures to the results. */
+export async function runWorkload(
+  name: (typeof WORKLOADS)[number],
+  results: Results,
+  settings: Settings,
+): Promise<void> {
+  const { progress } = settings;
+  if (name === "help") {
+    results.help = await timeHelp();
+    return;
+  }
+  const plane = await startControlPlane();
+  try {
+    if (name === "leak") results.leak = await measureLeak(plane, settings.leakMinutes, progress);
+    else if (name === "rollout") {
+      const [tenant] = await load(plane.api, { syncs: 1, objects: 500, deploymentEvery: 1 }, progress);
+      results.rollout = await measureRollout(plane, tenant!);
+    } else await compare(plane, name, results, settings);
+  } finally {
+    await plane.stop();
+  }
+}
+
+async function compare(plane: ControlPlane, name: ShapeName, results: Results, settings: Settings): Promise<void> {
+  const shape = SHAPES[name];
+  const tenants = await load(plane.api, shape, settings.progress);
+  const tenfold = name.endsWith("-x10");
+  const run = (who: string, contender: Contender): Promise<Figures> =>
+    measure(plane, tenants, contender, tenfold, (step) => settings.progress(`${who}: ${step}`));
+
+  const ours = stabilizer(settings.samples, [], tenfold ? PROBE : []);
+  const comparison: Comparison = { shape, stabilizer: await run("stabilizer", ours) };
+  if (name === "small") comparison.sidecar = await run("sidecar", stabilizer(settings.samples, SIDECAR));
+  if (name === "fleet") results.status = await timeStatus(plane, PEER_BIN);
+  // Last, since the controller leaves alone a group that stock has written.
+  if (PEER_BIN) comparison.stock = await run("stock", stock);
+  results.workloads[name] = comparison;
+}
+
+async function measure(
+  plane: ControlPlane,
+  tenants: readonly Tenant[],
+  contender: Contender,
+  tenfold: boolean,
+  progress: (step: string) => void,
+): Promise<Figures> {
+  const ours = contender !== stock;
+  const session = await Session.start(plane, tenants, contender);
+  try {
+    progress("cold start");
+    const figures: Omit<Figures, "peakMiB"> = { coldStart: await session.coldStart() };
+    // At ten times the size, only the cold start is compared with stock.
+    if (ours || !tenfold) {
+      progress("churn");
+      figures.churn = await session.churn();
+      progress("rest");
+      figures.rest = { millicores: await session.restMillicores() };
+      progress("latency");
+      figures.latency = await session.latency();
+    }
+    const peak = peakMiB(session.child);
+    if (ours && tenfold) figures.longestStallMs = (await askProbe(session.child as Stabilizer)).longestStallMs;
+    if (ours) {
+      progress("floor");
+      figures.floor = { conditionMs: await session.floor("sync", 20), groupMs: await session.floor("group", 6) };
+    }
+    return { ...figures, peakMiB: peak };
+  } finally {
+    await session.stop();
+  }
+}

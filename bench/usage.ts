@@ -1,0 +1,41 @@
+// What a process has used, from Linux's /proc and from the probe.
+import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import type { Child, Stabilizer } from "../test/support/index.ts";
+
+/** Node's flags that load the probe. */
+export const PROBE = ["--expose-gc", "--require", fileURLToPath(new URL("probe.cjs", import.meta.url))];
+
+/** Of all its threads, user and system, in seconds. Neither Node nor Go ends a thread while it runs. */
+export function cpuSeconds(child: Child): number {
+  child.assertRunning();
+  const tasks = `/proc/${child.pid}/task`;
+  const nanoseconds = readdirSync(tasks).map((task) => parseInt(readFileSync(`${tasks}/${task}/schedstat`, "utf8")));
+  return nanoseconds.reduce((sum, each) => sum + each) / 1e9;
+}
+
+/** The most that was ever resident, the program's own file included. */
+export function peakMiB(child: Child): number {
+  child.assertRunning();
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024;
+}
+
+export async function askProbe(stabilizer: Stabilizer): Promise<{ longestStallMs: number; heapMiB: number }> {
+  const since = stabilizer.logs.length;
+  stabilizer.process.kill("SIGUSR2");
+  const { longestStallMs, heapMiB } = await stabilizer.waitForLog("probe", since);
+  return { longestStallMs, heapMiB };
+}
+
+export interface Spread {
+  readonly median: number;
+  /** By nearest rank, so the slowest of fewer than 100 samples. */
+  readonly p99: number;
+  readonly samples: number;
+}
+
+export function spreadOf(values: readonly number[]): Spread {
+  const sorted = values.toSorted((a, b) => a - b);
+  const rank = (share: number): number => sorted[Math.ceil(share * sorted.length) - 1]!;
+  return { median: rank(0.5), p99: rank(0.99), samples: sorted.length };
+}
