@@ -3,6 +3,7 @@ import { HttpApi } from "../../kube/http/http-api.ts";
 import { Service } from "../../service/lifecycle/service.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { Log } from "../../util/log.ts";
+import { favourMemory } from "../footprint.ts";
 import { loadRules } from "../rules/load.ts";
 import { watchRules } from "../rules/reload.ts";
 import type { RunFlags } from "./command.ts";
@@ -10,6 +11,7 @@ import { openLog } from "./log.ts";
 import { scopeOf } from "./scope.ts";
 
 export async function run(flags: RunFlags): Promise<void> {
+  favourMemory();
   const scope = scopeOf(flags, process.env);
   if (flags.leaderElectNamespace && !flags.leaderElect) {
     throw new UserError("--leader-elect-namespace does nothing alone; add --leader-elect");
