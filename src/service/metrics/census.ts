@@ -12,7 +12,10 @@ export function countVerdicts(members: readonly Member[]): Record<Status, number
 export const GROUP_GAUGES: Readonly<Record<string, readonly [string, (members: readonly Member[]) => number]>> = {
   objects: ["Objects that a group lists.", (members) => members.length],
   current_objects: ["A group's objects that are Current.", (members) => countVerdicts(members).Current],
-  failed_objects: ["A group's objects that are Failed.", (members) => countVerdicts(members).Failed],
+  readiness_error: [
+    "1 if an object of a group is Failed, or a Config Connector object is not Current.",
+    (members) => Number(members.some(isInError)),
+  ],
   namespaces: [
     "Namespaces that a group's objects are in.",
     (members) => new Set(members.map(({ item }) => item.namespace).filter(Boolean)).size,
@@ -27,6 +30,15 @@ export const GROUP_GAUGES: Readonly<Record<string, readonly [string, (members: r
   ],
   config_connector_objects: [
     "Config Connector objects that a group lists.",
-    (members) => members.filter(({ item }) => item.group.endsWith("cnrm.cloud.google.com")).length,
+    (members) => members.filter(isConfigConnector).length,
   ],
 };
+
+function isConfigConnector({ item }: Member): boolean {
+  return item.group.endsWith("cnrm.cloud.google.com");
+}
+
+function isInError(member: Member): boolean {
+  const status = member.observation?.judgement.status;
+  return status === "Failed" || (isConfigConnector(member) && status !== undefined && status !== "Current");
+}
