@@ -1,0 +1,49 @@
+groups:
+  - name: config-sync-stabilizer
+    rules:
+      # Every replica reports each sync, so `max` makes one alert of them, which outlasts a change of leader.
+      - alert: StabilizerSyncFailed
+        expr: max by (sync_kind, sync_namespace, sync_name) (stabilizer_sync_reason{reason=~"Failed|Blocked"})
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.sync_kind }} {{ $labels.sync_namespace }}/{{ $labels.sync_name }} is Failed or Blocked."
+      - alert: StabilizerSyncStuck
+        expr: max by (sync_kind, sync_namespace, sync_name) (stabilizer_sync_reason{reason="TimedOut"})
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.sync_kind }} {{ $labels.sync_namespace }}/{{ $labels.sync_name }} is past its deadline."
+      - alert: StabilizerSyncUnobservable
+        expr: max by (sync_kind, sync_namespace, sync_name) (stabilizer_sync_reason{reason="Unobservable"})
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.sync_kind }} {{ $labels.sync_namespace }}/{{ $labels.sync_name }} cannot be judged."
+      - alert: StabilizerWatchBlind
+        expr: count by (job, watch) (stabilizer_watches{state="blind"})
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.job }} cannot watch {{ $labels.watch }}."
+      - alert: StabilizerWritesFailing
+        expr: sum by (job, kind) (rate(stabilizer_writes_total{outcome="failed"}[5m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.job }} cannot write the status of a {{ $labels.kind }}."
+      - alert: StabilizerDown
+        expr: absent(stabilizer_leader == 1)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica is writing, so Stabilizing conditions may be stale.
+      # A job that was there in the last six hours has no leader, while another has one.
+      - alert: StabilizerShardDown
+        expr: >-
+          (count by (job) (last_over_time(stabilizer_leader[6h])) unless on (job) stabilizer_leader == 1)
+          and on () stabilizer_leader == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "No replica of {{ $labels.job }} is writing, so its Stabilizing conditions may be stale."

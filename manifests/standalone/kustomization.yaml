@@ -1,0 +1,7 @@
+# One controller for the whole cluster. See docs/install.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../account
+  - ../read-everything
+  - ../workload
