@@ -10,6 +10,8 @@ export interface Outgoing {
   readonly headers: Readonly<Record<string, string | string[]>>;
   readonly body: string | undefined;
   readonly credentials: Credentials;
+  /** Whether the reply goes on for as long as the server likes, as a watch's does. */
+  readonly endless: boolean;
   /** Aborting it ends the request, and fails the reply's body. */
   readonly signal: AbortSignal;
 }

@@ -8,10 +8,18 @@ import { ApiError, errorFromStatus } from "../errors.ts";
 import { parseObject, readLines, readText } from "./body.ts";
 import type { Incoming, Outgoing, Wire } from "./exchange.ts";
 import { Http1Wire } from "./http1.ts";
-import { Http2Wire, NoHttp2Error } from "./http2.ts";
+import { Http2Wire, LeavingError, NoHttp2Error } from "./http2.ts";
 
 /** The server did not look at the request, as when it crosses a GOAWAY, so it is safe to send again. */
 const NOT_PROCESSED = /REFUSED_STREAM|GOAWAY|session has been destroyed/;
+
+/** The server may queue a request for 15 s before it throttles it. */
+const OPENING_TIMEOUT = 20_000;
+
+/** A request, and how its reply is read. */
+interface Call extends ApiRequest {
+  readonly endless: boolean;
+}
 
 /** The API server of a kubeconfig context, over HTTP/2 where it can be had. */
 export class HttpApi implements Api {
@@ -36,7 +44,7 @@ export class HttpApi implements Api {
   }
 
   request(request: ApiRequest): Promise<JsonObject> {
-    return this.#exchange(request, this.#compress, async (reply) => {
+    return this.#exchange({ ...request, endless: false }, async (reply) => {
       const object = parseObject(await readText(reply));
       if (object) return object;
       throw new ApiError(
@@ -48,9 +56,11 @@ export class HttpApi implements Api {
   }
 
   stream(request: ApiRequest, handler: LineHandler): Promise<void> {
-    return this.#exchange(request, false, (reply) => {
+    return this.#exchange({ ...request, endless: true }, (reply) => {
       handler.opened();
-      return readLines(reply, (text) => handler.line(text));
+      return readLines(reply, (text) => handler.line(text)).catch((error: unknown) => {
+        if (!(error instanceof LeavingError)) throw error;
+      });
     });
   }
 
@@ -58,16 +68,21 @@ export class HttpApi implements Api {
     this.#wire.close();
   }
 
-  async #exchange<T>(request: ApiRequest, compress: boolean, read: (reply: Incoming) => Promise<T>): Promise<T> {
+  async #exchange<T>(request: Call, read: (reply: Incoming) => Promise<T>): Promise<T> {
     const { timeout = 60_000, signal } = request;
     const abort = new AbortController();
     const cancel = (): void => abort.abort(new Error("the request was cancelled"));
-    const timer = setTimeout(() => abort.abort(new Error(`no answer in ${timeout / 1000}s`)), timeout);
+    const limit = (delay: number): NodeJS.Timeout =>
+      setTimeout(() => abort.abort(new Error(`no answer in ${delay / 1000}s`)), delay);
+    const timer = limit(timeout);
+    // Pings do not show a proxy that has lost its server, and a watch's own timeout is minutes away.
+    const opening = request.endless ? limit(OPENING_TIMEOUT) : undefined;
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
     try {
-      const reply = await this.#authenticated(request, compress, abort.signal);
+      const reply = await this.#authenticated(request, abort.signal);
       if (reply.status >= 300) throw await errorFrom(reply);
+      clearTimeout(opening);
       const result = await read(reply);
       abort.signal.throwIfAborted();
       return result;
@@ -78,15 +93,16 @@ export class HttpApi implements Api {
       throw this.#unreachable(abort.signal.aborted ? abort.signal.reason : error);
     } finally {
       clearTimeout(timer);
+      clearTimeout(opening);
       signal?.removeEventListener("abort", cancel);
     }
   }
 
   /** Sends a request, and once more if it is rejected and the credentials turn out to have been rotated. */
-  async #authenticated(request: ApiRequest, compress: boolean, signal: AbortSignal): Promise<Incoming> {
+  async #authenticated(request: Call, signal: AbortSignal): Promise<Incoming> {
     const reading = this.#credentials.get();
     const used = await reading;
-    const reply = await this.#send(this.#outgoing(request, compress, used, signal));
+    const reply = await this.#send(this.#outgoing(request, used, signal));
     if (reply.status !== 401) return reply;
 
     const rejection = await errorFrom(reply);
@@ -94,7 +110,7 @@ export class HttpApi implements Api {
     const renewed = await this.#credentials.get();
     const same = renewed.headers.authorization === used.headers.authorization;
     if (same && String(renewed.tls.cert) === String(used.tls.cert)) throw rejection;
-    return this.#send(this.#outgoing(request, compress, renewed, signal));
+    return this.#send(this.#outgoing(request, renewed, signal));
   }
 
   async #send(outgoing: Outgoing): Promise<Incoming> {
@@ -109,8 +125,8 @@ export class HttpApi implements Api {
     }
   }
 
-  #outgoing(request: ApiRequest, compress: boolean, credentials: Credentials, signal: AbortSignal): Outgoing {
-    const { method = "GET", accept = "application/json", contentType = "application/json" } = request;
+  #outgoing(request: Call, credentials: Credentials, signal: AbortSignal): Outgoing {
+    const { method = "GET", accept = "application/json", contentType = "application/json", endless } = request;
     const query = new URLSearchParams();
     for (const [name, value] of Object.entries(request.query ?? {})) if (value) query.set(name, value);
     const path = this.server.slice(this.#url.origin.length) + request.path + (query.size > 0 ? `?${query}` : "");
@@ -119,10 +135,10 @@ export class HttpApi implements Api {
       ...credentials.headers,
       accept,
       "user-agent": "config-sync-stabilizer",
-      ...(compress && { "accept-encoding": "gzip" }),
+      ...(this.#compress && !endless && { "accept-encoding": "gzip" }),
       ...(body && { "content-type": contentType }),
     };
-    return { method, path, headers, body, credentials, signal };
+    return { method, path, headers, body, credentials, endless, signal };
   }
 
   #unreachable(error: unknown): ApiError {

@@ -15,15 +15,23 @@ export class Http1Wire implements Wire {
     this.#agent = new this.#protocol.Agent({ keepAlive: true, timeout: 5000 });
   }
 
-  send({ method, path, headers, body, credentials, signal }: Outgoing): Promise<Incoming> {
+  send(outgoing: Outgoing): Promise<Incoming> {
+    const { method, path, headers, body, credentials, signal } = outgoing;
     return new Promise((resolve, reject) => {
       const agent = credentials.proxyAgent ?? this.#agent;
       const target = { host: hostOf(this.#server), port: this.#server.port || undefined };
       const request = this.#protocol.request({ ...credentials.tls, ...target, agent, method, path, headers, signal });
-      request.on("response", (reply) =>
-        resolve({ status: reply.statusCode ?? 0, headers: reply.headers, body: reply }),
-      );
-      request.on("error", reject);
+      let answered = false;
+      request.on("response", (reply) => {
+        answered = true;
+        resolve({ status: reply.statusCode ?? 0, headers: reply.headers, body: reply });
+      });
+      request.on("error", (error: NodeJS.ErrnoException) => {
+        // The other end may close an idle connection just as we use it again. A read can simply be repeated.
+        const stale = request.reusedSocket && !answered && error.code === "ECONNRESET" && !signal.aborted;
+        if (stale && method === "GET") resolve(this.send(outgoing));
+        else reject(error);
+      });
       // A proxy agent that is still connecting does not heed the signal.
       signal.addEventListener("abort", () => reject(signal.reason as Error));
       request.end(body);

@@ -7,6 +7,9 @@ import { hostOf, type Incoming, type Outgoing, type Wire } from "./exchange.ts";
 /** The server chose HTTP/1.1. */
 export class NoHttp2Error extends Error {}
 
+/** Ends an endless reply on a connection that the server has asked us to leave. */
+export class LeavingError extends Error {}
+
 const CONNECT_TIMEOUT = 10_000;
 /** A ping goes out this often, and must be answered before the next. */
 const PING_INTERVAL = 8000;
@@ -40,6 +43,7 @@ class Connection {
   readonly #options: TlsOptions;
   readonly #socket: tls.TLSSocket;
   readonly #ready: Promise<ClientHttp2Session>;
+  readonly #endless = new Set<http2.ClientHttp2Stream>();
   #session: ClientHttp2Session | undefined;
   #streams = 0;
 
@@ -78,7 +82,7 @@ class Connection {
     return this.#streams < limit && (options === this.#options || String(options.cert) === String(this.#options.cert));
   }
 
-  async send({ method, path, headers, body, signal }: Outgoing): Promise<Incoming> {
+  async send({ method, path, headers, body, endless, signal }: Outgoing): Promise<Incoming> {
     this.#count(1);
     let stream: http2.ClientHttp2Stream;
     try {
@@ -88,10 +92,12 @@ class Connection {
       this.#count(-1);
       throw error;
     }
+    if (endless) this.#endless.add(stream);
     return new Promise((resolve, reject) => {
       stream.on("response", (reply) => resolve({ status: reply[":status"] ?? 0, headers: reply, body: stream }));
       stream.on("error", reject);
       stream.on("close", () => {
+        this.#endless.delete(stream);
         this.#count(-1);
         reject(new Error("the connection was closed"));
       });
@@ -111,6 +117,12 @@ class Connection {
     else this.#socket.unref();
   }
 
+  /** After GOAWAY a session cannot ping, so its watches move on. Other requests have timeouts, and may finish. */
+  #leave(): void {
+    if (this.#streams === 0) this.destroy();
+    for (const stream of this.#endless) stream.destroy(new LeavingError("the server sent GOAWAY"));
+  }
+
   #open(server: URL): ClientHttp2Session {
     const session = http2.connect(server.origin, {
       createConnection: () => this.#socket,
@@ -123,8 +135,8 @@ class Connection {
     let answered = true;
     let read = 0;
     const pings = setInterval(() => {
-      // A session that is draining after GOAWAY cannot ping, and its watches are better off on a new one.
-      if (session.closed || (!answered && this.#socket.bytesRead === read)) {
+      if (session.closed) this.#leave();
+      else if (!answered && this.#socket.bytesRead === read) {
         session.destroy(new Error("the connection went silent"));
         this.#socket.destroy();
       } else if (answered && !session.destroyed) {
