@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import type { Api } from "./api.ts";
-import { hasCode, NotServedError } from "./errors.ts";
+import { ApiError, hasCode, NotServedError } from "./errors.ts";
 import { groupVersionPath, segment, type Resource } from "./resource.ts";
 
 export interface Discovered extends Resource {
@@ -47,6 +47,11 @@ export class Discovery {
     if (!reply) {
       reply = this.#api
         .request({ path, timeout: 20_000 })
+        .then((document) => {
+          // Taken for an empty group, such a reply would make its objects look deleted.
+          if ("versions" in document || "resources" in document) return document;
+          throw new ApiError(0, "BadReply", `${this.#api.server} did not answer with a discovery document`);
+        })
         .catch((error: unknown) => {
           if (hasCode(error, 404)) return {};
           throw error;

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import type { Api } from "./api.ts";
-import { hasCode } from "./errors.ts";
+import { ApiError, hasCode } from "./errors.ts";
 import { tick, type Tick } from "./order.ts";
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
 
@@ -48,6 +48,10 @@ export async function list<T>(
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
           signal,
         });
+        // Taken for an empty list, such a reply would make every object look deleted.
+        if (!("items" in page) && !asString(page.kind).endsWith("List")) {
+          throw new ApiError(0, "BadReply", `${api.server} did not answer with a list`);
+        }
         for (const object of asObjects(page.items)) {
           const item = digest(object);
           if (item !== undefined) items.push(item);

@@ -23,10 +23,12 @@ export interface WatchOptions<T> extends Selection {
   readonly digest: Digest<T>;
 }
 
-/** A watch that ends empty sooner than this has failed, and one that follows a failure must last this long. */
+/** A watch that ends where it began sooner than this has failed, and one that follows a failure must last this long. */
 const SHORTEST_WATCH = 1000;
 /** After this long without a failure, the back-off starts over. */
 const HEALTHY_SPELL = 10_000;
+/** Bookmarks come once a minute. A watch that says nothing for this long may be stuck in a proxy, and is renewed. */
+const LONGEST_SILENCE = 90_000;
 
 /** Lists, then watches, for as long as it has a subscriber. Failures are events: the stream itself never ends. */
 export function listAndWatch<T>(api: Api, options: WatchOptions<T>): Observable<WatchEvent<T>> {
@@ -53,6 +55,10 @@ class Watcher<T> {
   #position: Position | undefined;
   #state: "starting" | "live" | "broken" = "starting";
   #liveSince = 0;
+  /** Whether the failure before was an expired version too. */
+  #expiredBefore = false;
+  /** Ends the watch that is open. */
+  #request: AbortController | undefined;
 
   constructor(api: Api, options: WatchOptions<T>, emit: (event: WatchEvent<T>) => void) {
     this.#api = api;
@@ -62,6 +68,7 @@ class Watcher<T> {
 
   stop(): void {
     this.#abort.abort();
+    this.#request?.abort();
     this.#proven.cancel();
   }
 
@@ -87,7 +94,9 @@ class Watcher<T> {
       this.#position = undefined;
     }
     this.#emit({ type: "error", phase, error });
-    const routine = error.code === 410 && this.#backoff.failures === 0;
+    // An expired version is what a server says after a restart, and the list that mends it need not wait.
+    const routine = error.code === 410 && (this.#backoff.failures === 0 || !this.#expiredBefore);
+    this.#expiredBefore = error.code === 410;
     const delay = this.#backoff.next(error.retryAfter);
     return routine ? 0 : delay;
   }
@@ -110,8 +119,14 @@ class Watcher<T> {
     const { namespace, labelSelector, fieldSelector, metadataOnly } = this.#options;
     // Without pings, only a watch that fails to end on time shows that its connection has gone silent.
     const seconds = Math.round((this.#api.detectsSilence ? 300 : 15) * (1 + Math.random() / 2));
-    const started = Date.now();
+    const [started, from] = [Date.now(), position.version];
+    const request = (this.#request = new AbortController());
     let events = 0;
+    let heardAt = started;
+    const silence: Alarm = new Alarm(() => {
+      if (Date.now() < heardAt + LONGEST_SILENCE) silence.set(heardAt + LONGEST_SILENCE);
+      else request.abort();
+    });
     try {
       await this.#api.stream(
         {
@@ -126,22 +141,27 @@ class Watcher<T> {
           },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadata") : undefined,
           timeout: (seconds + 10) * 1000,
-          signal: this.#abort.signal,
+          signal: request.signal,
         },
         {
           opened: () => {
+            silence.set(heardAt + LONGEST_SILENCE);
             if (this.#state === "starting") this.#becomeLive();
             else if (this.#state === "broken") this.#proven.set(Date.now() + SHORTEST_WATCH);
           },
           line: (text) => {
+            heardAt = Date.now();
             if (this.#read(text, position)) events++;
           },
         },
       );
+    } catch (error) {
+      if (!request.signal.aborted || this.#abort.signal.aborted) throw error;
     } finally {
+      silence.cancel();
       this.#proven.cancel();
     }
-    if (events === 0 && Date.now() - started < SHORTEST_WATCH) {
+    if ((events === 0 || position.version === from) && Date.now() - started < SHORTEST_WATCH) {
       throw new ApiError(0, "WatchEnded", "the watch ended as soon as it began");
     }
     if (this.#state === "broken") this.#becomeLive();
@@ -152,8 +172,10 @@ class Watcher<T> {
     const event = asObject(JSON.parse(text));
     const object = asObject(event.object);
     if (event.type === "ERROR") throw errorFromStatus(object);
-    position.version = asString(asObject(object.metadata).resourceVersion) || position.version;
+    const { name, resourceVersion } = asObject(object.metadata);
+    position.version = asString(resourceVersion) || position.version;
     if (event.type === "BOOKMARK") return false;
+    if (!asString(name)) throw new ApiError(0, "BadReply", "a watch event names no object");
     this.#emit({ type: event.type === "DELETED" ? "deleted" : "changed", object });
     return true;
   }
