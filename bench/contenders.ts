@@ -1,6 +1,13 @@
 // The programs that are measured.
-import { startGroupController } from "../test/e2e/controller/stock.ts";
-import { ROOT_NAMESPACE, spawnCli, type Child, type ControlPlane, type User } from "../test/support/index.ts";
+import {
+  Child,
+  ROOT_NAMESPACE,
+  spawnCli,
+  temporaryFolder,
+  type ControlPlane,
+  type User,
+} from "../test/support/index.ts";
+import { peerProgram } from "./peer.ts";
 
 export interface Contender {
   /** Whether it publishes the Stabilizing condition as well as group status. */
@@ -26,5 +33,8 @@ export const stock: Contender = {
   publishesCondition: false,
   lag: 32_000,
   samples: "one pass",
-  start: startGroupController,
+  start: (plane, user) =>
+    new Child(peerProgram("resource-group"), ["--metrics-addr=0"], {
+      env: { KUBECONFIG: plane.kubeconfig({ user }), HOME: temporaryFolder() },
+    }),
 };

@@ -1,12 +1,11 @@
 // `npm run bench`. docs/performance.md has the method and the figures.
-import { accessSync, constants, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
-import { join } from "node:path";
 import { Command, Option } from "commander";
 import { duration, positiveInteger } from "../src/cli/flags.ts";
 import { messageOf } from "../src/util/errors.ts";
-import { absorbMetrics, PEER_BIN } from "../test/e2e/controller/stock.ts";
 import { bareNodeMiB } from "./commands.ts";
+import { isolate, PEER_BIN } from "./peer.ts";
 import { report } from "./report.ts";
 import { runWorkload, WORKLOADS, type Results } from "./run.ts";
 import { targetsOf } from "./targets.ts";
@@ -27,8 +26,7 @@ async function prepare(): Promise<void> {
   if (process.platform !== "linux") throw new Error("the benchmark reads /proc, so run it on Linux");
   if (flags.json) writeFileSync(flags.json, "", { flag: "a" });
   if (!PEER_BIN) return console.error("PEER_BIN is not set, so nothing is compared with stock.");
-  for (const name of ["resource-group", "nomos"]) accessSync(join(PEER_BIN, name), constants.X_OK);
-  await absorbMetrics();
+  await isolate();
 }
 
 try {

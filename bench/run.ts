@@ -1,9 +1,9 @@
 // The workloads by name, and what is run on each.
-import { PEER_BIN } from "../test/e2e/controller/stock.ts";
 import { startControlPlane, type ControlPlane, type Stabilizer } from "../test/support/index.ts";
 import { timeHelp, timeStatus } from "./commands.ts";
 import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
 import { measureLeak, type Leak } from "./leak.ts";
+import { PEER_BIN } from "./peer.ts";
 import { measureRollout, type Rollout } from "./rollout.ts";
 import { Session, type ColdStart, type Latency } from "./session.ts";
 import { askProbe, peakMiB, PROBE, type Spread } from "./usage.ts";
