@@ -5,6 +5,7 @@ import { oneLine } from "../util/text.ts";
 import { addAdmin } from "./admin/command.ts";
 import { addExplain } from "./explain/command.ts";
 import { addRun } from "./run/command.ts";
+import { addStatus } from "./status/command.ts";
 
 declare const STABILIZER_VERSION: string;
 
@@ -15,7 +16,7 @@ const program = new Command("stabilizer")
   .exitOverride();
 
 // Each command declares its flags here and loads its code only when it runs, which keeps start-up short.
-for (const add of [addRun, addExplain, addAdmin]) add(program);
+for (const add of [addStatus, addRun, addExplain, addAdmin]) add(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,0 +1,28 @@
+import type { Finding } from "./finding.ts";
+
+export const EXIT = { succeeded: 0, error: 1, failed: 2, blocked: 3, undecided: 4, overtaken: 5 } as const;
+
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+const WORST_FIRST = [EXIT.blocked, EXIT.failed, EXIT.error, EXIT.overtaken, EXIT.undecided, EXIT.succeeded];
+
+const ENDINGS = new Map<string | undefined, ExitCode>([
+  ["Succeeded", EXIT.succeeded],
+  ["Failed", EXIT.failed],
+  ["TimedOut", EXIT.failed],
+  ["Blocked", EXIT.blocked],
+]);
+
+export function codeOf({ verdict, current }: Pick<Finding, "verdict" | "current">): ExitCode {
+  return (current ? ENDINGS.get(verdict?.reason) : undefined) ?? EXIT.undecided;
+}
+
+/** With no codes at all, nothing has succeeded. */
+export function worstCode(codes: readonly ExitCode[]): ExitCode {
+  return WORST_FIRST.find((code) => codes.includes(code)) ?? EXIT.undecided;
+}
+
+/** The lowest is the worst. */
+export function severityOf(code: ExitCode): number {
+  return WORST_FIRST.indexOf(code);
+}

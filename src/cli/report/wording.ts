@@ -1,0 +1,30 @@
+// Words and colours that `status` and `wait` share.
+import type { Stabilizing } from "../../stabilizing/condition.ts";
+import type { Tone } from "../terminal/terminal.ts";
+import { shortCommit, type Finding, type ObjectRow } from "./finding.ts";
+
+const GOOD = new Set(["Succeeded", "Current", "SYNCED"]);
+const BAD = new Set(["Failed", "TimedOut", "Blocked", "NotFound", "Terminating", "ERROR", "STALLED"]);
+
+/** For a reason, a verdict or a sync's state. */
+export function toneOf(word: string): Tone {
+  return GOOD.has(word) ? "green" : BAD.has(word) ? "red" : "yellow";
+}
+
+export function describeStale(stale: Stabilizing, { commit }: Finding): string {
+  const about = stale.commit === commit ? "an earlier spec" : shortCommit(stale.commit) || "no commit";
+  return `the published condition is stale (${stale.reason}, about ${about}); the controller may not be running`;
+}
+
+export function remarkOn(row: ObjectRow): string {
+  const before = row.unhealthyBefore ? "(unhealthy before this commit)" : "";
+  return [row.message, before].filter(Boolean).join(" ");
+}
+
+/** In its largest unit alone: `45s`, `12m`, `3h`, `9d`. */
+export function age(since: number, now: number): string {
+  const seconds = Math.max(0, Math.floor((now - since) / 1000));
+  if (seconds < 120) return `${seconds}s`;
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}

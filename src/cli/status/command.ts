@@ -1,0 +1,50 @@
+import { Option, type Command } from "commander";
+import { duration, durationOption, namespaceName } from "../flags.ts";
+import { addReadingFlags, syncName, type ReadingFlags } from "../follow/flags.ts";
+
+export interface StatusFlags extends ReadingFlags {
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly resources?: boolean;
+  readonly poll?: number;
+  readonly timeout: number;
+  readonly check?: boolean;
+  readonly output: "text" | "wide" | "json" | "yaml";
+}
+
+const EXAMPLES = `
+Examples:
+  stabilizer status
+  stabilizer status repo-sync --namespace shop --resources
+  stabilizer status --contexts all --check -o json
+  stabilizer status --poll
+
+Exit codes: 0 everything was read, 1 something was not. With --check also
+2 Failed or TimedOut, 3 Blocked, 4 still under way.`;
+
+export function addStatus(program: Command): void {
+  const command = program
+    .command("status")
+    .description("Show each sync, whether its commit came up, and what is in the way")
+    .argument("[name]", "only the syncs with this name", syncName)
+    .option("-n, --namespace <name>", "only the syncs in this namespace", namespaceName)
+    .option("--name <name>", "the same as the argument", syncName)
+    .option("--resources", "list every object, and not only those in the way")
+    // nomos spells its switches as Go does.
+    .addOption(new Option("--resources=true").implies({ resources: true }).hideHelp())
+    .addOption(new Option("--resources=false").hideHelp())
+    .addOption(
+      new Option("--poll [interval]", "keep watching, and redraw at most this often")
+        .preset("1s")
+        .argParser(duration)
+        .conflicts("check"),
+    )
+    .addOption(durationOption("--timeout", "how long each context may take; 0 is no limit", "15s"))
+    .option("--check", "exit by the worst sync, as wait does")
+    .addOption(
+      new Option("-o, --output <format>", "output format").choices(["text", "wide", "json", "yaml"]).default("text"),
+    );
+  addReadingFlags(command)
+    .addHelpText("after", EXAMPLES)
+    .action(async (name: string | undefined, flags: StatusFlags) => (await import("./status.ts")).status(name, flags));
+}

@@ -1,0 +1,93 @@
+import { Backoff } from "../../util/backoff.ts";
+import { messageOf } from "../../util/errors.ts";
+import { sleep } from "../../util/timers.ts";
+import { ClusterWatch } from "../follow/cluster-watch.ts";
+import type { Cluster, Connection } from "../follow/clusters.ts";
+import { describeAbsence } from "../follow/suggest.ts";
+import { exit, write, type Screen } from "../terminal/terminal.ts";
+import type { StatusFlags } from "./command.ts";
+import { inTime, isDecided, surveyAllowed, type Query, type Reading } from "./read.ts";
+import { render } from "./render.ts";
+
+/** Below this, a busy cluster would have us do nothing but draw. */
+const SHORTEST_INTERVAL = 100;
+
+/** Draws what the watches know whenever it has changed, until the reader goes away. */
+export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags, screen: Screen): Promise<void> {
+  const inPlace = screen.interactive && (flags.output === "text" || flags.output === "wide");
+  const interval = Math.max(flags.poll ?? 0, SHORTEST_INTERVAL);
+  const readers = new Map<Cluster, () => Reading>();
+  let wake = (): void => {};
+  let dirty = false;
+  const changed = (): void => {
+    dirty = true;
+    wake();
+  };
+  for (const cluster of clusters) {
+    void follow(cluster, query, changed, (reader) => {
+      readers.set(cluster, reader);
+      // A context's first result does not wait for the interval.
+      pause.abort();
+      changed();
+    });
+  }
+  // Ages move by themselves, and a terminal can change its size.
+  if (inPlace) setInterval(changed, 1000);
+
+  let pause = new AbortController();
+  let last = "";
+  for (;;) {
+    if (!dirty) await new Promise<void>((resolve) => (wake = resolve));
+    dirty = false;
+    pause = new AbortController();
+    const readings = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);
+    const frame = await render(readings, { ...flags, screen, errors: true, now: inPlace ? Date.now() : undefined });
+    if (readings.length === 0 || frame === last) continue;
+    const separator = last && (flags.output === "text" || flags.output === "wide") ? "\n" : "";
+    last = frame;
+    if (!(await write(process.stdout, inPlace ? overwriting(frame, screen) : separator + frame))) await exit(0);
+    await sleep(interval, pause.signal);
+  }
+}
+
+/** Keeps trying a context until its watches run. From then on they mend themselves. */
+async function follow(
+  cluster: Cluster,
+  query: Query,
+  changed: () => void,
+  offer: (reader: () => Reading) => void,
+): Promise<void> {
+  const { context } = cluster;
+  const backoff = new Backoff(1000, 30_000);
+  for (;;) {
+    const deadline = Date.now() + query.timeout;
+    let connection: Connection | undefined;
+    let started: ClusterWatch | undefined;
+    try {
+      connection = cluster.connect();
+      const found = await inTime(surveyAllowed(connection, query.scope), deadline, query);
+      const absent = query.scope.name !== undefined && found.subjects.length === 0;
+      const absence = absent ? await inTime(describeAbsence(connection.api, found.scope), deadline, query) : undefined;
+      const watch = (started = new ClusterWatch(connection.api, found, query));
+      await inTime(watch.start(), deadline, query);
+      await watch.when(() => watch.findings().every(isDecided), deadline);
+      watch.listeners.add(changed);
+      return offer(() => {
+        const findings = watch.findings();
+        return { context, findings, error: watch.problem ?? (findings.length === 0 ? absence : undefined) };
+      });
+    } catch (error) {
+      started?.stop();
+      connection?.api.close();
+      offer(() => ({ context, findings: [], error: messageOf(error) }));
+      await sleep(backoff.next());
+    }
+  }
+}
+
+/** Draws over the last frame from the top, with no flicker, and keeps to the height of the screen. */
+function overwriting(frame: string, { rows }: Screen): string {
+  const lines = frame.trimEnd().split("\n");
+  const kept = lines.length < rows ? lines : [...lines.slice(0, rows - 2), `… ${lines.length - rows + 2} more lines`];
+  return `\x1b[H${kept.map((line) => `\x1b[2K${line}\n`).join("")}\x1b[J`;
+}

@@ -1,0 +1,106 @@
+import { keyOf } from "../../kube/resource.ts";
+import { plural, truncate } from "../../util/text.ts";
+import { serialize, syncEntry } from "../report/document.ts";
+import { codeOf, severityOf } from "../report/exit-codes.ts";
+import { problemsOf, shortCommit, titleOf, worstFirst, type Finding, type ObjectRow } from "../report/finding.ts";
+import { splitMessage } from "../report/published.ts";
+import { sourceOf, stateOf } from "../report/sync-state.ts";
+import { age, describeStale, toneOf } from "../report/wording.ts";
+import { joinLines, paint, paragraph, type Screen, type Tone } from "../terminal/terminal.ts";
+import type { StatusFlags } from "./command.ts";
+import type { Reading } from "./read.ts";
+import { objectTable } from "./table.ts";
+
+export interface View extends Pick<StatusFlags, "output" | "resources" | "poll"> {
+  readonly screen: Screen;
+  /** Whether the text tells of a context that could not be read. */
+  readonly errors: boolean;
+  /** Undefined leaves ages out. */
+  readonly now: number | undefined;
+}
+
+// Unless the output is wide.
+const PROBLEMS_SHOWN = 10;
+const ERRORS_SHOWN = 5;
+const ERROR_LIMIT = 600;
+
+const MARGIN = "    ";
+const LABEL_WIDTH = "stabilizing  ".length;
+
+export async function render(readings: readonly Reading[], view: View): Promise<string> {
+  if (view.output === "json" || view.output === "yaml") {
+    const clusters = readings.map(({ context, error, findings }) => ({
+      context,
+      error: error ?? null,
+      syncs: [...findings].sort(byName).map(syncEntry),
+    }));
+    return serialize(clusters, view.output, Boolean(view.poll));
+  }
+  const blocks = readings.map((reading) => joinLines(clusterLines(reading, view)));
+  return blocks.filter(Boolean).join("\n");
+}
+
+/** RootSyncs come first, as in nomos. */
+function byName(a: Finding, b: Finding): number {
+  const key = (finding: Finding): string => `${finding.sync?.kind === "RootSync" ? 0 : 1}${keyOf(finding)}`;
+  return key(a) < key(b) ? -1 : 1;
+}
+
+function clusterLines({ context, error, findings }: Reading, view: View): string[] {
+  const { screen } = view;
+  const failure = error && view.errors ? paragraph(screen, `${context}: error: ${error}`, { tone: "red" }) : [];
+  if (error && findings.length === 0) return failure;
+  const heading = failure.length > 0 ? failure : paragraph(screen, context, { tone: "bold" });
+  if (findings.length === 0) return [...heading, "  no syncs"];
+  const sorted = [...findings].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
+  return [...heading, ...sorted.flatMap((finding, index) => [...(index > 0 ? [""] : []), ...syncLines(finding, view)])];
+}
+
+function syncLines(finding: Finding, view: View): string[] {
+  const { sync, group, commit, verdict, stale } = finding;
+  const { screen, now } = view;
+  const wide = view.output === "wide";
+  const spell = (hash: string): string => (wide ? hash : shortCommit(hash));
+  const lines = paragraph(screen, titleOf(finding), { indent: 2, tone: "bold" });
+  const field = (name: string, text: string, tone?: Tone): void => {
+    const label = MARGIN + paint(screen, "dim", name.padEnd(LABEL_WIDTH));
+    if (text) lines.push(...paragraph(screen, text, { label, indent: MARGIN.length + LABEL_WIDTH, tone }));
+  };
+
+  if (sync) {
+    const { state, syncedAt, errors } = stateOf(sync, commit);
+    const when = syncedAt && now ? `, ${age(syncedAt, now)} ago` : "";
+    field("source", sourceOf(sync));
+    field("sync", `${state} ${spell(commit) || "(no commit)"}${when}`, toneOf(state));
+    const shown = wide ? errors : errors.slice(0, ERRORS_SHOWN).map((error) => truncate(error, ERROR_LIMIT));
+    for (const error of shown) field("error", error);
+    if (errors.length > shown.length) field("", `and ${plural(errors.length - shown.length, "more error")} (-o wide)`);
+  }
+  field("inventory", group?.sourceCommit ? `source-commit ${spell(group.sourceCommit)}` : "");
+
+  const rows = finding.objects();
+  if (verdict) {
+    const behind = finding.origin === "published" && stale !== undefined;
+    field("stabilizing", describeVerdict(finding, now), behind ? "yellow" : toneOf(verdict.reason));
+    field("", behind ? verdict.summary : splitMessage(verdict.summary, rows).headline);
+  } else field("stabilizing", "no verdict yet", "yellow");
+  if (stale) field("warning", describeStale(stale, finding), "yellow");
+  return [...lines, ...objectLines(rows, view)];
+}
+
+function describeVerdict({ verdict, origin, stale }: Finding, now: number | undefined): string {
+  const head = `${verdict?.reason} (${verdict?.status})`;
+  if (origin === "live") return `${head}, judged live`;
+  // Pending, Failed and Succeeded share a status, so the time of the transition does not date the reason.
+  const updated = verdict?.lastUpdateTime && now ? `, ${age(verdict.lastUpdateTime, now)} ago` : "";
+  return `${head}${updated}${stale ? ", stale" : ""}`;
+}
+
+function objectLines(rows: readonly ObjectRow[], { screen, output, resources }: View): string[] {
+  const wide = output === "wide";
+  const chosen = resources ? [...rows].sort(worstFirst) : problemsOf(rows);
+  const shown = resources || wide ? chosen : chosen.slice(0, PROBLEMS_SHOWN);
+  const more = `and ${chosen.length - shown.length} more in the way (-o wide)`;
+  const rest = chosen.length > shown.length ? paragraph(screen, more, { indent: MARGIN.length, tone: "dim" }) : [];
+  return [...objectTable(shown, screen, MARGIN.length, wide), ...rest];
+}

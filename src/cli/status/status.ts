@@ -1,0 +1,44 @@
+import { UserError } from "../../util/errors.ts";
+import { oneLine } from "../../util/text.ts";
+import { warn } from "../admin/print.ts";
+import { clustersOf } from "../follow/clusters.ts";
+import { codeOf, EXIT, worstCode } from "../report/exit-codes.ts";
+import { loadRules } from "../rules/load.ts";
+import { exit, screenOf, write } from "../terminal/terminal.ts";
+import type { StatusFlags } from "./command.ts";
+import { readOnce, type Query } from "./read.ts";
+import { render } from "./render.ts";
+
+export async function status(argument: string | undefined, flags: StatusFlags): Promise<void> {
+  if (argument && flags.name && argument !== flags.name) {
+    throw new UserError(`two names were given, ${argument} and --name ${flags.name}; give one`);
+  }
+  const query: Query = {
+    scope: { namespace: flags.namespace, name: argument ?? flags.name },
+    timeout: flags.timeout || Infinity,
+    live: flags.live === true,
+    backdate: true,
+    timing: flags,
+    judging: { rules: await loadRules(flags.rules ?? []), kstatusOnly: flags.kstatusOnly },
+  };
+  const clusters = await clustersOf(flags);
+  const screen = await screenOf(process.stdout);
+  if (flags.poll) return (await import("./poll.ts")).poll(clusters, query, flags, screen);
+
+  const readings = await Promise.all(clusters.map((cluster) => readOnce(cluster, query)));
+  const findings = readings.flatMap((reading) => reading.findings);
+  // Among several contexts, one that is down is a line of the report. Alone, it is the command's error.
+  const inReport = flags.contexts !== undefined && (flags.output === "text" || flags.output === "wide");
+  await write(process.stdout, await render(readings, { ...flags, screen, errors: inReport, now: Date.now() }));
+  for (const { context, error, confinedTo } of readings) {
+    const where = flags.contexts ? `${context}: ` : "";
+    if (confinedTo) warn(`${where}showing only namespace ${confinedTo}, since you may not list syncs in all of them`);
+    if (error && !inReport) process.stderr.write(`error: ${oneLine(where + error)}\n`);
+  }
+  if ((flags.rules || flags.kstatusOnly) && findings.some(({ origin }) => origin === "published")) {
+    warn("--rules and --kstatus-only do not change a published verdict; add --live");
+  }
+
+  const errors = readings.flatMap(({ error }) => (error ? [EXIT.error] : []));
+  await exit(worstCode([...errors, ...(flags.check ? findings.map(codeOf) : [EXIT.succeeded])]));
+}

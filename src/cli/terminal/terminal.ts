@@ -1,0 +1,96 @@
+import { oneLine } from "../../util/text.ts";
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
+
+export type Tone = keyof typeof CODES;
+
+/** What a stream can show. A pipe has no colour and no edge. */
+export interface Screen {
+  readonly interactive: boolean;
+  readonly colour: boolean;
+  readonly columns: number;
+  readonly rows: number;
+  /** The columns that some text takes up. */
+  measure(text: string): number;
+}
+
+export const PIPE: Screen = {
+  interactive: false,
+  colour: false,
+  columns: Infinity,
+  rows: Infinity,
+  measure: (text) => text.length,
+};
+
+export async function screenOf(stream: NodeJS.WriteStream, env = process.env): Promise<Screen> {
+  if (!stream.isTTY || env.TERM === "dumb") return PIPE;
+  const { default: measure } = await import("string-width");
+  return {
+    interactive: true,
+    colour: !env.NO_COLOR,
+    // A terminal that a CI system makes up may have no size.
+    get columns() {
+      return stream.columns || 80;
+    },
+    get rows() {
+      return stream.rows || 24;
+    },
+    measure,
+  };
+}
+
+export function paint(screen: Screen, tone: Tone | undefined, text: string): string {
+  return screen.colour && tone && text ? `\x1b[${CODES[tone]}m${text}\x1b[0m` : text;
+}
+
+export interface Layout {
+  /** Begins the first line, and may be painted. Its width is `indent`. */
+  readonly label?: string;
+  readonly indent?: number;
+  readonly tone?: Tone;
+}
+
+/** Any text, made safe and wrapped to the screen under a hanging indent. */
+export function paragraph(screen: Screen, text: string, { indent = 0, label, tone }: Layout = {}): string[] {
+  const margin = " ".repeat(indent);
+  return wrap(screen, oneLine(text), Math.max(screen.columns - indent, 2)).map(
+    (line, index) => (index === 0 ? (label ?? margin) : margin) + paint(screen, tone, line),
+  );
+}
+
+function wrap(screen: Screen, text: string, room: number): string[] {
+  if (screen.measure(text) <= room) return [text];
+  const lines: string[] = [];
+  let line = "";
+  for (const word of text.split(" ")) {
+    if (line && screen.measure(`${line} ${word}`) <= room) {
+      line += ` ${word}`;
+      continue;
+    }
+    if (line) lines.push(line);
+    line = "";
+    for (const piece of screen.measure(word) <= room ? [word] : word) {
+      if (screen.measure(line + piece) > room) {
+        lines.push(line);
+        line = "";
+      }
+      line += piece;
+    }
+  }
+  return [...lines, line];
+}
+
+export function joinLines(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join("");
+}
+
+/** Resolves with whether the reader is still there. */
+export function write(stream: NodeJS.WriteStream, text: string): Promise<boolean> {
+  return new Promise((resolve) => stream.write(text, (error) => resolve(!error)));
+}
+
+/** Ends the process once its output is out, without waiting for a server that does not answer. */
+export async function exit(code: number): Promise<never> {
+  await Promise.all([write(process.stdout, ""), write(process.stderr, "")]);
+  process.exit(code);
+}
