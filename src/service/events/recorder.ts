@@ -47,6 +47,8 @@ export class EventRecorder {
     const owing = this.#accounts.get(after.uid)?.owed !== undefined;
     if (!owing && before.stabilizing?.reason === after.stabilizing?.reason) return;
     const account = getOrCreate(this.#accounts, after.uid, () => this.#open(after.uid));
+    // The last Event may have been another replica's.
+    if (!owing) account.announced = before.stabilizing?.reason;
     account.owed = after;
     this.#settle(account);
   }
