@@ -11,16 +11,25 @@ export class History {
   /** When the rollout began, if we saw that and it has yet to succeed. */
   #startedAt: number | undefined;
   #lastMessage: string | undefined;
+  /** Whether the last news of this rollout was that it had succeeded. */
+  #healthy = false;
 
   /** Takes in a write. Gives the milliseconds that the rollout took, if this is its first Succeeded. */
   add({ stabilizing: before }: Sync, sync: Sync, now: number): number | undefined {
     const after = sync.stabilizing;
     if (!after) return undefined;
     const succeeded = after.reason === "Succeeded";
-    if (before && isAbout(before, { commit: after.commit, generation: after.generation ?? sync.generation })) {
-      if (before.reason === "Succeeded" && REGRESSED.includes(after.reason)) this.regressions++;
-      // Another replica has written since, and may have seen it succeed.
-      if (before.message !== this.#lastMessage) this.#startedAt = undefined;
+    const rollout = { commit: after.commit, generation: after.generation ?? sync.generation };
+    const sameRollout = before !== undefined && isAbout(before, rollout);
+    // If another replica has written since, it may have seen the rollout succeed or regress.
+    const unbroken = before?.message === this.#lastMessage;
+    const wasHealthy = sameRollout && (before.reason === "Succeeded" || (unbroken && this.#healthy));
+    const unhealthy = REGRESSED.includes(after.reason);
+    if (wasHealthy && unhealthy) this.regressions++;
+    this.#healthy = wasHealthy && !unhealthy;
+
+    if (sameRollout) {
+      if (!unbroken) this.#startedAt = undefined;
     } else if (!succeeded) {
       this.#startedAt = now;
     } else {
