@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Api, KubeObject, Ref } from "./api.ts";
 import { Signal } from "./waiting.ts";
 
-/** Every version of one object, from a watch that resumes after an outage. */
+/** Every version of one object, or with no name of all of a kind, from a watch that resumes after an outage. */
 export class History {
   readonly versions: KubeObject[] = [];
   /** When each version arrived, by `performance.now()`. */
@@ -26,7 +26,8 @@ export class History {
 
   static async start(api: Api, ref: Ref, onStop: () => void): Promise<History> {
     const history = new History(api, ref, onStop);
-    history.#path = `${await api.collection(ref)}?fieldSelector=metadata.name=${ref.metadata.name}`;
+    const { name } = ref.metadata;
+    history.#path = `${await api.collection(ref)}?fieldSelector=${name ? `metadata.name=${name}` : ""}`;
     await history.#list();
     void history.#follow();
     return history;

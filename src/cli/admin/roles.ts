@@ -35,8 +35,8 @@ const WORKLOADS = [
 const EXTRAS = [
   { kinds: WORKLOADS, right: { group: "", plural: "pods", verb: "list" } },
   { kinds: ["apps/Deployment"], right: { group: "apps", plural: "replicasets", verb: "list" } },
-  // Either of these tells that an unbound claim only waits for its first consumer.
-  { kinds: [CLAIM], right: { group: "", plural: "events", verb: "list" } },
+  { kinds: [...WORKLOADS, CLAIM], right: { group: "", plural: "events", verb: "list" } },
+  // This tells that an unbound claim only waits for its first consumer, and so do its Events.
   { kinds: [CLAIM], right: { group: "storage.k8s.io", plural: "storageclasses", verb: "get", namespace: "" } },
 ];
 

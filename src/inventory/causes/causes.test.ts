@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { diagnosePods, diagnoseReplicaSet } from "./diagnose.ts";
+import { diagnoseOwnerEvents, diagnosePodEvents } from "./events.ts";
 import { workloadOf } from "./workload.ts";
 
 const pod = (status, name = "web-1", extra = {}) => ({ metadata: { name, ...extra }, status });
@@ -127,5 +128,40 @@ describe("a workload", () => {
     ["another group's kind", { ...statefulSet({ matchLabels }), apiVersion: "example.com/v1" }],
   ])("is none with %s", (_, object) => {
     expect(workloadOf(object)).toBeUndefined();
+  });
+});
+
+describe("a cause in Events", () => {
+  const at = (minute: number) => new Date(minute * 60_000).toISOString();
+  const event = (reason: string, message: string, minute = 1) => ({ reason, message, lastTimestamp: at(minute) });
+  const mount = (name: string, minute: number) =>
+    event("FailedMount", `MountVolume.SetUp failed for volume "${name}" : configmap "${name}" not found`, minute);
+  const creating = pod(container(waiting("ContainerCreating")));
+
+  test("reads the same while two volumes fail in turn, and moves on when one is mended", () => {
+    const general = event("FailedMount", "Unable to attach or mount volumes: timed out waiting for the condition", 5);
+    const cause = (name: string) => `FailedMount: volume "${name}": configmap "${name}" not found`;
+    expect(diagnosePodEvents(creating, [mount("a", 2), mount("b", 1), general])).toBe(cause("a"));
+    expect(diagnosePodEvents(creating, [mount("b", 3), mount("a", 2), general])).toBe(cause("a"));
+    expect(diagnosePodEvents(creating, [mount("a", 2), mount("b", 30)])).toBe(cause("b"));
+  });
+
+  test("is no volume once the sandbox is ready", () => {
+    const conditions = [{ type: "PodReadyToStartContainers", status: "True" }];
+    expect(diagnosePodEvents(pod({ ...creating.status, conditions }), [mount("a", 1)])).toBeUndefined();
+  });
+
+  test("names a failing probe without its output", () => {
+    const probe = event("Unhealthy", "Readiness probe failed: password=hunter2");
+    expect(diagnosePodEvents(pod(container({ running: {} })), [mount("a", 2), probe])).toBe(
+      "Unhealthy: Readiness probe failed",
+    );
+  });
+
+  test("is no quota once a Pod has been created since", () => {
+    const quota = [event("FailedCreate", 'Error creating: pods "db-x" is forbidden: exceeded quota: q', 5)];
+    const created = (minute: number) => [pod({}, "db-0", { creationTimestamp: at(minute) })];
+    expect(diagnoseOwnerEvents(created(5), quota)).toBe("FailedCreate: exceeded quota: q");
+    expect(diagnoseOwnerEvents(created(6), quota)).toBeUndefined();
   });
 });

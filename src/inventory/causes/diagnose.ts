@@ -28,16 +28,23 @@ export function diagnosePods(pods: readonly JsonObject[]): string | undefined {
   const found = pods.flatMap((pod) => {
     const metadata = asObject(pod.metadata);
     const diagnosis = metadata.deletionTimestamp ? undefined : diagnosePod(pod);
-    const created = asTime(metadata.creationTimestamp) ?? 0;
-    return diagnosis ? [{ ...diagnosis, created, name: asString(metadata.name) }] : [];
+    return diagnosis ? [{ ...diagnosis, created: createdAt(pod), name: asString(metadata.name) }] : [];
   });
   const [worst] = found.sort((a, b) => a.rank - b.rank || a.created - b.created || (a.name < b.name ? -1 : 1));
   return worst && `pod ${worst.name} ${worst.text}`;
 }
 
+export function createdAt({ metadata }: JsonObject): number {
+  return asTime(asObject(metadata).creationTimestamp) ?? 0;
+}
+
+export function isUnready(pod: JsonObject): boolean {
+  return asObject(pod.status).phase !== "Succeeded" && findCondition(pod, "Ready")?.status !== "True";
+}
+
 export function diagnosePod(pod: JsonObject): Diagnosis | undefined {
+  if (!isUnready(pod)) return undefined;
   const status = asObject(pod.status);
-  if (status.phase === "Succeeded" || findCondition(pod, "Ready")?.status === "True") return undefined;
   // An evicted Pod's containers were killed, and their exit codes would mislead.
   if (status.phase === "Failed" && status.reason) {
     return { rank: RANK.ended, text: withDetail(asString(status.reason), asString(status.message)) };
@@ -94,9 +101,12 @@ function pullFailure(message: string): string {
 export function diagnoseReplicaSet(replicaSet: JsonObject): string | undefined {
   const failure = findCondition(replicaSet, "ReplicaFailure");
   if (failure?.status !== "True") return undefined;
-  // Each attempt has a new Pod name, and a quota's use moves with the rest of the namespace.
-  const detail = failure.message.replace(/^pods "[^"]*" is forbidden: /, "").replace(/, used: .*?(?=, limited: )/, "");
-  return withDetail(failure.reason || "ReplicaFailure", detail);
+  return withDetail(failure.reason || "ReplicaFailure", creationFailure(failure.message));
+}
+
+/** Each attempt has a new Pod name, and a quota's use moves with the rest of the namespace. */
+export function creationFailure(message: string): string {
+  return message.replace(/^.*?pods "[^"]*" is forbidden: /, "").replace(/, used: .*?(?=, limited: )/, "");
 }
 
 function withDetail(reason: string, detail: string): string {

@@ -2,6 +2,7 @@ import PQueue from "p-queue";
 import type { Api } from "../../kube/api.ts";
 import { hasCode } from "../../kube/errors.ts";
 import { Backoff } from "../../util/backoff.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { Alarm } from "../../util/timers.ts";
 import { findCause } from "../causes/find-cause.ts";
 import { ClaimBindings } from "./claim-bindings.ts";
@@ -24,7 +25,7 @@ interface Inquiry {
 }
 
 const LOOKUPS_PER_SECOND = 5;
-/** After a refusal, a namespace's Pods are left alone for this long. */
+/** After a refusal, that kind is left alone in that namespace for this long. */
 const REFUSAL_LIFETIME = 600_000;
 
 /** What happens to a verdict between versions of its object: time passes, a cause is found, a claim's class is known. */
@@ -124,15 +125,20 @@ export class FollowUps {
       return (latest) => this.follow(slot, latest);
     }
     const workload = asked.trouble?.workload;
-    if (!workload || Date.now() < (this.#refusedUntil.get(slot.namespace) ?? 0)) return undefined;
-    this.#refusedUntil.delete(slot.namespace);
-    const cause = await findCause(workload, (path, query) =>
-      this.#api.request({ path, query, timeout: 10_000 }).catch((error: unknown) => {
-        if (hasCode(error, 403)) this.#refusedUntil.set(slot.namespace, Date.now() + REFUSAL_LIFETIME);
-        throw error;
-      }),
-    );
+    if (!workload) return undefined;
+    const cause = await findCause(workload, (path, query) => this.#list(path, query));
     // A looping Pod has moments in which nothing is wrong with it, so the last cause stands until there is another.
     return (latest) => (latest.trouble && cause ? { ...latest, trouble: { ...latest.trouble, cause } } : latest);
+  }
+
+  async #list(path: string, query: Record<string, string>): Promise<JsonObject> {
+    if (Date.now() < (this.#refusedUntil.get(path) ?? 0)) throw new Error(`${path} was refused before`);
+    this.#refusedUntil.delete(path);
+    try {
+      return await this.#api.request({ path, query, timeout: 10_000 });
+    } catch (error) {
+      if (hasCode(error, 403)) this.#refusedUntil.set(path, Date.now() + REFUSAL_LIFETIME);
+      throw error;
+    }
   }
 }

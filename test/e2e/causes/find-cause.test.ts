@@ -18,6 +18,15 @@ describe.runIf(await optionalProgram("kube-controller-manager"))("the cause, wit
     return plane.api.list("v1", "Pod", metadata.namespace);
   }
 
+  async function namespaceWithoutPods() {
+    const namespace = await plane.namespace();
+    const quota = await plane.api.create(
+      resource("v1", "ResourceQuota", namespace, "none", { spec: { hard: { pods: "0" } } }),
+    );
+    await plane.api.waitFor(quota, ({ status }) => status?.used);
+    return namespace;
+  }
+
   test("comes from a Deployment's current revision alone", async () => {
     const web = await plane.api.create(deployment(await plane.namespace(), "web", { replicas: 1 }));
     await plane.api.waitFor(web, ({ status }) => status?.replicas === 1);
@@ -38,12 +47,7 @@ describe.runIf(await optionalProgram("kube-controller-manager"))("the cause, wit
   });
 
   test("is a quota that the ReplicaSet has met", async () => {
-    const namespace = await plane.namespace();
-    const quota = await plane.api.create(
-      resource("v1", "ResourceQuota", namespace, "none", { spec: { hard: { pods: "0" } } }),
-    );
-    await plane.api.waitFor(quota, ({ status }) => status?.used);
-    const web = await plane.api.create(deployment(namespace, "web"));
+    const web = await plane.api.create(deployment(await namespaceWithoutPods(), "web"));
     await plane.api.waitFor(web, ({ status }) =>
       status?.conditions?.some(({ message }) => message.includes("exceeded quota")),
     );
@@ -63,6 +67,31 @@ describe.runIf(await optionalProgram("kube-controller-manager"))("the cause, wit
     await setHealth(plane.api, own, "failed");
     expect(await causeOf(db)).toMatch(/^pod db-0 CrashLoopBackOff/);
     expect(await causeOf(own)).toMatch(/^CrashLoopBackOff/);
+  });
+
+  test.for([statefulSet, job])("is a quota that only an Event tells of: %o", async (build) => {
+    const namespace = await namespaceWithoutPods();
+    const events = await plane.api.watch({ apiVersion: "v1", kind: "Event", metadata: { namespace } });
+    const workload = await plane.api.create(build(namespace, "db"));
+    await events.until(({ reason }) => reason === "FailedCreate");
+    expect(await causeOf(workload)).toBe("FailedCreate: exceeded quota: none, requested: pods=1, limited: pods=0");
+  });
+
+  test("is a volume that the kubelet cannot mount, until the Pod has started", async () => {
+    const web = await plane.api.create(deployment(await plane.namespace(), "web", { replicas: 1 }));
+    await plane.api.waitFor(web, ({ status }) => status?.replicas === 1);
+    const [only] = await podsOf(web);
+    const { namespace, name, uid } = only.metadata;
+    const message = 'MountVolume.SetUp failed for volume "tls" : secret "web-tls" not found';
+    const involvedObject = { kind: "Pod", namespace, name, uid };
+    await plane.api.create(
+      resource("v1", "Event", namespace, "mount", { type: "Warning", reason: "FailedMount", message, involvedObject }),
+    );
+    expect(await causeOf(web)).toBe(`pod ${name} FailedMount: volume "tls": secret "web-tls" not found`);
+    expect(await causeOf(only)).toBe('FailedMount: volume "tls": secret "web-tls" not found');
+
+    await plane.api.setStatus(only, { containerStatuses: [{ name: "app", image: "app:1", state: { running: {} } }] });
+    expect(await causeOf(web)).toBeUndefined();
   });
 
   test("comes from a Job's Pod", async () => {
