@@ -20,6 +20,10 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames: [rootsyncs.configsync.gke.io, reposyncs.configsync.gke.io, resourcegroups.kpt.dev]
     verbs: [list, watch]
+  # A custom resource's schema says whether it is meant to have a status.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
