@@ -2,8 +2,8 @@ import type { Member } from "../inventory/member.ts";
 import type { Slot } from "../inventory/objects/slot.ts";
 import { isObstacle, STANDINGS, standingOf, type Counts, type Standing, type Yardstick } from "./standing.ts";
 
-/** Chooses the objects that are judged. */
-export type Selector = (member: Member) => boolean;
+/** Chooses the objects that are judged. `fresh` is whether the member was read no earlier than the apply. */
+export type Selector = (member: Member, fresh: boolean) => boolean;
 
 export interface TallySettings extends Yardstick {
   /** Whether an object that is ready now is surely so under this rollout's spec. */
@@ -105,7 +105,7 @@ export class Tally {
     const before = this.#places.has(member) ? this.standingOf(member) : undefined;
     this.#remove(member);
     const fresh = member.readAt > settings.since;
-    let standing = this.#select?.(member) === false ? "uncounted" : standingOf(member, settings);
+    let standing = this.#select?.(member, fresh) === false ? "uncounted" : standingOf(member, settings);
     if (settings.grace > 0) standing = this.#withGrace(member, standing, fresh, settings, now);
 
     const { sight } = member;
