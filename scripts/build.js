@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { lazyBuiltins } from "./builtins.js";
 import { bundledRulesPlugin } from "./bundled-rules.js";
 import { slimClientNode } from "./client-node.js";
 import { thirdPartyNotices } from "./notices.js";
@@ -30,7 +31,7 @@ const { metafile } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  plugins: [slimClientNode, bundledRulesPlugin],
+  plugins: [lazyBuiltins, slimClientNode, bundledRulesPlugin],
   logLevel: "warning",
 });
 chmodSync("dist/stabilizer.js", 0o755);

@@ -1,0 +1,17 @@
+import { isBuiltin } from "node:module";
+
+/**
+ * An esbuild plugin that loads Node's own modules with require(). An import reads every export, and so loads all that
+ * a module would load only on demand: Web Crypto for `node:crypto`, and on newer releases undici for `node:http`.
+ */
+export const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup(build) {
+    build.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
