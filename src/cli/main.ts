@@ -6,6 +6,7 @@ import { addAdmin } from "./admin/command.ts";
 import { addExplain } from "./explain/command.ts";
 import { addRun } from "./run/command.ts";
 import { addStatus } from "./status/command.ts";
+import { addWait } from "./wait/command.ts";
 
 declare const STABILIZER_VERSION: string;
 
@@ -16,7 +17,7 @@ const program = new Command("stabilizer")
   .exitOverride();
 
 // Each command declares its flags here and loads its code only when it runs, which keeps start-up short.
-for (const add of [addStatus, addRun, addExplain, addAdmin]) add(program);
+for (const add of [addStatus, addWait, addRun, addExplain, addAdmin]) add(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,5 +1,4 @@
 import { UNRESTRICTED } from "../../inventory/access.ts";
-import type { GroupView } from "../../inventory/group-view.ts";
 import type { Judging } from "../../inventory/objects/object-store.ts";
 import type { Api } from "../../kube/api.ts";
 import type { Mirror, Named } from "../../kube/mirror.ts";
@@ -74,11 +73,6 @@ export class ClusterWatch {
     return this.#all().flatMap(({ finding }) => finding ?? []);
   }
 
-  /** The inventory behind a live finding. */
-  viewOf(finding: Finding): GroupView | undefined {
-    return this.#all().find((follower) => follower.finding === finding)?.view;
-  }
-
   /** Why what we know may be out of date. An expired version is routine, and a blind kind shows in its objects. */
   get problem(): string | undefined {
     const objects = [...this.#engine.objects.sights()].filter(({ state }) => state === "broken");
@@ -118,6 +112,9 @@ export class ClusterWatch {
         .map((mirror) => mirror.refresh(finding)),
     );
     await Promise.all(reads);
+    // A lone group stands in for its sync, and only the present inventory can show that a selection is empty.
+    const decisive = findings.filter(({ sync, mismatch }) => !sync || mismatch);
+    await Promise.all(decisive.map((finding) => this.#registry.groups.main.refresh(finding)));
   }
 
   #all(): Follower[] {

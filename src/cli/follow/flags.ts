@@ -16,6 +16,14 @@ export function addReadingFlags(command: Command): Command {
   return addJudgingFlags(command);
 }
 
+/** The flags that were given and have no bearing on a published verdict. */
+export function judgingFlagsGiven(command: Command): string[] {
+  const judging = addJudgingFlags(command.createCommand()).options;
+  return judging.flatMap(
+    (option) => (command.getOptionValueSource(option.attributeName()) === "cli" && option.long) || [],
+  );
+}
+
 export function syncName(text: string): string {
   if (/^(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(text)) return text;
   throw new InvalidArgumentError(

@@ -1,22 +1,17 @@
-import type { GroupView } from "../../inventory/group-view.ts";
-import type { Member } from "../../inventory/member.ts";
 import { referenceKey } from "../../inventory/reference.ts";
 import type { Mirror } from "../../kube/mirror.ts";
 import type { Engine } from "../../service/engine.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
-import type { Timing } from "../../stabilizing/timing.ts";
 import { Alarm } from "../../util/timers.ts";
 import { presentCommit, type Finding, type Subject } from "../report/finding.ts";
 import { behindSince, publishedFinding, STALE_AFTER } from "../report/published.ts";
-import { LiveJudge } from "./live-judge.ts";
+import { LiveJudge, type JudgeOptions } from "./live-judge.ts";
 
-export interface FollowOptions {
+export interface FollowOptions extends JudgeOptions {
   /** Judges the objects even where a condition is published. */
   readonly live: boolean;
-  readonly timing: Timing;
   /** Whether the sync's timestamps may show that a condition has long been behind. Otherwise we must see it stay so. */
   readonly backdate: boolean;
-  readonly select?: (member: Member, view: GroupView) => boolean;
 }
 
 /** Changes to objects that come within this time are assessed together. */
@@ -43,11 +38,6 @@ export class Follower {
 
   get finding(): Finding | undefined {
     return this.#finding;
-  }
-
-  /** The inventory, while it is judged live. */
-  get view(): GroupView | undefined {
-    return this.#judge?.view;
   }
 
   update(subject: Subject, now: number): void {
@@ -82,10 +72,8 @@ export class Follower {
   }
 
   #startJudging(subject: Subject): LiveJudge {
-    const { timing, select } = this.#options;
-    const view = this.#engine.retain(subject);
-    const options = { timing, select: select && ((member: Member): boolean => select(member, view)) };
-    return new LiveJudge(view, this.#mirror, options, () => this.#alarm.setNoLaterThan(Date.now() + BATCH));
+    const changed = (): void => this.#alarm.setNoLaterThan(Date.now() + BATCH);
+    return new LiveJudge(this.#engine.retain(subject), this.#mirror, this.#options, changed);
   }
 
   /** When a new commit arrives, notes which objects the last one left unhealthy. */

@@ -9,11 +9,18 @@ import { causeOf } from "../../stabilizing/message.ts";
 import { entryOf } from "../../stabilizing/patch.ts";
 import { isObstacle, STANDINGS } from "../../stabilizing/standing.ts";
 import { isSyncing, type Sync } from "../../stabilizing/sync.ts";
-import { SyncTracker, type TrackerOptions } from "../../stabilizing/tracker.ts";
+import type { Timing } from "../../stabilizing/timing.ts";
+import { SyncTracker } from "../../stabilizing/tracker.ts";
 import { asString } from "../../util/json.ts";
 import { publishedFinding } from "../report/published.ts";
 import type { Finding, ObjectRow, Subject } from "../report/finding.ts";
+import { isSelected, mismatchOf, type Candidate, type Selection } from "./selection.ts";
 import { traitsOf } from "./traits.ts";
+
+export interface JudgeOptions {
+  readonly timing: Timing;
+  readonly selection?: Selection;
+}
 
 const BARE = { conditions: false, sourceHash: false };
 
@@ -21,11 +28,19 @@ const BARE = { conditions: false, sourceHash: false };
 export class LiveJudge {
   readonly view: GroupView;
   readonly #tracker: SyncTracker;
+  readonly #selection: Selection | undefined;
+  /** Each member as the selection last saw it. */
+  readonly #candidates = new WeakMap<Member, Candidate>();
   #standing: Stabilizing | undefined;
 
-  constructor(view: GroupView, mirror: Mirror<Sync> | undefined, options: TrackerOptions, changed: () => void) {
+  constructor(view: GroupView, mirror: Mirror<Sync> | undefined, options: JudgeOptions, changed: () => void) {
     this.view = view;
-    this.#tracker = new SyncTracker(view, mirror, options, changed);
+    const { timing, selection } = options;
+    const select =
+      selection &&
+      ((member: Member, fresh = member.readAt > view.since): boolean => this.#select(selection, member, fresh));
+    this.#selection = selection;
+    this.#tracker = new SyncTracker(view, mirror, { timing, select }, changed);
   }
 
   close(): void {
@@ -40,13 +55,40 @@ export class LiveJudge {
     const rollout = { commit, generation: subject.sync?.generation ?? 0 };
     const verdict = this.#standing && isAbout(this.#standing, rollout) ? this.#standing : undefined;
     const syncing = subject.sync !== undefined && isSyncing(subject.sync);
+    const selection = this.#selection;
     const finding: Finding = {
       ...{ ...subject, commit, stale, verdict, origin: "live" },
       current: decision !== undefined && verdict !== undefined,
       lacks: this.#lacks(),
-      objects: () => this.view.members.map((member) => this.#row(member, commit, syncing, ailing)),
+      objects: () => this.#judged().map((member) => this.#row(member, commit, syncing, ailing)),
+      mismatch:
+        selection &&
+        ((final) =>
+          mismatchOf(
+            selection,
+            this.view.members.map((member) => this.#candidate(member)),
+            final,
+          )),
     };
     return { finding, wakeAt };
+  }
+
+  /** A commit can change labels, so only those read after its apply may leave an object out. */
+  #select(selection: Selection, member: Member, fresh: boolean): boolean {
+    const candidate = { item: member.item, labels: fresh ? traitsOf(member)?.labels : undefined };
+    this.#candidates.set(member, candidate);
+    const selected = isSelected(selection, candidate);
+    if (selected === undefined && !fresh && member.observation) member.slot?.confirm(member.readAt);
+    return selected !== false;
+  }
+
+  #candidate(member: Member): Candidate {
+    return this.#candidates.get(member) ?? { item: member.item, labels: undefined };
+  }
+
+  #judged(): Member[] {
+    const selection = this.#selection;
+    return this.view.members.filter((member) => !selection || isSelected(selection, this.#candidate(member)) !== false);
   }
 
   #lacks(): Finding["lacks"] {

@@ -55,10 +55,10 @@ export async function serialize(
   return (streaming ? "---\n" : "") + escapeUnsafe(stringify({ clusters }, { ...options, lineWidth: 0 }));
 }
 
-/** JSON leaves these bare, and a terminal would obey them. */
+/** JSON leaves these bare, and a terminal or a CI system would obey them. */
 function escapeUnsafe(text: string): string {
   return text.replace(
-    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]|(?<=#)#(?=\w*\[)/g,
     (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

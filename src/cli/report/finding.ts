@@ -35,6 +35,8 @@ export interface Finding extends Subject {
   readonly lacks?: "objects" | "causes";
   /** Every object of the inventory, which is too much work for each change. */
   objects(): ObjectRow[];
+  /** Says so if `--only` or `--ignore` matches nothing. With `final`, labels that are still unknown will stay so. */
+  mismatch?(final: boolean): string | undefined;
 }
 
 export function kindOf({ sync }: Subject): SyncKind | "ResourceGroup" {

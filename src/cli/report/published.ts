@@ -2,7 +2,7 @@
 import type { Item } from "../../inventory/group.ts";
 import { describeReference, referenceKey, type ObjectReference } from "../../inventory/reference.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
-import { conditionOf, isObserved, type Sync } from "../../stabilizing/sync.ts";
+import { conditionOf, isObserved, isSyncing, type Sync } from "../../stabilizing/sync.ts";
 import { asObject, asObjects, asString, asTime } from "../../util/json.ts";
 import { presentCommit, type Finding, type ObjectRow, type Subject } from "./finding.ts";
 
@@ -12,6 +12,9 @@ export const STALE_AFTER = 30_000;
 /** Whether a condition is about the sync's present commit and generation. */
 export function isCurrent(condition: Stabilizing, sync: Sync, commit: string): boolean {
   if (condition.commit !== commit) return false;
+  // The sync has come back to this commit from another, which the controller missed.
+  const returning = isSyncing(sync) && (sync.status.lastSyncedCommit ?? commit) !== commit;
+  if (returning && condition.reason === "Succeeded") return false;
   if (condition.generation !== undefined) return condition.generation === sync.generation;
   if (!isObserved(sync)) return false;
   return sync.generation <= 1 || (condition.lastUpdateTime ?? 0) >= (sync.specChangedAt ?? 0);
@@ -55,6 +58,8 @@ export function splitMessage(
 function rowsOf(items: readonly Item[], verdict: Stabilizing | undefined, ailing: ReadonlySet<string>): ObjectRow[] {
   const { causes } = splitMessage(verdict?.summary ?? "", items);
   const named = [...causes.keys()];
+  const [, ready, total] = /^(\d+)\/(\d+) ready/.exec(verdict?.summary ?? "") ?? [];
+  const namesAll = verdict?.reason === "Succeeded" || Number(total) - Number(ready) <= named.length;
   // The trailer tells of one object that was in progress before this rollout, and does not name it.
   const lone = items.filter(({ entry }) => entry?.status === "InProgress").length === 1;
   const lingering = lone && verdict?.trailer.specSince !== undefined;
@@ -64,7 +69,7 @@ function rowsOf(items: readonly Item[], verdict: Stabilizing | undefined, ailing
     const reference = describeReference(item);
     const remarks = asObjects(entry.conditions).flatMap(({ message }) => asString(message) || []);
     // A group's status can lag, so the condition has the last word on what is in the way.
-    const ownRank = verdict?.reason === "Succeeded" ? undefined : rankOf(item, status);
+    const ownRank = namesAll ? undefined : rankOf(item, status);
     const rank = causes.has(reference) ? named.indexOf(reference) - named.length : ownRank;
     return {
       ...{ group, kind, namespace, name, status, strategy, actuation, rank },

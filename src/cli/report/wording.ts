@@ -16,6 +16,10 @@ export function describeStale(stale: Stabilizing, { commit }: Finding): string {
   return `the published condition is stale (${stale.reason}, about ${about}); the controller may not be running`;
 }
 
+export function describeUnused(flags: readonly string[]): string {
+  return `${flags.join(", ")} cannot change a published verdict; add --live`;
+}
+
 export function remarkOn(row: ObjectRow): string {
   const before = row.unhealthyBefore ? "(unhealthy before this commit)" : "";
   return [row.message, before].filter(Boolean).join(" ");

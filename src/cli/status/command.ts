@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { duration, durationOption, namespaceName } from "../flags.ts";
-import { addReadingFlags, syncName, type ReadingFlags } from "../follow/flags.ts";
+import { addReadingFlags, judgingFlagsGiven, syncName, type ReadingFlags } from "../follow/flags.ts";
 
 export interface StatusFlags extends ReadingFlags {
   readonly namespace?: string;
@@ -46,5 +46,7 @@ export function addStatus(program: Command): void {
     );
   addReadingFlags(command)
     .addHelpText("after", EXAMPLES)
-    .action(async (name: string | undefined, flags: StatusFlags) => (await import("./status.ts")).status(name, flags));
+    .action(async (name: string | undefined, flags: StatusFlags) =>
+      (await import("./status.ts")).status(name, flags, judgingFlagsGiven(command)),
+    );
 }

@@ -3,13 +3,19 @@ import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
 import { clustersOf } from "../follow/clusters.ts";
 import { codeOf, EXIT, worstCode } from "../report/exit-codes.ts";
+import { describeUnused } from "../report/wording.ts";
 import { loadRules } from "../rules/load.ts";
 import { exit, screenOf, write } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./command.ts";
 import { readOnce, type Query } from "./read.ts";
 import { render } from "./render.ts";
 
-export async function status(argument: string | undefined, flags: StatusFlags): Promise<void> {
+/** `judgingFlags` names those that were given and count only for a live verdict. */
+export async function status(
+  argument: string | undefined,
+  flags: StatusFlags,
+  judgingFlags: readonly string[],
+): Promise<void> {
   if (argument && flags.name && argument !== flags.name) {
     throw new UserError(`two names were given, ${argument} and --name ${flags.name}; give one`);
   }
@@ -35,8 +41,8 @@ export async function status(argument: string | undefined, flags: StatusFlags): 
     if (confinedTo) warn(`${where}showing only namespace ${confinedTo}, since you may not list syncs in all of them`);
     if (error && !inReport) process.stderr.write(`error: ${oneLine(where + error)}\n`);
   }
-  if ((flags.rules || flags.kstatusOnly) && findings.some(({ origin }) => origin === "published")) {
-    warn("--rules and --kstatus-only do not change a published verdict; add --live");
+  if (judgingFlags.length > 0 && findings.some(({ origin }) => origin === "published")) {
+    warn(describeUnused(judgingFlags));
   }
 
   const errors = readings.flatMap(({ error }) => (error ? [EXIT.error] : []));

@@ -1,8 +1,7 @@
 import { describeReference } from "../../inventory/reference.ts";
-import { oneLine } from "../../util/text.ts";
 import type { ObjectRow } from "../report/finding.ts";
 import { remarkOn, toneOf } from "../report/wording.ts";
-import { paint, paragraph, type Screen, type Tone } from "../terminal/terminal.ts";
+import { inert, paint, paragraph, type Screen, type Tone } from "../terminal/terminal.ts";
 
 const HEADER = ["OBJECT", "STATUS", "STRATEGY", "ACTUATION", "RECONCILE"];
 
@@ -52,6 +51,6 @@ function cellsOf(row: ObjectRow, wide: boolean): string[] {
   const name = describeReference(wide && group ? { ...row, kind: `${kind}.${group}` } : row);
   const intended = status === "NotFound" && strategy === "Delete";
   return [name, intended ? "NotFound (pruned)" : status, strategy, actuation, reconcile].map(
-    (cell) => oneLine(cell) || "-",
+    (cell) => inert(cell) || "-",
   );
 }

@@ -43,6 +43,13 @@ export function paint(screen: Screen, tone: Tone | undefined, text: string): str
   return screen.colour && tone && text ? `\x1b[${CODES[tone]}m${text}\x1b[0m` : text;
 }
 
+/** One line that neither a terminal nor a CI system obeys: the latter take `::name` and `##[name]` for commands. */
+export function inert(text: string): string {
+  return oneLine(text)
+    .replace(/^::/, ": :")
+    .replace(/##(?=\w*\[)/g, "## ");
+}
+
 export interface Layout {
   /** Begins the first line, and may be painted. Its width is `indent`. */
   readonly label?: string;
@@ -53,7 +60,7 @@ export interface Layout {
 /** Any text, made safe and wrapped to the screen under a hanging indent. */
 export function paragraph(screen: Screen, text: string, { indent = 0, label, tone }: Layout = {}): string[] {
   const margin = " ".repeat(indent);
-  return wrap(screen, oneLine(text), Math.max(screen.columns - indent, 2)).map(
+  return wrap(screen, inert(text), Math.max(screen.columns - indent, 2)).map(
     (line, index) => (index === 0 ? (label ?? margin) : margin) + paint(screen, tone, line),
   );
 }

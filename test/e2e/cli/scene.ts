@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { deployment, Reconciler, runCli, spawnCli, startStabilizer } from "../../support/index.ts";
+import { deployment, Reconciler, runCli, setCondition, spawnCli, startStabilizer } from "../../support/index.ts";
 import type { CliOptions, ControlPlane } from "../../support/index.ts";
 
 export type Origin = "published" | "live";
@@ -9,6 +9,13 @@ export const READ_SYNCS = [
   { apiGroups: ["configsync.gke.io"], resources: ["reposyncs"], verbs: ["list", "watch"] },
   { apiGroups: ["kpt.dev"], resources: ["resourcegroups"], verbs: ["list", "watch"] },
 ];
+
+/** A command that ends with the test, and never writes to the summary of the job that runs the tests. */
+export function start(args: string[], options: CliOptions = {}) {
+  const child = spawnCli(args, { ...options, env: { GITHUB_STEP_SUMMARY: undefined, ...options.env } });
+  onTestFinished(() => void child.stop());
+  return child;
+}
 
 /**
  * A RepoSync in a namespace of its own. Where the verdict is published, a controller runs, and the commands' user may
@@ -36,9 +43,7 @@ export async function scene(plane: ControlPlane, origin: Origin, controllerFlags
   }
   const where = ["--kubeconfig", plane.kubeconfig({ user }), "--namespace", namespace];
   const spawn = (args: string[], options?: CliOptions) => {
-    const child = spawnCli([...args, ...where], options);
-    onTestFinished(() => void child.stop());
-    return child;
+    return start([...args, ...where], options);
   };
   return {
     ...{ namespace, reconciler, condition, user, controller, where, spawn },
@@ -50,6 +55,13 @@ export async function scene(plane: ControlPlane, origin: Origin, controllerFlags
     status: (...flags: string[]) => runCli(["status", "--timeout", "80s", ...where, ...flags]),
     wait: (flags: string[], options?: CliOptions) => spawn(["wait", "repo-sync", ...flags], options),
   };
+}
+
+/** Stands in for a controller. */
+export function publish(reconciler: Reconciler, reason: string, commit: string, message: string) {
+  return reconciler.updateSyncStatus((status) =>
+    setCondition(status, { type: "Stabilizing", status: "False", reason, commit, message }),
+  );
 }
 
 export const firstSync = ({ stdout }: { stdout: string }) => JSON.parse(stdout).clusters[0].syncs[0];

@@ -11,17 +11,11 @@ import {
   resource,
   resourceGroup,
 } from "../../support/index.ts";
-import { runCli, setCondition, setHealth, sha } from "../../support/index.ts";
+import { runCli, setHealth, sha } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
-import { contexts, firstSync, ORIGINS, READ_SYNCS, scene } from "./scene.ts";
+import { contexts, firstSync, ORIGINS, publish, READ_SYNCS, scene } from "./scene.ts";
 
 const plane = useControlPlane();
-
-function publish(reconciler: Reconciler, reason: string, commit: string, message: string) {
-  return reconciler.updateSyncStatus((status) =>
-    setCondition(status, { type: "Stabilizing", status: "False", reason, commit, message }),
-  );
-}
 
 describe.each(ORIGINS)("%s", (origin) => {
   test("--check exits by the verdict, and nothing is written", async () => {
@@ -144,7 +138,10 @@ test("--live, --rules and --kstatus-only judge here, and assumed objects are cou
 
   const rule = { apiVersion: "status.example/v1", kind: "Widget", current: "false", failed: "status.colour == 'red'" };
   const rules = plane.writeFile("rules.yaml", JSON.stringify([rule]));
-  expect(await status("--rules", rules, "--check")).toMatchObject({ code: 0, stderr: /add --live/ });
+  expect(await status("--rules", rules, "--check")).toMatchObject({
+    code: 0,
+    stderr: "warning: --rules cannot change a published verdict; add --live\n",
+  });
   expect((await status("--rules", rules, "--check", "--live")).code).toBe(2);
 
   await plane.api.setStatus(widget("one"), { phase: "Failed" });

@@ -1,0 +1,82 @@
+import { execFile } from "node:child_process";
+import { UserError } from "../../util/errors.ts";
+import { isHash } from "../report/finding.ts";
+import type { Kinship } from "./gate.ts";
+
+const GIT_PATIENCE = 60_000;
+/** How soon git is asked again about a commit that it did not have. */
+const ASK_AGAIN_AFTER = 15_000;
+
+/** The git checkout in the current folder, which tells whether one commit descends from another. */
+export class Checkout {
+  /** Called when an answer has come, and when one is due to be asked for again. */
+  readonly listeners = new Set<() => void>();
+  readonly #answers = new Map<string, { readonly kinship: Kinship; readonly expired?: boolean }>();
+  readonly #abort = new AbortController();
+
+  /** Throws unless there is a checkout, and it has the commit. */
+  static async open(commit: string | undefined): Promise<Checkout> {
+    const checkout = new Checkout();
+    const { code, stderr } = await checkout.#git("rev-parse", "--git-dir");
+    if (code === "ENOENT") throw new UserError("--or-later needs git, which is not on PATH; install it");
+    if (code !== 0) {
+      throw new UserError(
+        `--or-later needs a git checkout (${stderr.split("\n")[0]}); run it in the synced repository`,
+      );
+    }
+    if (commit !== undefined && !(/^[0-9a-f]{7,}$/.test(commit) && (await checkout.#has(commit)))) {
+      throw new UserError(
+        `--or-later needs commit ${commit}, which this checkout lacks; run it in the synced repository`,
+      );
+    }
+    return checkout;
+  }
+
+  /** What is known so far. If that is nothing, git is asked, and the listeners hear of its answer. */
+  descent(ancestor: string, commit: string): Kinship {
+    // The commit is a cluster's text, and becomes an argument of git's.
+    if (!isHash(commit) || !/^[0-9a-f]+$/.test(ancestor)) return "other";
+    const key = `${ancestor} ${commit}`;
+    const known = this.#answers.get(key);
+    if (known && !known.expired) return known.kinship;
+    const kinship = known?.kinship ?? "asking";
+    this.#answers.set(key, { kinship });
+    void this.#ask(ancestor, commit).then((kinship) => {
+      this.#record(key, kinship);
+      if (kinship === "unknown") setTimeout(() => this.#record(key, kinship, true), ASK_AGAIN_AFTER).unref();
+    });
+    return kinship;
+  }
+
+  close(): void {
+    this.#abort.abort();
+  }
+
+  #record(key: string, kinship: Kinship, expired = false): void {
+    this.#answers.set(key, { kinship, expired });
+    for (const listener of [...this.listeners]) listener();
+  }
+
+  async #ask(ancestor: string, commit: string): Promise<Kinship> {
+    // A later commit is mostly pushed after the pipeline made its checkout. This adds objects, and moves no ref.
+    if (!(await this.#has(commit))) {
+      const quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
+      await this.#git("fetch", ...quietly, "origin", commit);
+    }
+    const { code } = await this.#git("merge-base", "--is-ancestor", ancestor, commit);
+    return code === 0 ? "later" : code === 1 ? "other" : "unknown";
+  }
+
+  async #has(commit: string): Promise<boolean> {
+    return (await this.#git("cat-file", "-e", `${commit}^{commit}`)).code === 0;
+  }
+
+  #git(...args: string[]): Promise<{ code: number | string; stderr: string }> {
+    const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
+    return new Promise((resolve) =>
+      execFile("git", args, { env, timeout: GIT_PATIENCE, signal: this.#abort.signal }, (error, _, stderr) =>
+        resolve({ code: error ? (error.code ?? "killed") : 0, stderr }),
+      ),
+    );
+  }
+}

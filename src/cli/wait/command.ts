@@ -1,0 +1,61 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { SYSTEM_NAMESPACE } from "../../inventory/names.ts";
+import { durationOption, namespaceName, repeatable } from "../flags.ts";
+import { addReadingFlags, judgingFlagsGiven, syncName, type ReadingFlags } from "../follow/flags.ts";
+
+export interface WaitFlags extends ReadingFlags {
+  readonly namespace: string;
+  readonly commit?: string;
+  readonly orLater?: boolean;
+  readonly only?: string[];
+  readonly ignore?: string[];
+  readonly blockedFor: number;
+  readonly keepWaiting?: boolean;
+  readonly timeout: number;
+  readonly output: "text" | "json";
+}
+
+const EXAMPLES = `
+Examples:
+  stabilizer wait --commit "$(git rev-parse HEAD)"
+  stabilizer wait repo-sync -n shop --commit 242b572 --timeout 20m
+  stabilizer wait --commit "$GITHUB_SHA" --or-later --only shop
+  stabilizer wait --commit "$GITHUB_SHA" --contexts prod-eu,prod-us
+
+Exit codes:
+  0  Succeeded            3  Blocked
+  1  could not run        4  no answer before --timeout
+  2  Failed or TimedOut   5  the sync moved on to another commit`;
+
+export function addWait(program: Command): void {
+  const command = program
+    .command("wait")
+    .description("Wait until a commit has come up, and exit by the result")
+    .argument("[name]", "the sync, or a kpt group", syncName, "root-sync")
+    .option("-n, --namespace <name>", "its namespace", namespaceName, SYSTEM_NAMESPACE)
+    .option("--commit <rev>", "whole, or 7 or more hex digits (default: the sync's newest)", revision)
+    .option("--or-later", "a descendant counts too, by the git checkout in this folder")
+    .option("--only <part>", "judge only a namespace, Kind/name or label selector (repeatable)", repeatable)
+    .option("--ignore <part>", "judge all but a namespace, Kind/name or label selector (repeatable)", repeatable)
+    .addOption(durationOption("--blocked-for", "how long Blocked must last before exit 3", "1m"))
+    .option("--keep-waiting", "sit out Failed, TimedOut and Blocked")
+    .addOption(durationOption("--timeout", "how long to wait; 0 is no limit", "10m"))
+    .addOption(new Option("-o, --output <format>", "output format").choices(["text", "json"]).default("text"));
+  addReadingFlags(command)
+    .addHelpText("after", EXAMPLES)
+    .action(async (name: string, flags: WaitFlags) =>
+      (await import("./wait.ts")).wait(name, flags, judgingFlagsGiven(command)),
+    );
+}
+
+/** A git hash, an image's digest or a chart's version. An unset variable must never come to mean "the newest". */
+export function revision(input: string): string {
+  const text = input.trim().replace(/^sha256:/, "");
+  if (!/^[\w.+/-]{1,256}$/.test(text)) {
+    throw new InvalidArgumentError("Expected a commit hash, an image's digest or a chart's version.");
+  }
+  if (!/^[0-9a-f]+$/i.test(text)) return text;
+  // A short number may be a chart's version.
+  if (text.length < 7 && /\D/.test(text)) throw new InvalidArgumentError("Expected 7 or more hex digits.");
+  return text.toLowerCase();
+}

@@ -1,0 +1,89 @@
+// How a wait ended: as text, as JSON, and as Markdown.
+import type { Named } from "../../kube/mirror.ts";
+import { oneLine } from "../../util/text.ts";
+import { kindIn } from "../follow/survey.ts";
+import { serialize, syncEntry } from "../report/document.ts";
+import { EXIT } from "../report/exit-codes.ts";
+import { publishedFinding } from "../report/published.ts";
+import { toneOf } from "../report/wording.ts";
+import { joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
+import { finalAccountOf, type Account } from "./account.ts";
+import type { Outcome } from "./vigil.ts";
+
+export interface Setting {
+  readonly target: Named;
+  /** Whether to name the context. */
+  readonly several: boolean;
+}
+
+const OBJECTS_SHOWN = 20;
+
+/** The remarks and the worst objects, indented to stand under a heading. */
+export function detailLines({ remarks, objects }: Account, screen: Screen, limit = OBJECTS_SHOWN): string[] {
+  const rest = objects.length > limit ? `and ${objects.length - limit} more in the way` : undefined;
+  return [
+    ...remarks.flatMap((remark) => paragraph(screen, remark, { indent: 2 })),
+    ...objects
+      .slice(0, limit)
+      .flatMap(({ name, cause }) => [
+        ...paragraph(screen, name, { indent: 2, tone: "bold" }),
+        ...paragraph(screen, cause, { indent: 4 }),
+      ]),
+    ...(rest ? paragraph(screen, rest, { indent: 2, tone: "dim" }) : []),
+  ];
+}
+
+export function renderText(outcomes: readonly Outcome[], { target, several }: Setting, screen: Screen): string {
+  const blocks = outcomes.map((outcome) => {
+    const account = finalAccountOf(outcome, target);
+    const { word, subject, circumstances } = account;
+    const where = several ? `${outcome.context}: ` : "";
+    if (outcome.error) return joinLines(paragraph(screen, `${where}error: ${outcome.error}`, { tone: "red" }));
+    const heading = paragraph(screen, `${where}${word}: ${subject}, ${circumstances}`, { tone: toneOf(word) });
+    return joinLines([...heading, ...detailLines(account, screen)]);
+  });
+  return blocks.join("\n");
+}
+
+export function renderJson(outcomes: readonly Outcome[], { target }: Setting): Promise<string> {
+  // A script that reads each exitCode must not pass because the sync never came.
+  const absent = {
+    ...syncEntry(publishedFinding({ ...target, sync: undefined, group: undefined })),
+    kind: kindIn(target.namespace),
+  };
+  const clusters = outcomes.map(({ context, error, finding, code }) => ({
+    context,
+    error: error ?? null,
+    syncs: finding || !error ? [{ ...(finding ? syncEntry(finding) : absent), exitCode: code }] : [],
+  }));
+  return serialize(clusters, "json");
+}
+
+export function renderMarkdown(outcomes: readonly Outcome[], { target }: Setting): string {
+  const sections = outcomes.map((outcome) => {
+    const { word, subject, circumstances, remarks, objects } = finalAccountOf(outcome, target);
+    const mark = outcome.code === EXIT.succeeded ? "✅" : "❌";
+    const items = [
+      ...remarks.map(codeSpan),
+      ...objects.slice(0, OBJECTS_SHOWN).map(({ name, cause }) => `**${codeSpan(name)}** ${codeSpan(cause)}`),
+      ...(objects.length > OBJECTS_SHOWN ? [`and ${objects.length - OBJECTS_SHOWN} more in the way`] : []),
+    ];
+    return joinLines([
+      "",
+      `### ${mark} ${word}: ${codeSpan(subject)}`,
+      "",
+      `Context ${codeSpan(outcome.context)}, ${circumstances}. Exit code ${outcome.code}.`,
+      "",
+      ...items.map((item) => `- ${item}`),
+    ]);
+  });
+  return sections.join("");
+}
+
+/** Escapes would not stop GitHub from making links and mentions of a text. Nothing is read inside a code span. */
+export function codeSpan(text: string): string {
+  const line = oneLine(text);
+  const longest = (line.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
+  const [fence, padding] = ["`".repeat(longest + 1), longest > 0 || !line ? " " : ""];
+  return fence + padding + line + padding + fence;
+}

@@ -1,0 +1,93 @@
+import { appendFile } from "node:fs/promises";
+import { messageOf } from "../../util/errors.ts";
+import { oneLine } from "../../util/text.ts";
+import { warn } from "../admin/print.ts";
+import { clustersOf } from "../follow/clusters.ts";
+import { parseSelection } from "../follow/selection.ts";
+import { EXIT, worstCode } from "../report/exit-codes.ts";
+import { shortCommit } from "../report/finding.ts";
+import { describeUnused } from "../report/wording.ts";
+import { loadRules } from "../rules/load.ts";
+import { exit, screenOf, write } from "../terminal/terminal.ts";
+import { Checkout } from "./checkout.ts";
+import type { WaitFlags } from "./command.ts";
+import { progressOn } from "./progress.ts";
+import { renderJson, renderMarkdown, renderText, type Setting } from "./render.ts";
+import { Vigil, type Outcome, type Quest } from "./vigil.ts";
+
+/** `judgingFlags` names those that were given and count only for a live verdict. */
+export async function wait(name: string, flags: WaitFlags, judgingFlags: readonly string[]): Promise<void> {
+  // Whatever else ends the process, it is no success.
+  process.exitCode = EXIT.error;
+  const setting: Setting = { target: { namespace: flags.namespace, name }, several: flags.contexts !== undefined };
+  const quest = await questOf(flags, setting);
+  const clusters = await clustersOf(flags);
+  const progress = progressOn({
+    ...setting,
+    screen: await screenOf(process.stderr),
+    startedAt: quest.startedAt,
+    write: (text) => process.stderr.write(text),
+  });
+  const warned = new Set<string>();
+  const report = (outcome: Outcome): void => {
+    for (const warning of warningsOf(outcome, flags, judgingFlags)) {
+      if (!warned.has(warning)) progress.warn(warning);
+      warned.add(warning);
+    }
+    progress.show(outcome);
+  };
+
+  const outcomes = await Promise.all(clusters.map((cluster) => new Vigil(cluster, quest, report).run()));
+  progress.close();
+  quest.checkout?.close();
+  await announce(outcomes, flags, setting);
+  await exit(worstCode(outcomes.map(({ code }) => code)));
+}
+
+async function questOf(flags: WaitFlags, { target }: Setting): Promise<Quest> {
+  const startedAt = Date.now();
+  const selection = parseSelection(flags.only ?? [], flags.ignore ?? []);
+  const rules = await loadRules(flags.rules ?? []);
+  const checkout = flags.orLater ? await Checkout.open(flags.commit) : undefined;
+  const { commit, blockedFor, keepWaiting = false } = flags;
+  return {
+    ...{ target, selection, checkout, startedAt },
+    endsAt: startedAt + (flags.timeout || Infinity),
+    terms: { commit, blockedFor, keepWaiting, descent: checkout?.descent.bind(checkout) },
+    live: flags.live === true || selection !== undefined,
+    backdate: false,
+    timing: flags,
+    judging: { rules, kstatusOnly: flags.kstatusOnly },
+  };
+}
+
+function warningsOf({ context, awaited, finding }: Outcome, flags: WaitFlags, given: readonly string[]): string[] {
+  const warnings: string[] = [];
+  if (flags.commit === undefined && awaited !== undefined) {
+    const newest = `waiting for ${shortCommit(awaited)}, the newest commit${flags.contexts ? ` in ${context}` : ""}`;
+    warnings.push(`${newest}; a push may not have arrived yet, so pass --commit in a pipeline`);
+  }
+  if (given.length > 0 && finding?.origin === "published") warnings.push(describeUnused(given));
+  return warnings;
+}
+
+async function announce(outcomes: readonly Outcome[], flags: WaitFlags, setting: Setting): Promise<void> {
+  // Among several contexts, one that is down is a line of the report. Alone, it is the command's error.
+  const errors = setting.several && flags.output === "text" ? [] : outcomes.filter(({ error }) => error);
+  const reported = outcomes.filter((outcome) => !errors.includes(outcome));
+  await write(
+    process.stdout,
+    flags.output === "json"
+      ? await renderJson(outcomes, setting)
+      : renderText(reported, setting, await screenOf(process.stdout)),
+  );
+  for (const { context, error } of errors) {
+    process.stderr.write(`error: ${oneLine(`${setting.several ? `${context}: ` : ""}${error}`)}\n`);
+  }
+
+  const summary = process.env.GITHUB_STEP_SUMMARY;
+  if (!summary) return;
+  await appendFile(summary, renderMarkdown(outcomes, setting)).catch((error: unknown) =>
+    warn(`cannot add to GITHUB_STEP_SUMMARY: ${messageOf(error)}`),
+  );
+}
