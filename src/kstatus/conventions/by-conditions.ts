@@ -62,12 +62,17 @@ function entryOf(source: JsonObject): Entry {
   return { ...condition, source, meaning, time: asTime(source.lastTransitionTime) };
 }
 
-function matters({ type, source }: Entry): boolean {
-  return asString(source.severity) !== "Info" && !ADVISORY.test(wordsOf(type));
+function matters({ type, reason, message, source }: Entry): boolean {
+  // Some operators publish a figure as a condition.
+  if (asString(source.severity) === "Info" || /^\d+$/.test(message)) return false;
+  const broken = type === "Active" && (meaningOf(reason) === "failed" || /\bnot found$/.test(wordsOf(reason)));
+  return broken || !ADVISORY.test(wordsOf(type));
 }
 
 function summaryStatus({ type, status, reason }: Entry): Status | undefined {
-  if (status === "True") return "Current";
+  // Work that is complete may still have ended badly.
+  const endedBadly = type.startsWith("Complete") && meaningOf(reason) === "failed";
+  if (status === "True") return endedBadly ? "Failed" : "Current";
   if (status === "") return undefined;
   // For work that runs to an end, Succeeded is Unknown on the way and False only at a bad end.
   return type === "Succeeded" && status === "False" && meaningOf(reason) === "failed" ? "Failed" : "InProgress";

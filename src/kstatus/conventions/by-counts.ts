@@ -1,6 +1,7 @@
 import { asNumber, asObject, asString, type JsonObject } from "../../util/json.ts";
 import type { Judgement } from "../verdict.ts";
 import { signal } from "./signal.ts";
+import { wordsOf } from "./words.ts";
 
 const READY_COUNTS = ["readyReplicas", "availableReplicas", "updatedReadyReplicas"];
 
@@ -19,7 +20,9 @@ export function byCounts(object: JsonObject): Judgement | undefined {
   const replicas = wanted.find((count) => count !== undefined);
   const field = READY_COUNTS.find((name) => asNumber(status[name]) !== undefined);
   if (replicas !== undefined && field) {
-    const ready = compare(Number(status[field]), replicas, field);
+    // In a pool, a replica that has been handed out is no longer counted as ready.
+    const taken = (asNumber(status.allocatedReplicas) ?? 0) + (asNumber(status.reservedReplicas) ?? 0);
+    const ready = compare(Number(status[field]) + taken, replicas, field);
     return (ready.status === "Current" && awaitsUpdate(object, replicas)) || ready;
   }
   // A count of zero is left out, but then its opposite is there.
@@ -28,6 +31,21 @@ export function byCounts(object: JsonObject): Judgement | undefined {
 
   // For a printer column, some operators write the two counts as one string.
   return fromFraction(status, "") ?? fromFraction(asObject(status.scale), "scale.");
+}
+
+/** A shortfall between two counts that differ by a word, such as `readyWorkers` and `desiredWorkers`. */
+export function byNamedCounts(status: Readonly<JsonObject>): Judgement | undefined {
+  const numbers = Object.entries(status).filter((entry): entry is [string, number] => typeof entry[1] === "number");
+  const counts = new Map(numbers.map(([name, count]) => [wordsOf(name), count]));
+  for (const [name, count] of numbers) {
+    const words = wordsOf(name);
+    const [, noun] = /^ready ?(.*)$/.exec(words) ?? /^(.*) ready$/.exec(words) ?? [];
+    if (noun === undefined) continue;
+    const names = [`desired ${noun}`, `desired ${words}`, `expected ${noun}`, noun || "replicas", `total ${noun}`];
+    const wanted = names.map((each) => counts.get(each.trim())).find((each) => each !== undefined);
+    if (wanted !== undefined && count < wanted) return compare(count, wanted, name);
+  }
+  return undefined;
 }
 
 function fromFraction(holder: Readonly<JsonObject>, prefix: string): Judgement | undefined {

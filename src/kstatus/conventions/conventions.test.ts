@@ -37,6 +37,11 @@ test.each([
   ["Throttled=False Paused=False Error=False", "Current"],
   ["Ready=False Ready=True Stalled=False", "Current"],
   ["Ready=True Stalled=True", "Failed"],
+  ["Complete=True/JobFailed", "Failed"],
+  ["Complete=True/CompletedWithoutErrors", "Current"],
+  ["Active=False/FlavorNotFound", "InProgress"],
+  ["Active=False/NoTraffic", "Current"],
+  ["Deployed=True Irreconcilable=True", "Failed"],
 ])("conditions %s are %s", (conditions, expected) => {
   expect(verdictOf({ conditions: conditions.split(" ") }).status).toBe(expected);
 });
@@ -61,6 +66,19 @@ test.each([
   [{ replicas: 3, readyReplicas: 3, updatedReplicas: 1 }, "InProgress", "status.updatedReplicas"],
   [{ replicas: 3, unavailableReplicas: 3 }, "InProgress", "status.unavailableReplicas"],
   [{ workersReady: "1/2" }, "InProgress", "status.workersReady"],
+  [{ phase: "Bootstrap" }, "InProgress", "status.phase"],
+  [{ stage: "error" }, "InProgress", "status.stage"],
+  [{ ready: "False" }, "InProgress", "status.ready"],
+  [{ provisioned: false }, "InProgress", "status.provisioned"],
+  [{ message: "Decryption error" }, "InProgress", "status.message"],
+  [{ readyWorkers: 1, desiredWorkers: 3 }, "InProgress", "status.readyWorkers"],
+  [{ replicas: 5, readyReplicas: 2, allocatedReplicas: 3 }, "Current", "status.readyReplicas"],
+  [{ cluster: { status: "PENDING" } }, "InProgress", "status.cluster.status"],
+  [{ statuses: { gateway: { state: "Rejected" } } }, "InProgress", "status.statuses[gateway].state"],
+  [{ instances: [{ replicas: 2, readyReplicas: 1 }] }, "InProgress", "status.instances[0].readyReplicas"],
+  [{ byPod: [{ errors: [{ message: "bad policy" }] }] }, "InProgress", "status.byPod[0].errors"],
+  [{ phase: "Ready", instances: [{ phase: "Pending" }] }, "Current", "status.phase"],
+  [{ phase: "Ready", store: { health: "HEALTH_ERR" } }, "InProgress", "status.store.health"],
   [{ observedGeneration: "1", phase: "Running" }, "InProgress", "status.observedGeneration"],
   [{ observedGeneration: "2" }, "Current", "status.observedGeneration"],
   [{ conditions: [{ type: "Ready" }, { type: "Upgrading" }] }, "InProgress", "status.conditions[Upgrading]"],
@@ -79,12 +97,19 @@ test("replicas that a partition holds back are not awaited", () => {
   expect(verdictOf({ readyReplicas: 3, updatedReplicas: 1 }, spec).status).toBe("Current");
 });
 
-test.each([undefined, {}, { url: "https://example.com" }, { replicas: 3 }, { phase: "Blue" }])(
-  "%j is assumed",
-  (status) => {
-    expect(verdictOf(status)).toMatchObject({ status: "Current", basis: "assumed" });
-  },
-);
+test.each([
+  undefined,
+  {},
+  { url: "https://example.com" },
+  { replicas: 3 },
+  { phase: "Blue" },
+  { message: "0 errors" },
+  { created: true },
+  { lastBackup: { phase: "Failed" }, runs: [{ phase: "Failed" }] },
+  { conditions: [{ type: "AddressesAvailable", status: "Unknown", message: "250" }] },
+])("%j is assumed", (status) => {
+  expect(verdictOf(status)).toMatchObject({ status: "Current", basis: "assumed" });
+});
 
 test.each([
   ["ProvisioningSucceeded", "good"],

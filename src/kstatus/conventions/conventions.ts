@@ -8,6 +8,7 @@ import type { Judgement } from "../verdict.ts";
 import { byConditions } from "./by-conditions.ts";
 import { byCounts } from "./by-counts.ts";
 import { byMainFields, byOtherFields } from "./by-fields.ts";
+import { byParts } from "./by-parts.ts";
 import { signal, worst } from "./signal.ts";
 
 const READY = sharedCurrent("convention", "ready", conditionField("Ready"));
@@ -33,7 +34,9 @@ export function byConvention(object: JsonObject): Judgement | undefined {
 
   const observed = generation !== undefined && asGeneration(status.observedGeneration) === generation;
   const healthy = main?.field === READY.field ? READY : main;
-  return byOtherFields(status, main !== undefined) ?? healthy ?? (observed ? OBSERVED : undefined);
+  const other = byOtherFields(status, main !== undefined);
+  if (other && other.status !== "Current") return other;
+  return byParts(status, main !== undefined) ?? other ?? healthy ?? (observed ? OBSERVED : undefined);
 }
 
 function byParents(list: unknown, generation: number | undefined, name: string): (Judgement | undefined)[] {

@@ -9,12 +9,13 @@ function anyOf(words: string): RegExp {
 
 const FAILED = anyOf(`
   fail failed failure failures failing error errors errored err invalid fatal rejected denied aborted crashed
-  crash_loop\\w* unrecoverable irrecoverable terminal stalled misconfigured broken faulted exception timed_out timeout`);
+  crash_loop\\w* unrecoverable irrecoverable terminal stalled irreconcilable misconfigured broken faulted exception timed_out timeout`);
 
 const UNWELL = anyOf(`
   degraded unhealthy unavailable unready unreachable unschedulable unsynced unbound unresolved unsuccessful incomplete
   disconnected offline down lost missing orphan orphaned blocked stuck conflict conflicted expired red yellow unknown
-  out_of_sync outofsync notready inoperable terminated cancelled canceled noncompliant partial partially back_off backoff`);
+  out_of_sync outofsync notready inoperable terminated cancelled canceled noncompliant partial partially back_off backoff
+  abnormal critical recoverable unsupported unauthorized forbidden`);
 
 const BUSY = anyOf(`
   pending progressing in_progress inprogress processing reconciling creating updating upgrading provisioning installing
@@ -35,6 +36,10 @@ const AT_WORK = anyOf(`
   serving listening streaming replicating mirroring monitoring watching observing polling working operating sleeping
   idling leading following accepting enforcing forwarding routing logging recording collecting existing passing
   warning nothing string staging`);
+
+/** Phases that are named after the work that is being done. */
+const WORK =
+  /^(init|initial|initiali[sz]ation|bootstrap|setup|creation|installation|upgrade|update|rollback|migration)$/;
 
 const NEGATION = anyOf("no not non never without cannot unable");
 
@@ -64,8 +69,10 @@ export function meaningOf(text: string): Meaning | undefined {
 
 /** For a phase that we do not know: a verb in -ing names a passage, unless it is one of a service at work. */
 export function isPassing(text: string): boolean {
-  const [verb = ""] = wordsOf(text).split(" ", 1);
-  return verb === "new" || (text.length <= LONGEST && verb.endsWith("ing") && !AT_WORK.test(verb));
+  if (text.length > LONGEST) return false;
+  const words = wordsOf(text);
+  const [verb = ""] = words.split(" ", 1);
+  return verb === "new" || WORK.test(words) || (verb.endsWith("ing") && !AT_WORK.test(verb));
 }
 
 function plainMeaning(words: string): Meaning | undefined {
