@@ -2,13 +2,14 @@ import { Subject, type Observable, type Subscription } from "rxjs";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 import type { Api } from "./api.ts";
-import type { ApiError } from "./errors.ts";
+import { hasCode, type ApiError } from "./errors.ts";
 import { list, type Listing, type Selection } from "./list.ts";
 import { isNoNewer, supersedes, tick, type Stamp, type Tick } from "./order.ts";
 import { identityOf, keyOf, nameSelector, type Identity, type Resource } from "./resource.ts";
 import { crdNameOf } from "./schema.ts";
 import { Sight } from "./sight.ts";
 import { listAndWatch, type WatchEvent } from "./watch.ts";
+import { WriteGate } from "./write-gate.ts";
 
 export type Named = Pick<Identity, "namespace" | "name">;
 
@@ -27,11 +28,14 @@ interface Entry<T> extends Stamp {
 
 /** More objects than this, wanted at one moment, are read by one list of everything. */
 const READS_BY_NAME = 8;
+/** After this many failed reads in a row, the watch starts over, so that it goes blind if it fails too. */
+const READ_ATTEMPTS = 3;
 
 /** A live copy of some objects of one kind. It learns from its watch, from reads and from writes, and never goes back. */
 export class Mirror<T extends Identity> {
   readonly resource: Resource;
   readonly sight: Sight;
+  readonly writeGate: WriteGate;
   readonly #api: Api;
   readonly #options: MirrorOptions<T>;
   readonly #entries = new Map<string, Entry<T>>();
@@ -41,6 +45,7 @@ export class Mirror<T extends Identity> {
   /** How far the watch has come, which stands for every object that has no entry. */
   #position: Stamp = { version: "", learntAt: 0 };
   #listedAt: Tick = 0;
+  #failedReads = 0;
   #subscription: Subscription | undefined;
   #batch: { readonly wanted: Map<string, Named>; readonly done: Promise<void> } | undefined;
 
@@ -51,6 +56,7 @@ export class Mirror<T extends Identity> {
     this.sight = new Sight(crdNameOf(options.resource), options.namespace ?? "", options.log, () =>
       this.#health.next(undefined),
     );
+    this.writeGate = new WriteGate(this.sight);
   }
 
   /** Names each object that came, went, changed or was read again. */
@@ -109,6 +115,10 @@ export class Mirror<T extends Identity> {
         this.#batch = undefined;
         return this.#read([...wanted.values()]);
       });
+      done.then(
+        () => (this.#failedReads = 0),
+        (error: unknown) => this.#readFailed(error),
+      );
       this.#batch = { wanted, done };
     }
     this.#batch.wanted.set(keyOf(named), named);
@@ -146,6 +156,14 @@ export class Mirror<T extends Identity> {
     await Promise.all(
       wanted.map((named) => read([named], { namespace: named.namespace, fieldSelector: nameSelector(named.name) })),
     );
+  }
+
+  /** An open watch outlives the right to it, so reads may be all that shows that the kind is out of reach. */
+  #readFailed(error: unknown): void {
+    // A server that is throttling us is not helped by a list of everything.
+    if (this.sight.state !== "live" || hasCode(error, 429) || ++this.#failedReads < READ_ATTEMPTS) return;
+    this.#failedReads = 0;
+    this.start();
   }
 
   #learn(named: Named, value: T | undefined, version: string, startedAt: Tick): void {

@@ -80,6 +80,11 @@ export class StatusJob<T extends Identity> implements Work {
       const permit = this.#context.writePermit();
       if (plan.waiting) waiting.add(key);
       if (!plan.patch || !permit) return plan.wakeAt;
+      const turn = mirror.writeGate.enter(Date.now());
+      if (turn !== undefined) {
+        waiting.add(key);
+        return turn;
+      }
       outcome = "failed";
       outcome = await this.#write(object, plan.patch, permit);
       return outcome === "made" ? plan.wakeAt : 0;
@@ -92,6 +97,7 @@ export class StatusJob<T extends Identity> implements Work {
 
   failed(error: unknown): void {
     this.#context.waiting.add(this.#key);
+    if (this.#options.mirror.writeGate.failed(error, Date.now())) return;
     if (!this.#failing)
       this.#context.log.warn({ key: this.#key, error: messageOf(error) }, "cannot write status; retrying");
     this.#failing = true;
@@ -104,6 +110,7 @@ export class StatusJob<T extends Identity> implements Work {
     writer.sending(Date.now());
     try {
       const after = await mirror.write(() => applyStatus(api, patch, permit));
+      mirror.writeGate.open();
       if (this.#failing) log.info({ key: this.#key }, "status written again");
       this.#failing = false;
       this.#conflicts = 0;
