@@ -5,6 +5,7 @@ export * from "./certificates.ts";
 export * from "./conditions.ts";
 export * from "./control-plane.ts";
 export * from "./crds.ts";
+export * from "./exchange.ts";
 export * from "./history.ts";
 export * from "./objects.ts";
 export * from "./process.ts";

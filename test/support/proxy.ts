@@ -1,113 +1,181 @@
-// Stands between the product and the API server, to see request headers and to hold requests or watches back.
+// Stands between the product and the API server. It shows each request, and misbehaves on demand: in HTTP, by rules,
+// and below TLS, as a network does.
 import { once } from "node:events";
-import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from "node:http2";
-import { request as forward } from "node:https";
-import type { AddressInfo, Socket } from "node:net";
-import { buffer } from "node:stream/consumers";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { createSecureServer, type ServerHttp2Session } from "node:http2";
+import { Agent, createServer as createHttp1Server } from "node:https";
+import { connect, createServer, type AddressInfo, type Server, type Socket } from "node:net";
+import { text } from "node:stream/consumers";
 import type { ControlPlane } from "./control-plane.ts";
+import { Exchange, type Relay } from "./exchange.ts";
 import { Signal } from "./waiting.ts";
 
-export interface ProxiedRequest {
-  method: string;
-  url: string;
-  accept: string;
-  body: string;
-  isWatch: boolean;
-  /** Whether it is being held back. */
-  held: boolean;
-  ended: boolean;
+export const PROTOCOLS = ["HTTP/2", "HTTP/1.1"] as const;
+export type Protocol = (typeof PROTOCOLS)[number];
+
+/** Fields that a request must have, or a test of it. */
+export type Match = Partial<Pick<Exchange, "verb" | "resource" | "name" | "token">> | ((seen: Exchange) => unknown);
+
+interface Rule {
+  match: Match;
+  act: (exchange: Exchange) => unknown;
+  times: number;
 }
 
-type Matcher = (request: ProxiedRequest) => unknown;
+const matches = (exchange: Exchange, match: Match) =>
+  typeof match === "function"
+    ? match(exchange)
+    : Object.entries(match).every(([field, value]) => exchange[field as keyof Exchange] === value);
+
+export async function listen(server: Server, port = 0): Promise<number> {
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  return (server.address() as AddressInfo).port;
+}
 
 export class ApiProxy {
-  readonly requests: ProxiedRequest[] = [];
   server = "";
-  readonly #plane: ControlPlane;
-  readonly #listener;
+  /** When each connection was made. */
+  readonly connections: number[] = [];
+  readonly requests: Exchange[] = [];
+  readonly #relay: Relay;
+  readonly #http: Server;
+  readonly #front = createServer({ noDelay: true }, (socket) => this.#link(socket));
   readonly #sockets = new Set<Socket>();
-  readonly #holds = new Map<Matcher, Promise<void>>();
+  readonly #sessions = new Set<ServerHttp2Session>();
+  readonly #rules = new Set<Rule>();
+  readonly #holds = new Map<Match, Promise<void>>();
   readonly #changed = new Signal();
+  #httpPort = 0;
+  #down = false;
 
-  private constructor(plane: ControlPlane) {
-    this.#plane = plane;
-    this.#listener = createSecureServer({ ...plane.tls, allowHTTP1: true }, (request, response) => {
-      this.#relay(request, response).catch(() => response.destroy());
+  private constructor(plane: ControlPlane, protocol: Protocol) {
+    this.#relay = {
+      server: plane.server,
+      agent: new Agent({ ca: plane.ca, keepAlive: true, timeout: 5000 }),
+      changed: () => this.#changed.notify(),
+      cleared: (exchange) => this.#cleared(exchange),
+    };
+    const handle = (request: any, response: any) =>
+      void this.#handle(request, response).catch(() => response.destroy());
+    this.#http =
+      protocol === "HTTP/2"
+        ? createSecureServer({ ...plane.tls, allowHTTP1: true }, handle)
+        : createHttp1Server(plane.tls, handle);
+    this.#http.on("session", (session: ServerHttp2Session) => {
+      this.#sessions.add(session.on("close", () => this.#sessions.delete(session)));
     });
-    this.#listener.on("connection", (socket) => this.#sockets.add(socket));
   }
 
-  static async start(plane: ControlPlane): Promise<ApiProxy> {
-    const proxy = new ApiProxy(plane);
-    await once(proxy.#listener.listen(0, "127.0.0.1"), "listening");
-    proxy.server = `https://127.0.0.1:${(proxy.#listener.address() as AddressInfo).port}`;
+  static async start(plane: ControlPlane, protocol: Protocol = "HTTP/2"): Promise<ApiProxy> {
+    const proxy = new ApiProxy(plane, protocol);
+    proxy.#httpPort = await listen(proxy.#http);
+    proxy.server = `https://127.0.0.1:${await listen(proxy.#front)}`;
     return proxy;
   }
 
+  /** Hands matching requests to `act` instead of passing them on, so many times or until the result is called. */
+  on(match: Match, act: Rule["act"], times = Infinity): () => void {
+    const rule = { match, act, times };
+    this.#rules.add(rule);
+    return () => void this.#rules.delete(rule);
+  }
+
   /** Holds back matching requests, and the events of matching open watches, until the result is called. */
-  hold(matches: Matcher): () => void {
+  hold(match: Match): () => void {
     let release: () => void;
-    this.#holds.set(matches, new Promise((resolve) => (release = resolve)));
+    this.#holds.set(match, new Promise((resolve) => (release = resolve)));
     return () => {
-      this.#holds.delete(matches);
+      this.#holds.delete(match);
       release();
     };
   }
 
-  get held(): ProxiedRequest[] {
+  get held(): Exchange[] {
     return this.requests.filter(({ held }) => held);
   }
 
-  /** Waits until `check` holds, trying it whenever a request arrives, is held or ends. */
-  until<T>(check: () => T) {
-    return this.#changed.until(check, () => `the proxy to see ${check}`);
+  /** Keeps the next matching request, for the caller to deal with. */
+  trap(match: Match): Promise<Exchange> {
+    let trapped: Exchange | undefined;
+    this.on(match, (exchange) => (trapped = exchange), 1);
+    return this.until(() => trapped, "the request to trap");
+  }
+
+  /** The matching requests that have arrived from this time on. */
+  seen(match: Match = {}, since = 0): Exchange[] {
+    return this.requests.filter((exchange) => exchange.at >= since && matches(exchange, match));
+  }
+
+  openWatches(resource?: string): Exchange[] {
+    return this.seen({ verb: "watch", ...(resource && { resource }) }).filter((w) => w.code === 200 && !w.ended);
+  }
+
+  /** The newest open watch of a kind, once there is one. */
+  watchOf(resource: string): Promise<Exchange> {
+    return this.until(() => this.openWatches(resource).at(-1), `a watch of ${resource}`);
+  }
+
+  /** Waits until `check` holds, trying it whenever a request arrives, is held, is answered or ends. */
+  until<T>(check: () => T, what = String(check)) {
+    return this.#changed.until(check, () => `the proxy to see ${what}`);
+  }
+
+  /** Every present connection stays open, and carries nothing more. New ones work. */
+  silence() {
+    for (const socket of this.#sockets) socket.unpipe().pause();
+  }
+
+  /** Resets every connection, and each new one, until the result is called. */
+  goDown(): () => void {
+    this.#down = true;
+    for (const socket of this.#sockets) socket.resetAndDestroy();
+    return () => void (this.#down = false);
+  }
+
+  /** Asks the client to leave each HTTP/2 connection. Without an error code, open streams carry on. */
+  goAway(code?: number) {
+    for (const session of this.#sessions) session.goaway(code);
   }
 
   stop() {
-    this.#listener.close();
+    this.#front.close();
+    this.#http.close();
     for (const socket of this.#sockets) socket.destroy();
+    this.#relay.agent.destroy();
   }
 
-  async #pass(seen: ProxiedRequest) {
-    for (const [matches, released] of this.#holds) {
-      if (!matches(seen)) continue;
-      seen.held = true;
+  #link(outer: Socket) {
+    this.connections.push(Date.now());
+    this.#changed.notify();
+    if (this.#down) return void outer.on("error", () => {}).resetAndDestroy();
+    const inner = connect({ port: this.#httpPort, host: "127.0.0.1", noDelay: true });
+    for (const [from, to] of [
+      [outer, inner],
+      [inner, outer],
+    ] as const) {
+      this.#sockets.add(from);
+      from.on("error", () => from.isPaused() || to.destroy()).on("close", () => this.#sockets.delete(from));
+      from.pipe(to);
+    }
+  }
+
+  async #cleared(exchange: Exchange) {
+    for (const [match, released] of this.#holds) {
+      if (!matches(exchange, match)) continue;
+      exchange.held = true;
       this.#changed.notify();
       await released;
     }
-    seen.held = false;
+    exchange.held = false;
   }
 
-  async #relay(request: Http2ServerRequest, response: Http2ServerResponse) {
-    const { method, url } = request;
-    const body = await buffer(request);
-    const accept = request.headers.accept ?? "";
-    const isWatch = /[?&]watch=(true|1)/.test(url);
-    const seen = { method, url, accept, body: body.toString(), isWatch, held: false, ended: false };
-    this.requests.push(seen);
+  async #handle(request: IncomingMessage, response: ServerResponse) {
+    const exchange = new Exchange(request, await text(request), response, this.#relay);
+    this.requests.push(exchange);
+    const rule = [...this.#rules].find(({ match }) => matches(exchange, match));
+    if (rule && --rule.times === 0) this.#rules.delete(rule);
+    const handled = rule ? rule.act(exchange) : exchange.forward();
     this.#changed.notify();
-    const closed = new AbortController();
-    response.once("close", () => {
-      seen.ended = true;
-      closed.abort();
-      this.#changed.notify();
-    });
-    await this.#pass(seen);
-
-    const options = { method, headers: endToEnd(request.headers), ca: this.#plane.ca };
-    const upstream = forward(this.#plane.server + url, { ...options, agent: false, signal: closed.signal });
-    upstream.on("error", () => response.destroy()).end(body);
-    const [answer] = await once(upstream, "response");
-    response.writeHead(answer.statusCode, endToEnd(answer.headers));
-    for await (const chunk of answer) {
-      if (isWatch) await this.#pass(seen);
-      response.write(chunk);
-    }
-    response.end();
+    await Promise.resolve(handled).catch(() => exchange.ended || exchange.cut());
   }
-}
-
-function endToEnd(headers: object) {
-  const hopByHop = /^(:|(host|connection|keep-alive|transfer-encoding)$)/;
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !hopByHop.test(name)));
 }
