@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import type { Api, ApiRequest, LineHandler } from "../api.ts";
@@ -77,6 +78,8 @@ export class HttpApi implements Api {
     const timer = limit(timeout);
     // Pings do not show a proxy that has lost its server, and a watch's own timeout is minutes away.
     const opening = request.endless ? limit(OPENING_TIMEOUT) : undefined;
+    // Every read of a kind, and every write, shares one signal. Node would take that for a leak, and say so on stderr.
+    if (signal) setMaxListeners(Infinity, signal);
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
     try {
