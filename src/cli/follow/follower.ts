@@ -44,15 +44,15 @@ export class Follower {
     this.#alarm.cancel();
     this.#rememberAiling(subject);
     const published = publishedFinding(subject, this.#ailing);
-    const liveAt = this.#liveAt(published, now);
-    if (now < liveAt) {
+    const overdueAt = this.#overdueAt(published, now);
+    if (!this.#options.live && published.verdict && now < overdueAt) {
       this.close();
       this.#finding = published;
-      return this.#alarm.set(liveAt);
+      return this.#alarm.set(overdueAt);
     }
     this.#judge ??= this.#startJudging(subject);
     const { finding, wakeAt } = this.#judge.assess(subject, this.#ailing, now);
-    this.#finding = finding;
+    this.#finding = { ...finding, overdue: now >= overdueAt };
     this.#alarm.setNoLaterThan(wakeAt);
   }
 
@@ -64,8 +64,8 @@ export class Follower {
     this.#judge = undefined;
   }
 
-  #liveAt({ sync, verdict, current, commit }: Finding, now: number): number {
-    if (this.#options.live || !sync || !verdict) return now;
+  #overdueAt({ sync, verdict, current, commit }: Finding, now: number): number {
+    if (!sync || !verdict) return Infinity;
     const recorded = this.#options.backdate ? behindSince(sync, commit) : Infinity;
     this.#behindSince = current ? Infinity : Math.min(this.#behindSince, recorded, now);
     return this.#behindSince + STALE_AFTER;

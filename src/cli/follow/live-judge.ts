@@ -36,9 +36,7 @@ export class LiveJudge {
   constructor(view: GroupView, mirror: Mirror<Sync> | undefined, options: JudgeOptions, changed: () => void) {
     this.view = view;
     const { timing, selection } = options;
-    const select =
-      selection &&
-      ((member: Member, fresh = member.readAt > view.since): boolean => this.#select(selection, member, fresh));
+    const select = selection && ((member: Member, fresh: boolean): boolean => this.#select(selection, member, fresh));
     this.#selection = selection;
     this.#tracker = new SyncTracker(view, mirror, { timing, select }, changed);
   }
@@ -106,15 +104,15 @@ export class LiveJudge {
     const troubled = standing === "failed" || standing === "rolling";
     const entry = observation ? entryFor(item, observation, "", BARE, 0) : item.entry;
     const explanation = observation ? explanationOf(observation) : "not read yet";
+    const known = isObstacle(standing) && observation?.judgement.status !== "Unknown";
+    const cause = known ? causeOf({ member, standing }, commit) : explanation;
+    const unlabelled = this.#selection && !traitsOf(member) && !isSelected(this.#selection, this.#candidate(member));
     const before = ailing.has(referenceKey(item)) || (commit !== "" && traitsOf(member)?.troubledBeforeApply === true);
     return {
       ...{ group, kind, namespace, name, strategy, actuation },
       status: observation?.judgement.status ?? "Unknown",
       reconcile: asString(entry?.reconcile),
-      message:
-        isObstacle(standing) && observation?.judgement.status !== "Unknown"
-          ? causeOf({ member, standing }, commit)
-          : explanation,
+      message: inTheWay && unlabelled ? `${cause} (judged, since its labels are not known)` : cause,
       rank: inTheWay ? STANDINGS.indexOf(standing) : undefined,
       unhealthyBefore: troubled && before,
     };

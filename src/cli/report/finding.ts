@@ -31,6 +31,8 @@ export interface Finding extends Subject {
   readonly current: boolean;
   /** The published condition, if it is behind the sync. */
   readonly stale: Stabilizing | undefined;
+  /** Whether it has been behind for longer than a running controller would take. */
+  readonly overdue?: boolean;
   /** What a live report would still gain by waiting. */
   readonly lacks?: "objects" | "causes";
   /** Every object of the inventory, which is too much work for each change. */

@@ -1,4 +1,5 @@
 import { keyOf } from "../../kube/resource.ts";
+import { groupBy } from "../../util/collections.ts";
 import { plural, truncate } from "../../util/text.ts";
 import { serialize, syncEntry } from "../report/document.ts";
 import { codeOf, severityOf } from "../report/exit-codes.ts";
@@ -25,7 +26,7 @@ const ERRORS_SHOWN = 5;
 const ERROR_LIMIT = 600;
 
 const MARGIN = "    ";
-const LABEL_WIDTH = "stabilizing  ".length;
+const LABEL_WIDTH = "inventory  ".length;
 
 export async function render(readings: readonly Reading[], view: View): Promise<string> {
   if (view.output === "json" || view.output === "yaml") {
@@ -53,7 +54,16 @@ function clusterLines({ context, error, findings }: Reading, view: View): string
   const heading = failure.length > 0 ? failure : paragraph(screen, context, { tone: "bold" });
   if (findings.length === 0) return [...heading, "  no syncs"];
   const sorted = [...findings].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
-  return [...heading, ...sorted.flatMap((finding, index) => [...(index > 0 ? [""] : []), ...syncLines(finding, view)])];
+  const blocks = sorted.map((finding) => syncLines(finding, view));
+  // The worst come first, and so may have scrolled away.
+  if (sorted.length > 1) blocks.push(paragraph(screen, census(sorted), { indent: 2, tone: "bold" }));
+  return [...heading, ...blocks.flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines))];
+}
+
+/** `12 syncs: 1 Failed, 11 Succeeded`. */
+function census(findings: readonly Finding[]): string {
+  const reasons = groupBy(findings, ({ verdict, current }) => (current && verdict?.reason) || "undecided");
+  return `${plural(findings.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
 }
 
 function syncLines(finding: Finding, view: View): string[] {
@@ -81,15 +91,15 @@ function syncLines(finding: Finding, view: View): string[] {
   const rows = finding.objects();
   if (verdict) {
     const behind = finding.origin === "published" && stale !== undefined;
-    field("stabilizing", describeVerdict(finding, now), behind ? "yellow" : toneOf(verdict.reason));
+    field("verdict", describeVerdict(finding, now), behind ? "yellow" : toneOf(verdict.reason));
     field("", behind ? verdict.summary : splitMessage(verdict.summary, rows).headline);
-  } else field("stabilizing", "no verdict yet", "yellow");
+  } else field("verdict", "none yet", "yellow");
   if (stale) field("warning", describeStale(stale, finding), "yellow");
   return [...lines, ...objectLines(rows, view)];
 }
 
 function describeVerdict({ verdict, origin, stale }: Finding, now: number | undefined): string {
-  const head = `${verdict?.reason} (${verdict?.status})`;
+  const head = `${verdict?.reason} (Stabilizing=${verdict?.status})`;
   if (origin === "live") return `${head}, judged live`;
   // Pending, Failed and Succeeded share a status, so the time of the transition does not date the reason.
   const updated = verdict?.lastUpdateTime && now ? `, ${age(verdict.lastUpdateTime, now)} ago` : "";

@@ -37,7 +37,8 @@ export function objectTable(rows: readonly ObjectRow[], screen: Screen, indent: 
 
   const body = table.flatMap(({ row, cells }) => {
     const tone = row.rank === undefined ? undefined : toneOf(row.status === "Current" ? "" : row.status);
-    const remark = row.rank !== undefined || wide ? remarkOn(row) : "";
+    const message = row.status === "NotFound" && row.message === "not found" ? "" : row.message;
+    const remark = row.rank !== undefined || wide ? remarkOn({ ...row, message }) : "";
     return [
       ...(fits ? [line(cells, tone)] : stacked(cells, tone)),
       ...(remark ? paragraph(screen, remark, { indent: indent + 2 }) : []),

@@ -38,7 +38,7 @@ export function accountOf(outcome: Outcome, target: Named): Account {
     whereabouts(outcome),
     verdict && splitMessage(verdict.summary, rows).headline,
     relevant && behind && "the published condition has not caught up yet",
-    relevant && !behind && finding?.stale && describeStale(finding.stale, finding),
+    relevant && finding?.overdue && finding.stale && describeStale(finding.stale, finding),
     outcome.problem,
   ];
   return {

@@ -61,6 +61,9 @@ class Journal implements Progress {
     // Neither is news, and each passes in a moment.
     if (kinship === "asking" || (relevant && finding?.origin === "live" && !finding.current)) return;
     const key = JSON.stringify([finding?.commit, finding?.current && finding.verdict?.reason, kinship, !problem]);
+    const catchingUp = relevant && !finding?.current;
+    // A controller mostly catches up before that is worth a line.
+    if (catchingUp && this.#last.get(context)?.key !== key) this.#last.set(context, { key, line: "", at: now });
     const last = this.#last.get(context);
     if (last?.key === key && now < last.at + DETAIL_INTERVAL) {
       this.#held.set(context, outcome);

@@ -125,7 +125,9 @@ export class Vigil {
         return (this.#watch = watch);
       } catch (error) {
         watch?.stop();
-        if (!mayPass(error) || Date.now() >= startedAt + START_PATIENCE || this.#over.signal.aborted) throw error;
+        // A server that is coming up refuses requests until it has read its roles and CRDs.
+        const passing = mayPass(error) || backoff.failures > 0;
+        if (!passing || Date.now() >= startedAt + START_PATIENCE || this.#over.signal.aborted) throw error;
         this.#startFailure = messageOf(error);
         this.#report(this.#outcome(this.#position));
         await sleep(backoff.next(), this.#over.signal);

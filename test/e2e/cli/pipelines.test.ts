@@ -91,6 +91,10 @@ describe("--only and --ignore", () => {
     const rejected = configMap(other, "flags", { data: { "not a key": "" } });
     await reconciler.commit(sha(1), [web, api, rejected]);
     expect(await codes(`--only ${namespace} --blocked-for 0`, `--only ${other} --blocked-for 0`)).toEqual([0, 3]);
+    expect(await run("--only team=shop --blocked-for 0")).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining("its labels are not known"),
+    });
   });
 
   test("an object that the commit brings into the part is judged, however late its watch is", async () => {

@@ -84,6 +84,7 @@ test("published verdicts cost three lists, and need no right to watch", async ()
   expect(code).toBe(0);
   expect(stdout.match(/(?<=RepoSync \S+\/)\w/g)).toEqual(["c", "a", "b"]);
   expect(stdout).not.toContain("[generation");
+  expect(stdout).toMatch(/3 syncs: 1 Failed, 2 Succeeded\n$/);
   expect((await plane.audit.requests({ user: user.name })).map(({ verb }) => verb)).toEqual(["list", "list", "list"]);
 });
 
@@ -98,7 +99,7 @@ test("healthy objects are listed only on request, and a pruned one reads as inte
   expect((await status("--resources=false")).stdout).not.toContain("/kept");
   for (const flag of ["--resources", "--resources=true"]) {
     const { stdout } = await status(flag);
-    expect(stdout).toMatch(/lost +NotFound +Apply +Succeeded +Failed\n.*\n.*kept +Current/);
+    expect(stdout).toMatch(/lost +NotFound +Apply +Succeeded +Failed\n.*kept +Current/);
     expect(stdout).toMatch(/pruned +NotFound \(pruned\) +Delete +Succeeded +Succeeded/);
   }
 });
@@ -215,10 +216,10 @@ test("--poll follows by watches, and ends when its reader goes", async () => {
   const { reconciler, web, spawn, user } = await scene(plane, "live");
   await reconciler.commit(sha(1), [web]);
   const polling = spawn(["status", "--poll", "100ms", "--timeout", "80s"]);
-  await polling.waitForOutput(/Succeeded \(False\)/);
+  await polling.waitForOutput(/Succeeded \(Stabilizing=False\)/);
   const since = await plane.audit.mark();
   await setHealth(plane.api, web, "failed");
-  await polling.waitForOutput(/Failed \(False\)/);
+  await polling.waitForOutput(/Failed \(Stabilizing=False\)/);
   expect(await plane.audit.requests({ user: user.name, since, verb: "list", resource: "reposyncs" })).toEqual([]);
 
   polling.process.stdout.destroy();

@@ -1,5 +1,8 @@
 import { readFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { pipeline } from "node:stream";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { runPods } from "../../../demo/pods.ts";
 import { ApiProxy, configMap, deployment, freePort, Reconciler, resourceGroup } from "../../support/index.ts";
 import { setHealth, sha, statefulSet } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
@@ -131,6 +134,16 @@ describe.each(ORIGINS)("%s", (origin) => {
     await setHealth(plane.api, web, "failed");
     expect((await waiting.waitForExit()).code).toBe(2);
   });
+});
+
+test("a live ending names the cause, in both commands", async () => {
+  const { reconciler, web, wait, status } = await scene(plane, "live");
+  await reconciler.commit(sha(1), [web], { ready: false });
+  await runPods(plane.api, web, "crash");
+  await setHealth(plane.api, web, "failed");
+  for (const { stdout } of [await wait([]).waitForExit(), await status()]) {
+    expect(stdout).toMatch(/pod web-\S+ CrashLoopBackOff: .* exit code 3/);
+  }
 });
 
 test("a live ending waits for the sync to be read again", async () => {
@@ -283,6 +296,18 @@ test.each([
   const { code, stdout, stderr } = await start(["wait", ...flags]).waitForExit();
   expect(stderr).toMatch(cause);
   expect([code, stdout, stderr.split("\n").length]).toEqual([1, "", 2]);
+});
+
+test("a server that is down at the start is tried again", async () => {
+  const { namespace, reconciler } = await scene(plane, "live");
+  await reconciler.commit(sha(1), []);
+  const port = await freePort();
+  const waiting = start(["wait", "repo-sync", "-n", namespace], contexts(plane, { late: `https://127.0.0.1:${port}` }));
+  await waiting.waitForOutput(/cannot reach the API server/);
+  const relay = createServer((socket) => pipeline(socket, connect(plane.port, "127.0.0.1"), socket, () => {}));
+  onTestFinished(() => void relay.close());
+  relay.listen(port, "127.0.0.1");
+  expect((await waiting.waitForExit()).code).toBe(0);
 });
 
 test("a wait outlasts a restart of the API server", async () => {
