@@ -24,6 +24,10 @@ test.each([
   expect(parse(RULE).judge("example.com", "Widget", object)).toMatchObject({ status: expected, basis: "rule" });
 });
 
+test("a kind matches in any case", () => {
+  expect(parse(RULE.replace("Widget", "widget")).has("example.com", "Widget")).toBe(true);
+});
+
 test("a rule with no kind covers its group, after the rules that name one", () => {
   const rules = parse("- { apiVersion: example.com/v1, current: 'true' }", RULE);
   expect(rules.judge("example.com", "Gadget", {})?.status).toBe("Current");

@@ -32,17 +32,19 @@ const NONE_HOLDS = Object.freeze(judgement("InProgress", "rule", "no expression 
 export function compileRules(sources: readonly RuleSource[]): RuleSet {
   const rules = new Map<string, { source: RuleSource; checks: Check[] }>();
   for (const source of sources) {
-    const key = kindKey(source);
+    const key = keyOf(source.group, source.kind);
     const earlier = rules.get(key)?.source;
     // Several Kustomizations often repeat one rule.
     if (earlier && wording(earlier) !== wording(source)) {
-      throw new UserError(`${source.place}: ${key} already has a different rule at ${earlier.place}; keep one of them`);
+      throw new UserError(
+        `${source.place}: ${kindKey(source)} already has a different rule at ${earlier.place}; keep one of them`,
+      );
     }
     rules.set(key, { source, checks: source.expressions.map(compileCheck) });
   }
 
   const find = (group: string, kind: string): Check[] | undefined =>
-    (rules.get(kindKey({ group, kind })) ?? rules.get(kindKey({ group, kind: "" })))?.checks;
+    (rules.get(keyOf(group, kind)) ?? rules.get(keyOf(group, "")))?.checks;
   return {
     has: (group, kind) => find(group, kind) !== undefined,
     judge(group, kind, object) {
@@ -50,6 +52,11 @@ export function compileRules(sources: readonly RuleSource[]): RuleSet {
       return checks && apply(checks, object);
     },
   };
+}
+
+/** Kinds of one group cannot differ by case alone, and a rule for `deployment` must not be skipped in silence. */
+function keyOf(group: string, kind: string): string {
+  return kindKey({ group, kind }).toLowerCase();
 }
 
 function wording({ expressions }: RuleSource): string {
