@@ -65,11 +65,14 @@ export function groupPatch(
   // Stock drops the field with each write of its own, and then our part of it is not missed.
   const stockWrites = group.managed && generations.reconciler === undefined;
   const recorded = generations.resourceGroupController ?? (stockWrites ? group.generation : undefined);
+  // On a keyed list no patch of ours can move another writer's entry, so its place is no reason to write.
+  const toSend = (all: JsonObject[]): JsonObject[] =>
+    conditionsToSend(all, schema, [...OUR_CONDITIONS, ...group.ownedConditions]);
   const same =
     stored.observedGeneration === group.generation &&
     (!schema.recordsGeneration || recorded === group.generation) &&
     strays.length === group.strays.length &&
-    isDeepStrictEqual(conditions, stored.conditions) &&
+    isDeepStrictEqual(toSend(conditions), toSend(asObjects(stored.conditions))) &&
     isDeepStrictEqual(subgroupStatuses, asArray(stored.subgroupStatuses)) &&
     own.every(({ item }, index) => isDeepStrictEqual(written[index], item.entry));
   if (same) return undefined;
@@ -77,7 +80,7 @@ export function groupPatch(
   return {
     observedGeneration: group.generation,
     ...(schema.recordsGeneration && { observedGenerations: { resourceGroupController: group.generation } }),
-    conditions: conditionsToSend(conditions, schema, [...OUR_CONDITIONS, ...group.ownedConditions]),
+    conditions: toSend(conditions),
     ...listField(group, "resourceStatuses", [...written.filter(Boolean), ...strays]),
     ...listField(group, "subgroupStatuses", subgroupStatuses),
   };
