@@ -47,6 +47,7 @@ export class Member implements SlotListener {
   get observation(): Observation | undefined {
     const seen = this.#fixed ?? this.slot?.observation;
     if (seen?.judgement.ifFirstConsumer && this.inquiring) return undefined;
+    if (seen && this.#ignoredMutation(seen)) return { ...seen, ignoresMutation: true };
     if (!seen || !this.#hasExpired(seen)) return seen;
     return { ...seen, judgement: EXPIRED.judgement };
   }
@@ -71,6 +72,13 @@ export class Member implements SlotListener {
 
   release(): void {
     if (this.slot) this.#store.release(this.item, this.slot, this);
+  }
+
+  /** Whether an object that is gone ignored mutation. The group remembers: no other skipped apply has a result. */
+  #ignoredMutation({ judgement }: Observation): boolean {
+    const { strategy, actuation, entry } = this.item;
+    if (judgement.status !== "NotFound" || strategy !== "Apply" || actuation !== "Skipped") return false;
+    return entry?.reconcile === "Succeeded" || entry?.reconcile === "Failed";
   }
 
   /** Whether this is a Job that is gone, or going, because it completed. If we did not see it go, the group remembers. */
