@@ -57,9 +57,11 @@ test("tokens prove nothing for a group that is behind, or under an unchanged com
   expect(yardstick("disabled", { sameCommit: true }, { ended: true }).tokensProve).toBe(true);
 });
 
-test("a re-sync is only one while the members stay as they were", () => {
-  const completed = ["ready", "disabled", "open", "behind"].map(
-    (state) => yardstick(state, { completed: true }).completed,
-  );
-  expect(completed).toEqual([true, true, false, false]);
+test("an open lock-step is part of a re-sync only while the sync says that it is syncing", () => {
+  const completed = (syncing) =>
+    ["ready", "disabled", "open", "behind"].map(
+      (state) => yardstick(state, { completed: true }, { syncing }).completed,
+    );
+  expect(completed(false)).toEqual([true, true, false, false]);
+  expect(completed(true)).toEqual([true, true, true, false]);
 });

@@ -4,6 +4,8 @@ import type { Progress } from "./progress.ts";
 import type { Rollout } from "./rollout.ts";
 import type { GroupState } from "./rule.ts";
 import type { Yardstick } from "./standing.ts";
+import { applierName } from "./sync-errors.ts";
+import type { Tally } from "./tally.ts";
 
 export function groupStateOf(group: Group | undefined, commit: string): GroupState {
   if (!group) return "absent";
@@ -24,12 +26,32 @@ export function yardstickOf(
   const annotated = commit !== "" && view.group?.sourceCommit === commit && !sameCommit;
   const stale = state !== "ready" || (sameCommit && progress.upheaval !== undefined);
   const ours = progress.ended || annotated || rollout.reset;
+  // A re-sync opens the lock-step when it drops an object that was slow to be pruned.
+  const resyncing = state === "open" && progress.syncing;
   return {
     commit,
     // Without actuations, tokens are all there is, and the end of the apply must stand in for them.
     tokensProve: state !== "behind" && (!sameCommit || (state === "disabled" && progress.ended)),
     actuations: stale ? "stale" : ours ? "ours" : "unproven",
-    completed: rollout.completed && (state === "ready" || state === "disabled"),
+    completed: rollout.completed && (state === "ready" || state === "disabled" || resyncing),
     since: Math.max(rollout.since, view.since),
   };
+}
+
+/** Whether the objects that the applier waits for are all in the group, and none of them has failed. */
+export function dependenciesLive({ dependencies = [] }: Progress, tally: Tally): boolean {
+  if (dependencies.length === 0) return false;
+  const members = new Map(tally.members.map((member) => [applierName(member.item), member]));
+  return dependencies.every((name) => {
+    const member = members.get(name);
+    return member !== undefined && tally.standingOf(member) !== "failed";
+  });
+}
+
+/** Whether an object that awaits its apply is Failed or Terminating. */
+export function awaitsApplyFailing(tally: Tally): boolean {
+  return [...tally.obstacles].some((member) => {
+    if (tally.standingOf(member) !== "pending" || member.item.strategy === "Delete") return false;
+    return ["Failed", "Terminating"].includes(member.observation?.judgement.status ?? "");
+  });
 }

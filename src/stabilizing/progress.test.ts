@@ -139,7 +139,11 @@ describe("objects held back for a dependency", () => {
     "KNV2009: skipped apply of Service, shop/web: dependency apply reconcile failed: shop_db_apps_StatefulSet";
 
   test("are no error", () => {
-    expect(progress({ sync: section([waits, chained]) })).toEqual({ ...ENDED, awaitsDependency: true });
+    expect(progress({ sync: section([waits, chained]) })).toEqual({
+      ...ENDED,
+      awaitsDependency: true,
+      dependencies: ["shop_db_apps_StatefulSet"],
+    });
     expect(progress({ sync: section([waits]) }, { partial: true })).toEqual(FINISHED);
   });
 

@@ -1,5 +1,5 @@
 import { asObject, asString } from "../util/json.ts";
-import { errorsOf } from "./sync-errors.ts";
+import { errorsBeforeApply, errorsOf, type Errors } from "./sync-errors.ts";
 import { conditionOf, isObserved, isSyncing, type Sync } from "./sync.ts";
 
 /** How far the reconciler has come with a rollout, by the sync alone. */
@@ -17,6 +17,8 @@ export interface Progress {
   readonly finished: boolean;
   /** It ended with objects held back until another is ready. */
   readonly awaitsDependency?: boolean;
+  /** Those others, by the applier's names for them. */
+  readonly dependencies?: readonly string[];
 }
 
 export interface ProgressInput {
@@ -32,6 +34,7 @@ export interface ProgressInput {
 }
 
 export const STALLED = "the sync is stalled";
+const UNAPPLIED = "the new spec has not been applied yet";
 
 export function progressOf(sync: Sync, input: ProgressInput): Progress {
   const { commit, sameCommit } = input;
@@ -54,10 +57,12 @@ export function progressOf(sync: Sync, input: ProgressInput): Progress {
   let upheaval: string | undefined;
   if (!observed) upheaval = "the sync's new spec has not been observed yet";
   else if (reasonOf("Reconciling") !== undefined) upheaval = "the reconciler is starting";
-  else if (sameCommit && !reported && !input.reapplied) upheaval = "the new spec has not been applied yet";
+  else if (sameCommit && !reported && !input.reapplied) upheaval = UNAPPLIED;
 
-  // Under the same commit, errors are the old spec's until a new apply has ended.
-  const errors = sameCommit && (upheaval || syncing) ? {} : errorsOf(sync, commit, input.partial);
+  // Under the same commit, errors are the old spec's until a new apply has ended, or the new spec has failed before one.
+  let errors: Errors = {};
+  if (!sameCommit || (!upheaval && !syncing)) errors = errorsOf(sync, commit, input.partial);
+  else if (upheaval === UNAPPLIED) errors = errorsBeforeApply(sync, commit, sync.specChangedAt ?? Infinity);
   if (errors.fatal) return { ...stopped, blocker: errors.fatal, ended: errors.inApply === true && !syncing };
   if (errors.passing === "rendering") upheaval ??= "rendering is being turned on or off";
   if (upheaval) return { ...stopped, upheaval };
@@ -66,7 +71,8 @@ export function progressOf(sync: Sync, input: ProgressInput): Progress {
   const ended = commit !== "" && !syncing && (applied === commit || (reported && applied === ""));
   const recorded = reported || (sync.status.lastSyncedCommit === commit && !input.awaitingActuation);
   const awaitsDependency = errors.passing === "dependency";
-  return { syncing, ended, awaitsDependency, finished: ended && recorded && !awaitsDependency };
+  const { dependencies } = errors;
+  return { syncing, ended, awaitsDependency, dependencies, finished: ended && recorded && !awaitsDependency };
 }
 
 /** A group with no sync is all there is to go by. */

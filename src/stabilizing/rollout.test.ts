@@ -73,6 +73,8 @@ describe("a new spec with no Syncing condition has been applied", () => {
     expect(finished([written(5)])).toBe(false);
     expect(finished([viewOf(["Pending"]), written(5)])).toBe(true);
     expect(finished([written(5)], { witnessed: false })).toBe(true);
+    const restarted = sync([{ type: "Reconciling", status: "False" }]);
+    expect(finished([written(5)], { witnessed: false, current: restarted })).toBe(false);
   });
 
   test("by its actuations alone, where the server keeps no times", () => {

@@ -1,6 +1,7 @@
+import type { Group } from "../inventory/group.ts";
 import type { GroupView } from "../inventory/group-view.ts";
 import type { Tick } from "../kube/order.ts";
-import { asObject, asTime } from "../util/json.ts";
+import { asObject, asString, asTime } from "../util/json.ts";
 import { isAbout, type Stabilizing } from "./condition.ts";
 import { progressOf, progressOfGroup, type Progress } from "./progress.ts";
 import { conditionOf, isObserved, isSyncing, type Sync } from "./sync.ts";
@@ -59,7 +60,7 @@ export class Rollout {
     if (isSyncing(sync) && isObserved(sync) && !this.#reset && !this.completed) view.confirm(this.#since);
     this.observeGroup(sync, view);
     const { awaitingActuation } = view;
-    const reapplied = this.#reapplied(sync, view.group?.appliedAt);
+    const reapplied = this.#reapplied(sync, view.group);
     return progressOf(sync, {
       commit: this.commit,
       sameCommit: this.sameCommit,
@@ -85,22 +86,33 @@ export class Rollout {
   }
 
   /** Without `Syncing`, only the server's own record of who wrote when tells the new spec's apply from the old one's. */
-  #reapplied(sync: Sync, groupWrittenAt: number | undefined): boolean {
+  #reapplied(sync: Sync, group: Group | undefined): boolean {
+    const groupWrittenAt = group ? group.appliedAt : 0;
     const changedAt = this.#specChangedAt;
     if (changedAt === undefined || groupWrittenAt === undefined) return true;
     const reportedAt = asTime(asObject(sync.status.sync).lastUpdate) ?? 0;
     if (Math.max(groupWrittenAt, reportedAt) > changedAt) return true;
-    // Those times are in whole seconds.
-    return groupWrittenAt === changedAt && (this.#sawPending || !this.#witnessed);
+    // Those times are in whole seconds. A reconciler that had to be restarted did not apply within the same one.
+    const restarted = conditionOf(sync, "Reconciling") !== undefined;
+    return groupWrittenAt === changedAt && (this.#sawPending || !(this.#witnessed || restarted));
   }
 }
 
 function repeatsCommit(rollout: Rollout, sync: Sync, published: Stabilizing | undefined): boolean {
   if (published?.commit === rollout.commit)
     return !isAbout(published, rollout) || published.trailer.sameCommit === true;
-  // With no history to go by: a commit that was synced before, on a sync whose spec has changed at some time.
-  const settled = conditionOf(sync, "Syncing")?.status === "False" && isObserved(sync);
-  return sync.generation > 1 && sync.status.lastSyncedCommit === rollout.commit && !settled;
+  if (sync.generation <= 1) return false;
+  // Until the new spec is observed, it is the old reconciler that names commits.
+  if (!isObserved(sync)) return true;
+  if (conditionOf(sync, "Syncing")?.status === "False") return false;
+  // With no history to go by: a commit that was synced before, or was tried before the spec changed.
+  const tried = [sync.status.source, sync.status.rendering, sync.status.sync]
+    .map(asObject)
+    .some(
+      ({ commit, lastUpdate }) =>
+        asString(commit) === rollout.commit && (asTime(lastUpdate) ?? Infinity) < (sync.specChangedAt ?? 0),
+    );
+  return tried || sync.status.lastSyncedCommit === rollout.commit;
 }
 
 /** Changes whenever an apply begins or ends, even if the one in between went unseen. */

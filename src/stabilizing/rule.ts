@@ -23,6 +23,10 @@ export interface Facts {
   readonly sure: boolean;
   /** Whether the rollout has been fully applied before, so that an apply under way is a re-sync. */
   readonly completed: boolean;
+  /** Whether the failed objects are known to be other ones than those that a skipped apply waits for. */
+  readonly failuresUnrelated?: boolean;
+  /** Whether a retry under an unchanged commit has reset the actuation of an object that is still failing. */
+  readonly retriesFailure?: boolean;
   /** The reason that stands, if it is about this rollout. */
   readonly prior?: string;
 }
@@ -54,7 +58,7 @@ export function decide(facts: Facts): Ruling {
 
   const unread = counts.loading + counts.unseen > 0;
   if (counts.failed > 0 && facts.groupFresh) return { reason: "Failed" };
-  if (prior === "Failed" && (counts.failed + counts.suspect + counts.missing > 0 || unread)) {
+  if (prior === "Failed" && (counts.failed + counts.suspect + counts.missing > 0 || unread || facts.retriesFailure)) {
     return { reason: "Failed", held: true };
   }
   if (counts.rolling > 0) return { reason: "InProgress" };
@@ -75,7 +79,7 @@ export function decide(facts: Facts): Ruling {
 
 /** Why the commit is not fully applied: empty if the objects say why, and undefined if it is. */
 function obstacleTo({ progress, group, counts, completed }: Facts): string | undefined {
-  const structural = progress.upheaval ?? GROUP_OBSTACLES[group];
+  const structural = progress.upheaval ?? (completed ? undefined : GROUP_OBSTACLES[group]);
   if (structural) return structural;
   if (progress.awaitsDependency) return "some objects wait for one that they depend on";
   if (!progress.finished && !completed) return "the reconciler has not finished this commit";
@@ -89,8 +93,8 @@ function waiting({ prior }: Facts, note: string): Ruling {
 }
 
 /** A skipped object may not exist, and so cannot say what it depends on. The sync's error does, if it has one. */
-function skipsAwaitDependency({ progress, counts }: Facts): boolean {
-  return counts.failed === 0 && (progress.awaitsDependency === true || counts.rolling > 0);
+function skipsAwaitDependency({ progress, counts, failuresUnrelated = false }: Facts): boolean {
+  return (counts.failed === 0 || failuresUnrelated) && (progress.awaitsDependency === true || counts.rolling > 0);
 }
 
 /** Whether the apply that was blocked is being tried again, or has been with a result that we have yet to read. */

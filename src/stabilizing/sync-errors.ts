@@ -1,4 +1,5 @@
-import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import type { ObjectReference } from "../inventory/reference.ts";
+import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
 import { conditionOf, type Sync } from "./sync.ts";
 
 /** What a sync's errors mean for one commit. */
@@ -9,6 +10,8 @@ export interface Errors {
   readonly inApply?: boolean;
   /** A passing error, which a retry will clear. */
   readonly passing?: "rendering" | "dependency";
+  /** The objects that are waited for, as `namespace_name_group_kind`. */
+  readonly dependencies?: readonly string[];
 }
 
 type Stage = "source" | "rendering" | "sync";
@@ -23,6 +26,7 @@ const FAILED_TO: Readonly<Record<Stage, string>> = {
 const TRANSIENT_CODE = "2016";
 // The applier's words for an object that it held back for another, and for one held back in turn for that object.
 const AWAITS_DEPENDENCY = /skipped (apply|delete) of .*: depend(ency|ent) (apply|delete) reconcile (timeout|pending)/;
+const DEPENDENCY = /reconcile (?:timeout|pending): (\S+)/;
 const AWAITS_SKIPPED = /skipped (apply|delete) of .*: depend(ency|ent) (apply|delete) actuation skipped/;
 /** Enough of an error to tell what it is. */
 const EXCERPT = 2000;
@@ -30,6 +34,7 @@ const EXCERPT = 2000;
 /** With `partial`, only some objects are judged, and the apply's errors may be about the others. */
 export function errorsOf(sync: Sync, commit: string, partial: boolean): Errors {
   let passing: Errors["passing"];
+  let dependencies: Errors["dependencies"];
   let explained = false;
   for (const stage of ["source", "rendering", "sync"] as const) {
     const section = asObject(sync.status[stage]);
@@ -44,6 +49,7 @@ export function errorsOf(sync: Sync, commit: string, partial: boolean): Errors {
       passing = "rendering";
     } else if (stage === "sync" && awaitsDependency(texts)) {
       passing ??= partial ? undefined : "dependency";
+      if (!partial) dependencies = texts.flatMap((text) => DEPENDENCY.exec(text)?.[1] ?? []);
     } else if (stage !== "sync" || !partial) {
       const first = texts.find((text) => !AWAITS_DEPENDENCY.test(text) && !AWAITS_SKIPPED.test(text)) ?? texts[0];
       return { fatal: describe(FAILED_TO[stage], count, first), inApply: stage === "sync" };
@@ -52,8 +58,22 @@ export function errorsOf(sync: Sync, commit: string, partial: boolean): Errors {
   const syncing = conditionOf(sync, "Syncing") ?? {};
   const listed = asObjects(syncing.errors);
   const count = Math.max(listed.length, countOf(syncing));
-  if (explained || count === 0) return { passing };
+  if (explained || count === 0) return { passing, dependencies };
   return { fatal: describe("the sync failed", count, listed.map(textOf)[0]) };
+}
+
+/** Why the commit could not be fetched or rendered, if the reconciler said so after the given time. */
+export function errorsBeforeApply(sync: Sync, commit: string, after: number): Errors {
+  const recent = (["source", "rendering"] as const).filter(
+    (stage) => (asTime(asObject(sync.status[stage]).lastUpdate) ?? 0) > after,
+  );
+  const status = Object.fromEntries(recent.map((stage) => [stage, sync.status[stage]]));
+  return errorsOf({ ...sync, status, conditions: [] }, commit, false);
+}
+
+/** An object's name in the applier's errors. */
+export function applierName({ namespace, name, group, kind }: ObjectReference): string {
+  return [namespace, name.replaceAll(":", "__"), group, kind].join("_");
 }
 
 function awaitsDependency(texts: readonly string[]): boolean {

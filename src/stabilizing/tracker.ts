@@ -6,7 +6,7 @@ import { isWaiting, withClocks } from "./clocks.ts";
 import { isAbout, type Reason, type Stabilizing } from "./condition.ts";
 import { DeadlineClock, lingeringSince, restoreObjectClocks } from "./deadline-clock.ts";
 import { describeRuling, obstaclesOf, type Description } from "./description.ts";
-import { groupStateOf, yardstickOf } from "./evidence.ts";
+import { awaitsApplyFailing, dependenciesLive, groupStateOf, yardstickOf } from "./evidence.ts";
 import type { Obstacle } from "./message.ts";
 import { STALLED, type Progress } from "./progress.ts";
 import { Rollout } from "./rollout.ts";
@@ -193,6 +193,8 @@ export class SyncTracker implements ViewListener {
       blindness: blind && `${blind.subject} cannot be watched: ${blind.problem}`,
       sure: tally.unsure === 0 && !view.interrupted && this.#mirror?.sight.state !== "broken",
       completed: yardstick.completed,
+      failuresUnrelated: counts.failed > 0 && counts.skipped > 0 && dependenciesLive(progress, tally),
+      retriesFailure: prior?.reason === "Failed" && rollout.sameCommit && awaitsApplyFailing(tally),
       // A stall is not retried, but cleared.
       prior: prior?.summary.startsWith(STALLED) ? undefined : prior?.reason,
     };
