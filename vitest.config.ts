@@ -8,7 +8,8 @@ const endToEnd = { ...timeouts, globalSetup: "test/support/install.ts", maxConcu
 
 const projects = [
   { name: "unit", include: ["src/**/*.test.ts"], ...timeouts },
-  { name: "e2e", include: ["test/**/*.test.ts"], ...endToEnd },
+  { name: "simulation", include: ["test/simulation/*.test.ts"], ...timeouts },
+  { name: "e2e", include: ["test/**/*.test.ts"], exclude: ["test/simulation/**"], ...endToEnd },
 ];
 const onUpstreamCrds = {
   name: "upstream-crds",

@@ -1,0 +1,250 @@
+import type { Api, ApiRequest, LineHandler } from "../../../src/kube/api.ts";
+import { ApiError } from "../../../src/kube/errors.ts";
+import type { Milestone } from "../coverage.ts";
+import { jitter, type Random } from "../virtual-time.ts";
+import type { Faults } from "./faults.ts";
+import { API_VERSIONS, DISCOVERY, GROUP, pluralOf, SYNC, type Json, type Ref } from "./kinds.ts";
+import { covers, Knowledge, type Scope } from "./knowledge.ts";
+import { textOf, type Store, type Version } from "./store.ts";
+
+export interface Write {
+  readonly ref: Ref;
+  readonly before: Json;
+  readonly after: Json;
+  /** What the writer had been told when it sent the patch. */
+  readonly knowledge: Knowledge;
+  readonly sentAt: number;
+}
+
+export interface Link {
+  readonly store: Store;
+  readonly faults: Faults;
+  readonly random: Random;
+  readonly latency: number;
+  readonly page: number;
+  readonly reached: Set<Milestone>;
+  /** Has a third party write to the object. */
+  meddle(ref: Ref): void;
+  sent(ref: Ref): void;
+  /** The server has accepted a patch. */
+  written(write: Write): void;
+  trace?(line: string): void;
+}
+
+interface Watch {
+  readonly scope: Scope;
+  /** Drops the events that are on their way. Without an error, the server has ended the watch in good order. */
+  end(error?: ApiError): void;
+  line(text: string): void;
+}
+
+const KINDS = new Map(Object.keys(API_VERSIONS).map((kind) => [pluralOf(kind), kind]));
+const PATH = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?/;
+const EXPIRED = '{"type":"ERROR","object":{"code":410,"reason":"Expired","message":"too old resource version"}}';
+/** How long after its sender has given up a late patch arrives. */
+const LATENESS = 2500;
+
+const reset = () => new ApiError(0, "ECONNRESET", "the connection was reset");
+const unavailable = () => new ApiError(503, "ServiceUnavailable", "the server is unavailable");
+const expired = () => new ApiError(410, "Expired", "too old resource version");
+
+function scopeOf({ path, query }: ApiRequest): Scope {
+  const [, namespace, plural, name] = PATH.exec(path) ?? [];
+  return { kind: KINDS.get(plural!) ?? "", namespace, name: name ?? query?.fieldSelector?.split("=")[1] };
+}
+
+/** One process's way to the server. Requests and replies take time, and each watch is late by its own amount. */
+export class Connection implements Api {
+  readonly server = "simulated";
+  readonly detectsSilence = true;
+  readonly #link: Link;
+  readonly #knowledge = new Knowledge();
+  readonly #watches = new Set<Watch>();
+  /** The rest of each paged list, by its continue token. */
+  readonly #pages: { items: Version[]; revision: number }[] = [];
+  #closed = false;
+
+  constructor(link: Link) {
+    this.#link = link;
+  }
+
+  /** The process is dead, and hears nothing more. What it has sent still arrives. */
+  close() {
+    this.#closed = true;
+  }
+
+  breakWatches(kind: string) {
+    for (const watch of this.#watchesOf(kind)) {
+      this.#link.reached.add("an outage");
+      watch.end(reset());
+    }
+  }
+
+  expireWatches(kind: string, as: "event" | "status") {
+    for (const watch of this.#watchesOf(kind)) {
+      this.#link.reached.add("an expired watch");
+      if (as === "event") watch.line(EXPIRED);
+      else watch.end();
+    }
+  }
+
+  request(request: ApiRequest): Promise<Json> {
+    const { faults } = this.#link;
+    const scope = scopeOf(request);
+    if (request.method === "PATCH") return this.#patch(request, scope.kind === SYNC.kind ? SYNC : GROUP);
+    // A slow read is answered at once and delivered late, which is what makes it stale.
+    return this.#exchange(request, scope.kind, faults.slowReads[scope.kind] ?? 0, () => this.#read(request, scope));
+  }
+
+  stream(request: ApiRequest, handler: LineHandler): Promise<void> {
+    const { store, faults, trace } = this.#link;
+    const scope = scopeOf(request);
+    const from = Number(request.query!.resourceVersion);
+    return new Promise((resolve, reject) => {
+      let open = true;
+      let lastDue = 0;
+      const aborted = () => watch.end(reset());
+      const watch: Watch = {
+        scope,
+        end: (error) => {
+          if (!open) return;
+          open = false;
+          this.#watches.delete(watch);
+          store.listeners.delete(send);
+          if (this.#closed) return;
+          request.signal?.removeEventListener("abort", aborted);
+          if (error && !request.signal?.aborted) this.#knowledge.setBroken(scope, true);
+          if (error) reject(error);
+          else resolve();
+        },
+        line: (text) => {
+          try {
+            if (!this.#closed) handler.line(text);
+          } catch (error) {
+            if (!(error instanceof ApiError)) throw error;
+            watch.end(error);
+          }
+        },
+      };
+      const send = (version: Version) => {
+        if (!covers(scope, version.ref)) return;
+        lastDue = Math.max(lastDue, Date.now() + this.#trip() + (faults.lags[scope.kind] ?? 0));
+        if (lastDue >= Date.now() + 1000) this.#link.reached.add("an event 1 s late");
+        setTimeout(() => {
+          if (!open) return;
+          trace?.(`  event ${scope.kind}/${version.ref.name} @${version.revision}`);
+          this.#knowledge.show(scope, version.revision);
+          this.#knowledge.event(version.ref, version.revision);
+          watch.line(`{"type":"${version.type}","object":${textOf(version)}}`);
+        }, lastDue - Date.now());
+      };
+      request.signal?.addEventListener("abort", aborted);
+      setTimeout(() => {
+        if (!open || this.#closed) return;
+        if (faults.isDown(scope.kind)) return watch.end(unavailable());
+        if (from <= (faults.compacted[scope.kind] ?? -1)) return watch.end(expired());
+        this.#watches.add(watch);
+        this.#knowledge.setBroken(scope, false);
+        store.log.slice(from).forEach(send);
+        store.listeners.add(send);
+        handler.opened();
+      }, this.#trip());
+    });
+  }
+
+  #watchesOf(kind: string): Watch[] {
+    return [...this.#watches].filter(({ scope }) => kind === "all" || scope.kind === kind);
+  }
+
+  #trip(): number {
+    return jitter(this.#link.latency, this.#link.random);
+  }
+
+  /** `serve` runs when the request arrives, and what it gives runs when the reply does. */
+  #exchange(request: ApiRequest, kind: string, slowness: number, serve: () => () => Json): Promise<Json> {
+    return new Promise((resolve, reject) => {
+      setTimeout(() => {
+        let receive: (() => Json) | ApiError;
+        try {
+          receive = this.#link.faults.isDown(kind) ? unavailable() : serve();
+        } catch (error) {
+          if (!(error instanceof ApiError)) throw error;
+          receive = error;
+        }
+        setTimeout(() => {
+          if (this.#closed) return;
+          if (request.signal?.aborted) reject(reset());
+          else if (receive instanceof ApiError) reject(receive);
+          else resolve(receive());
+        }, this.#trip() + slowness);
+      }, this.#trip());
+    });
+  }
+
+  #read({ path, query, accept }: ApiRequest, scope: Scope): () => Json {
+    const { store, faults, page, trace } = this.#link;
+    if (!query) {
+      const found = DISCOVERY.get(path) ?? store.get({ kind: scope.kind, name: scope.name ?? "" });
+      if (!found) throw new ApiError(404, "NotFound", `${path} not found`);
+      return () => found;
+    }
+    const { items, revision } = query.continue
+      ? this.#pages[Number(query.continue)]!
+      : { items: store.all().filter(({ ref }) => covers(scope, ref)), revision: store.revision };
+    if (query.continue && revision <= (faults.compacted[scope.kind] ?? -1)) throw expired();
+    const size = Math.min(page, Number(query.limit ?? Infinity));
+    const token = items.length > size ? String(this.#pages.push({ items: items.slice(size), revision }) - 1) : "";
+    return () => {
+      trace?.(`  list ${scope.kind}/${scope.name ?? "*"} @${revision}${token && ", more to come"}`);
+      if (items.some((version) => store.versions(version.ref).at(-1) !== version)) {
+        this.#link.reached.add("a read that was overtaken");
+      }
+      if (!token) this.#knowledge.show(scope, revision);
+      return {
+        metadata: { resourceVersion: String(revision), continue: token },
+        items: items.slice(0, size).map(({ object }) => (accept ? { metadata: object.metadata } : { ...object })),
+      };
+    };
+  }
+
+  #patch(request: ApiRequest, ref: Ref): Promise<Json> {
+    const { store, faults, trace, reached } = this.#link;
+    const { metadata, status } = JSON.parse(JSON.stringify(request.body));
+    const [knowledge, sentAt] = [this.#knowledge.copy(), Date.now()];
+    const fault = faults.writes[ref.kind]?.shift();
+    trace?.(`  patch ${ref.kind} @${metadata.resourceVersion} sent${fault ? `: ${fault}` : ""}`);
+    this.#link.sent(ref);
+
+    const apply = (): Json | ApiError => {
+      const before = store.get(ref);
+      if (!before) return new ApiError(404, "NotFound", "not found");
+      if (metadata.resourceVersion && metadata.resourceVersion !== before.metadata.resourceVersion) {
+        reached.add("a conflict");
+        return new ApiError(409, "Conflict", "the object has been modified");
+      }
+      const extra = status.observedGenerations ?? status.conditions?.find((entry: Json) => entry.observedGeneration);
+      if (extra && !store.extended) return new ApiError(500, "", "field not declared in schema");
+      store.applyStatus(ref, status, request.query!.fieldManager!);
+      this.#link.written({ ref, before, after: store.get(ref), knowledge, sentAt });
+      return store.get(ref);
+    };
+    return this.#exchange(request, ref.kind, 0, () => {
+      if (fault === "conflict") this.#link.meddle(ref);
+      if (fault === "late") {
+        reached.add("a patch that came late");
+        setTimeout(apply, LATENESS);
+      }
+      if (fault === "late" || fault === "lost request") throw reset();
+      const outcome = apply();
+      if (fault === "lost reply") {
+        if (!(outcome instanceof ApiError)) reached.add("a lost reply");
+        throw reset();
+      }
+      if (outcome instanceof ApiError) throw outcome;
+      return () => {
+        this.#knowledge.show(ref, Number(outcome.metadata.resourceVersion));
+        return outcome;
+      };
+    });
+  }
+}

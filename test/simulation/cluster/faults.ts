@@ -1,0 +1,23 @@
+import type { WriteFault } from "../history.ts";
+
+/** What is wrong just now between the controller and the server, by kind. It outlasts a restart. */
+export class Faults {
+  lags: Record<string, number | undefined> = {};
+  slowReads: Record<string, number | undefined> = {};
+  downUntil: Record<string, number | undefined> = {};
+  /** A watch from this revision or before, or a list that began there, gets 410. */
+  compacted: Record<string, number | undefined> = {};
+  writes: Record<string, WriteFault[] | undefined> = {};
+
+  isDown(kind: string): boolean {
+    return Date.now() < Math.max(this.downUntil[kind] ?? 0, this.downUntil.all ?? 0);
+  }
+
+  get outageLeft(): number {
+    return Math.max(0, ...Object.values(this.downUntil).map((until = 0) => until - Date.now()));
+  }
+
+  clear() {
+    Object.assign(this, new Faults());
+  }
+}

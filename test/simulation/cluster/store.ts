@@ -1,0 +1,110 @@
+import { API_VERSIONS, definitions, keyOf, same, type Json, type Ref } from "./kinds.ts";
+import { Ownership } from "./ownership.ts";
+
+/** One stored state of an object. Nothing changes it afterwards. */
+export interface Version {
+  readonly ref: Ref;
+  readonly revision: number;
+  readonly type: "ADDED" | "MODIFIED" | "DELETED";
+  /** For a deletion, the object as it last was. */
+  readonly object: Json;
+  /** The object's JSON, once someone has asked for it. */
+  text?: string;
+}
+
+export const textOf = (version: Version) => (version.text ??= JSON.stringify(version.object));
+
+/** The server's storage: every version of every object, under one counter. A write that changes nothing makes none. */
+export class Store {
+  readonly extended: boolean;
+  readonly log: Version[] = [];
+  readonly listeners = new Set<(version: Version) => void>();
+  readonly #versions = new Map<string, Version[]>();
+  readonly #ownership = new Map<string, Ownership>();
+
+  constructor(extended: boolean) {
+    this.extended = extended;
+    for (const { ref, spec } of definitions(extended)) this.put(ref, { spec });
+  }
+
+  get revision(): number {
+    return this.log.length;
+  }
+
+  versions(ref: Pick<Ref, "kind" | "name">): readonly Version[] {
+    return this.#versions.get(keyOf(ref)) ?? [];
+  }
+
+  get(ref: Pick<Ref, "kind" | "name">): Json {
+    const last = this.versions(ref).at(-1);
+    return last?.type === "DELETED" ? undefined : last?.object;
+  }
+
+  /** The present version of every object that exists. */
+  all(): Version[] {
+    return [...this.#versions.values()].map((versions) => versions.at(-1)!).filter(({ type }) => type !== "DELETED");
+  }
+
+  /** Creates an object, or sets the given fields of its metadata, and its spec. */
+  put(ref: Ref, { metadata, spec }: Json, manager?: string) {
+    const { kind, namespace, name } = ref;
+    const before = this.get(ref);
+    const base = before ?? {
+      apiVersion: API_VERSIONS[kind],
+      kind,
+      metadata: { namespace, name, uid: `uid-${this.revision}`, generation: 0 },
+    };
+    const object = { ...base, metadata: { ...base.metadata, ...metadata }, spec: spec ?? base.spec };
+    if (same(before, object)) return;
+    // A Deployment's generation moves with its annotations too.
+    const annotated = kind === "Deployment" && !same(base.metadata.annotations, object.metadata.annotations);
+    if (annotated || !same(base.spec, object.spec)) {
+      object.metadata.generation++;
+      if (manager) this.#ownershipOf(ref).wroteSpec(manager);
+    }
+    this.#append(ref, before ? "MODIFIED" : "ADDED", object);
+  }
+
+  /** An update of `/status`. Without a manager, no record of ownership is kept. */
+  setStatus(ref: Ref, status: Json, manager?: string) {
+    const before = this.get(ref);
+    if (same(before.status, status)) return;
+    if (manager) this.#ownershipOf(ref).update(manager, before.status, status);
+    this.#append(ref, "MODIFIED", { ...before, status });
+  }
+
+  /** A forced server-side apply to `/status`. */
+  applyStatus(ref: Ref, patch: Json, manager: string) {
+    const before = this.get(ref);
+    const status = this.#ownershipOf(ref).apply(manager, before.status, patch);
+    if (!same(before.status, status)) this.#append(ref, "MODIFIED", { ...before, status });
+  }
+
+  delete(ref: Ref) {
+    const before = this.get(ref);
+    if (before) this.#append(ref, "DELETED", before);
+  }
+
+  /** Moves the counter on by an unrelated write, and gives the last revision before it. */
+  compact(): number {
+    this.put({ group: "", kind: "Lease", namespace: "", name: "other" }, { spec: { edition: `${this.revision}` } });
+    return this.revision - 1;
+  }
+
+  #ownershipOf(ref: Ref): Ownership {
+    if (!this.#ownership.has(ref.kind)) this.#ownership.set(ref.kind, new Ownership(this.extended));
+    return this.#ownership.get(ref.kind)!;
+  }
+
+  #append(ref: Ref, type: Version["type"], object: Json) {
+    const revision = this.revision + 1;
+    const managedFields = this.#ownership.get(ref.kind)?.managedFields();
+    const metadata = { ...object.metadata, resourceVersion: String(revision), managedFields };
+    const version = { ref, revision, type, object: { ...object, metadata } };
+    this.log.push(version);
+    const versions = this.#versions.get(keyOf(ref));
+    if (versions) versions.push(version);
+    else this.#versions.set(keyOf(ref), [version]);
+    for (const listener of this.listeners) listener(version);
+  }
+}

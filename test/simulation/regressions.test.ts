@@ -1,0 +1,84 @@
+// Each history once broke a promise. To see its steps, pass it to `npm run soak -- --history`.
+import { describe, expect, test } from "vitest";
+import { PLAIN, type History } from "./history.ts";
+import { simulate } from "./simulate.ts";
+
+function history(name: string, parts: Partial<History>) {
+  test(name, async () => {
+    const { violation, reached } = await simulate({ ...PLAIN, objects: {}, steps: [], ...parts });
+    expect(violation).toBeUndefined();
+    expect([...reached].filter((what) => what.startsWith("excused"))).toEqual([]);
+  });
+}
+
+describe("no false ending", () => {
+  history("a failed fetch does not block the spec that may mend it, on a sync with no group", {
+    seed: 3934,
+    steps: [
+      { after: 39, do: "fail fetch", for: 5000 },
+      { after: 1426, do: "change spec", changes: {} },
+    ],
+  });
+
+  history("the old spec's errors do not block a commit that comes back after a failed fetch", {
+    seed: 2007,
+    objects: { worker: "rejected" },
+    steps: [
+      { after: 15_000, do: "fail fetch", for: 5000 },
+      { after: 45, do: "change spec", changes: { worker: "healthy" } },
+    ],
+  });
+
+  history("a commit that the old reconciler fails on does not block a spec that is not yet observed", {
+    seed: 4467,
+    pace: 2,
+    steps: [
+      { after: 8000, do: "change spec", changes: {} },
+      { after: 20, do: "commit", changes: {}, broken: "rendering" },
+    ],
+  });
+
+  history("an object that ignored mutation and is deleted has Failed, and blocks nothing", {
+    objects: { flags: "healthy" },
+    steps: [
+      { after: 5000, do: "re-sync" },
+      { after: 5000, do: "disturb", name: "flags", to: "deleted" },
+    ],
+  });
+});
+
+describe("no needless write", () => {
+  history("a group's conditions are not written for their order, on a keyed list", {
+    seed: 2216,
+    crds: "extended",
+    steps: [{ after: 0, do: "fail writes", kind: "ResourceGroup", how: "conflict", times: 1 }],
+  });
+
+  history("Succeeded stands through a re-sync that drops an object which was slow to be pruned", {
+    finalizer: 9000,
+    objects: { db: "healthy" },
+    steps: [{ after: 8000, do: "commit", changes: { db: "removed" } }],
+  });
+
+  history("Failed stands through a retry of a new spec, so that the reconciler can finish", {
+    seed: 6833,
+    pace: 60,
+    steps: [{ after: 8000, do: "change spec", changes: { worker: "failing", web: "stuck" } }],
+  });
+});
+
+describe("right at rest", () => {
+  history("an unrelated failure does not turn the wait for a dependency into Blocked", {
+    dependency: true,
+    objects: { db: "stuck", api: "healthy", web: "failing" },
+  });
+
+  history("a new spec that fails before its apply is Blocked, with no Syncing to say so", {
+    reconciler: "tokenless",
+    objects: { web: "healthy" },
+    steps: [
+      { after: 8000, do: "commit", changes: {}, broken: "source" },
+      { after: 8000, do: "change spec", changes: {} },
+    ],
+  });
+});

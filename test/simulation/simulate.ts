@@ -1,0 +1,198 @@
+import { UNRESTRICTED } from "../../src/inventory/access.ts";
+import { Controller } from "../../src/service/controller.ts";
+import { silent } from "../../src/util/log.ts";
+import { Connection } from "./cluster/connection.ts";
+import { Faults } from "./cluster/faults.ts";
+import { GROUP, SYNC, type Json } from "./cluster/kinds.ts";
+import type { Milestone } from "./coverage.ts";
+import type { Event, History } from "./history.ts";
+import { describeVersion } from "./trace.ts";
+import { Referee, type Violation } from "./truth/referee.ts";
+import { elapsed, inVirtualTime, seeded } from "./virtual-time.ts";
+import { REFS } from "./world/catalog.ts";
+import { isTrue } from "./world/dialects.ts";
+import { World } from "./world/world.ts";
+
+export interface Outcome {
+  readonly violation: Violation | undefined;
+  readonly reached: ReadonlySet<Milestone>;
+}
+
+/** Long enough for every back-off and paced write, and for a sidecar's message. */
+const QUIET = 45_000;
+/** Longer than a message may wait. */
+const SILENCE = 12_000;
+
+/** Runs the real controller through a history, then lets things settle and checks where they come to rest. */
+export async function simulate(history: History, trace?: (line: string) => void): Promise<Outcome> {
+  let run: Run | undefined;
+  try {
+    await inVirtualTime(history.seed, async (pass) => {
+      run = new Run(history, trace && ((line) => trace(`${(elapsed() / 1000).toFixed(3).padStart(8)} ${line}`)));
+      try {
+        await run.play(pass);
+      } finally {
+        run.stop();
+      }
+    });
+  } catch (error) {
+    if (!run) throw error;
+    run.referee.violation ??= { promise: "crash", detail: String(error), at: NaN };
+  }
+  return { violation: run!.referee.violation, reached: run!.reached };
+}
+
+class Run {
+  readonly referee: Referee;
+  readonly #history: History;
+  readonly #world: World;
+  readonly #faults = new Faults();
+  readonly #random;
+  readonly #trace;
+  #process: { controller: Controller; connection: Connection } | undefined;
+  #starting: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(history: History, trace?: (line: string) => void) {
+    this.#history = history;
+    this.#trace = trace;
+    this.#random = seeded(history.seed + 2e4);
+    this.#world = new World(history);
+    this.referee = new Referee(this.#world.store, this.#world.ledger);
+    this.#faults.lags = { ...history.lags };
+    if (trace) this.#world.store.listeners.add((version) => trace(describeVersion(version)));
+  }
+
+  get reached() {
+    return this.#world.ledger.reached;
+  }
+
+  async play(pass: (time: number) => Promise<void>) {
+    const { referee } = this;
+    const world = this.#world;
+    const { objects, steps, deadline } = this.#history;
+    const settle = async (quiet: number) => {
+      do await pass(1000);
+      while (world.busy && !referee.violation);
+      if (!referee.violation) await pass(quiet);
+    };
+    world.source.commit(objects);
+    world.changeSpec({});
+    this.#start();
+    for (const { after, ...event } of steps) {
+      await pass(after);
+      if (referee.violation) return;
+      this.#trace?.(`## ${JSON.stringify(event)}`);
+      this.#perform(event);
+    }
+    // The faults stay until the world has come to rest, so that they bear on the last step too.
+    await settle(3000);
+    await pass(this.#faults.outageLeft);
+    this.#trace?.("## the faults end");
+    this.#faults.clear();
+    await settle(QUIET + (deadline < QUIET ? deadline : 0));
+    if (referee.violation) return;
+    const overdue = deadline > 0 && deadline < QUIET;
+    if (!referee.checkRest(overdue)) return;
+
+    referee.expectSilence([SYNC, GROUP], "at rest");
+    await pass(SILENCE);
+    referee.expectSilence([SYNC, GROUP], "after a restart");
+    this.#trace?.("## a restart at rest");
+    this.#perform({ do: "restart", down: 0 });
+    await pass(SILENCE);
+    if (referee.violation || !referee.succeeded) return;
+    // Without Syncing, a re-sync that drops a pruned object cannot be told from any other open lock-step.
+    const prunes = world.store.get(GROUP).status.resourceStatuses?.some(({ strategy }: Json) => strategy === "Delete");
+    if (prunes && !world.dialect.tokens) return;
+
+    // The reconciler wipes the group's verdicts, so only the sync can stay unwritten.
+    referee.expectSilence([SYNC], "for a re-sync");
+    this.#trace?.("## a re-sync at rest");
+    this.reached.add("a re-sync at rest");
+    world.wake();
+    await settle(SILENCE);
+    referee.checkRest(overdue);
+  }
+
+  stop() {
+    clearTimeout(this.#starting);
+    this.#process?.connection.close();
+    this.#process?.controller.stop();
+    this.#process = undefined;
+  }
+
+  #start() {
+    const { mode, latency, page, soak, deadline } = this.#history;
+    const connection = new Connection({
+      store: this.#world.store,
+      faults: this.#faults,
+      random: this.#random,
+      latency,
+      page,
+      trace: this.#trace,
+      reached: this.reached,
+      meddle: (ref) => this.#world.meddle(ref),
+      sent: (ref) => this.referee.sent(ref),
+      written: (write) => this.referee.written(write),
+    });
+    const controller = new Controller(connection, {
+      ...(mode === "sidecar" && { kind: "RootSync", namespace: SYNC.namespace, name: SYNC.name }),
+      sidecar: mode === "sidecar",
+      persistent: true,
+      log: silent,
+      access: UNRESTRICTED,
+      judging: {},
+      timing: { deadline, soak, grace: 0 },
+      concurrency: 4,
+      groupStatus: "auto",
+      confined: false,
+      causeDelay: 1000,
+    });
+    const started = (this.#process = { controller, connection });
+    void controller.start().then(() => this.#process === started && controller.startWriting());
+  }
+
+  #perform(event: Event) {
+    const world = this.#world;
+    const faults = this.#faults;
+    switch (event.do) {
+      case "commit":
+        world.source.commit(event.changes, event.broken);
+        return world.wake();
+      case "rollback":
+        world.source.rollBack(event.by);
+        return world.wake();
+      case "re-sync":
+        return world.wake();
+      case "fail fetch":
+        world.source.unreachableUntil = Date.now() + event.for;
+        return world.wake();
+      case "change spec":
+        return world.changeSpec(event.changes, event.invalid, event.quietly);
+      case "replace pod":
+        return world.replacePod();
+      case "disturb":
+        return world.workloads.disturb(REFS[event.name], event.to);
+      case "meddle":
+        return world.meddle(event.with === "RootSync" ? SYNC : GROUP);
+      case "erase condition":
+        return world.eraseCondition();
+      case "lag":
+        return void (faults.lags[event.kind] = event.by);
+      case "slow reads":
+        return void (faults.slowReads[event.kind] = event.by);
+      case "expire":
+        faults.compacted[event.kind] = world.store.compact();
+        return this.#process?.connection.expireWatches(event.kind, event.as);
+      case "outage":
+        faults.downUntil[event.kind] = Date.now() + event.for;
+        return this.#process?.connection.breakWatches(event.kind);
+      case "fail writes":
+        return void (faults.writes[event.kind] = Array(event.times).fill(event.how));
+      case "restart":
+        if (isTrue(world.store.get(SYNC), "Syncing")) this.reached.add("a restart during an apply");
+        this.stop();
+        this.#starting = setTimeout(() => this.#start(), event.down);
+    }
+  }
+}

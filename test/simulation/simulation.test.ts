@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { shortfalls } from "./coverage.ts";
+import { describeFinding, historyOf, survey } from "./search.ts";
+import { simulate } from "./simulate.ts";
+
+test("the promises hold through 1,000 histories, which reach every reason and every fault", async () => {
+  const result = await survey(0, 1000);
+  expect(result.findings.map(describeFinding), "see one with: npm run soak -- --replay SEED").toEqual([]);
+  expect(shortfalls(result)).toEqual([]);
+});
+
+test("a seed plays the same way each time", async () => {
+  const traceOf = async (seed: number) => {
+    const lines: string[] = [];
+    await simulate(historyOf(seed), (line) => lines.push(line));
+    return lines;
+  };
+  const [first, other, again] = [await traceOf(1), await traceOf(2), await traceOf(1)];
+  expect(again).toEqual(first);
+  expect(other).not.toEqual(first);
+});

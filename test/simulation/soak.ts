@@ -1,0 +1,88 @@
+// `npm run soak`: plays many histories in worker processes, or one with its trace.
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import { InvalidArgumentError, program } from "commander";
+import { temporaryFolder } from "../support/process.ts";
+import { bundle } from "./bundle.ts";
+import { coverageTable, shortfalls } from "./coverage.ts";
+import { PLAIN, type History } from "./history.ts";
+import { abridged, add, describeFinding, emptySurvey, historyOf, shrink, type Survey } from "./search.ts";
+import { simulate } from "./simulate.ts";
+
+const BATCH = 100;
+const PROGRESS_PERIOD = 15_000;
+/** A smaller run may miss a rare milestone by chance. */
+const ENOUGH_FOR_COVERAGE = 1000;
+const FINDINGS_SHOWN = 20;
+
+const whole = (least: number) => (text: string) => {
+  if (!/^\d{1,9}$/.test(text) || Number(text) < least) {
+    throw new InvalidArgumentError(`Expected a whole number from ${least} to 999999999.`);
+  }
+  return Number(text);
+};
+
+const options = program
+  .name("npm run soak --")
+  .option("--histories <count>", "how many to play", whole(1), 100_000)
+  .option("--from <seed>", "the first seed", whole(0), 0)
+  .option("--workers <count>", "processes to play them in", whole(1), availableParallelism())
+  .option("--replay <seed>", "play one history, shrunk if it fails, and print every step", whole(0))
+  .option("--history <json>", "the same for a history as --replay prints it", (text) => JSON.parse(text) as History)
+  .parse()
+  .opts<{ histories: number; from: number; workers: number; replay?: number; history?: History }>();
+
+async function show(history: History): Promise<boolean> {
+  const { violation } = await simulate(history, console.log);
+  console.log(`\n${abridged(history)}\n`);
+  console.log(violation ? `${violation.promise}: ${violation.detail}` : "No promise is broken.");
+  return !violation;
+}
+
+async function replay(seed: number): Promise<boolean> {
+  const { violation } = await simulate(historyOf(seed));
+  return show(violation ? await shrink({ ...violation, seed }) : historyOf(seed));
+}
+
+async function soak({ from, histories, workers }: typeof options): Promise<boolean> {
+  const script = await bundle(fileURLToPath(new URL("worker.ts", import.meta.url)), `${temporaryFolder()}/worker.cjs`);
+  const [total, started] = [emptySurvey(), Date.now()];
+  const report = () => {
+    const seconds = Math.round((Date.now() - started) / 1000);
+    console.error(`${total.histories} of ${histories} histories in ${seconds} s, ${total.findings.length} failed`);
+  };
+  let next = from;
+  const work = async () => {
+    const worker = fork(script, { execArgv: ["--max-semi-space-size=64"] });
+    const died = new AbortController();
+    worker.on("exit", () => died.abort());
+    while (next < from + histories) {
+      const [first, count] = [next, Math.min(BATCH, from + histories - next)];
+      next += count;
+      worker.send({ first, count });
+      const [part] = await once(worker, "message", { signal: died.signal }).catch(() =>
+        program.error(`a worker died among the ${count} seeds from ${first}`),
+      );
+      const room = Math.max(FINDINGS_SHOWN - total.findings.length, 0);
+      for (const finding of (part as Survey).findings.slice(0, room)) console.log(describeFinding(finding));
+      add(total, part);
+    }
+    worker.disconnect();
+  };
+  const progress = setInterval(report, PROGRESS_PERIOD);
+  await Promise.all(Array.from({ length: Math.min(workers, Math.ceil(histories / BATCH)) }, work));
+  clearInterval(progress);
+  report();
+
+  console.log(coverageTable(total));
+  const missed = histories >= ENOUGH_FOR_COVERAGE ? shortfalls(total) : [];
+  for (const line of missed) console.log(`Out of bounds: ${line}`);
+  if (total.findings[0]) console.log(`To see one: npm run soak -- --replay ${total.findings[0].seed}`);
+  return total.findings.length + missed.length === 0;
+}
+
+if (options.history) process.exitCode = Number(!(await show({ ...PLAIN, ...options.history })));
+else if (options.replay !== undefined) process.exitCode = Number(!(await replay(options.replay)));
+else process.exitCode = Number(!(await soak(options)));

@@ -1,0 +1,90 @@
+// The first promise. An ending may be out of date, since every watch lags; it may not rest on anything from before the
+// rollout's apply, nor on anything that the writer had not been told or had been told was over.
+import type { Write } from "../cluster/connection.ts";
+import { conditionOf, GROUP, type Json, type Ref } from "../cluster/kinds.ts";
+import type { Store } from "../cluster/store.ts";
+import { healthOf, NAMES, REFS, SOURCE_COMMIT, TOKEN, type Health } from "../world/catalog.ts";
+import { isTrue } from "../world/dialects.ts";
+import { rolloutId, type Ledger } from "./ledger.ts";
+
+/** The commit that the condition must be about. */
+export function commitOf(sync: Json, group: Json): string {
+  const syncing = conditionOf(sync, "Syncing");
+  if (syncing) return syncing.commit ?? "";
+  return sync.status?.source?.commit ?? group?.metadata.annotations?.[SOURCE_COMMIT] ?? "";
+}
+
+/** Why the ending that a write enters is false of its commit under the given generation, if it is. */
+export function falsehoodOf(write: Write, generation: number, store: Store, ledger: Ledger): string | undefined {
+  const { before: sync, after, knowledge } = write;
+  const { reason, commit = "" } = conditionOf(after, "Stabilizing");
+  const rollout = rolloutId(commit, generation);
+
+  /** The states that the writer may believe an object to be in, if it read it no earlier than the revision. */
+  const believable = (ref: Ref, revision: number): Json[] => {
+    const versions = store.versions(ref);
+    const floor = Math.max(revision, knowledge.lastEvent(ref));
+    const first = versions.findLastIndex((version) => version.revision <= floor);
+    return versions
+      .slice(Math.max(first, 0))
+      .filter((version) => version.revision <= knowledge.newest(ref))
+      .map(({ type, object }) => (type === "DELETED" ? undefined : object));
+  };
+  const mayBe = (ref: Ref, revision: number, healths: Health[]) => {
+    // An object whose apply was rejected is pruned without ever having existed.
+    const never = (store.versions(ref)[0]?.revision ?? Infinity) > revision;
+    return [...believable(ref, revision), ...(never ? [undefined] : [])].some((seen) =>
+      healths.includes(healthOf(seen)),
+    );
+  };
+
+  if (reason === "Blocked") {
+    // With no Syncing, a failed fetch goes by the commit that the group names.
+    const unfetched = !sync.status?.source?.commit && ledger.failing.has(rolloutId("", generation));
+    if (isTrue(sync, "Stalled") || unfetched || ledger.failing.has(rollout)) return undefined;
+    const flags = ledger.objects.get("flags");
+    const vanished = flags?.rollout === rollout && mayBe(REFS.flags, flags.revision, ["NotFound"]);
+    return vanished && believable(GROUP, flags.revision).some(skipsFlags) ? undefined : "nothing failed to apply";
+  }
+  if (reason === "Failed") {
+    const condemned = [...ledger.objects].some(
+      ([name, { rollout: by, revision, pruned }]) =>
+        by === rollout &&
+        mayBe(
+          REFS[name],
+          revision,
+          pruned ? ["Current", "InProgress", "Failed"] : ["Failed", "Terminating", "NotFound"],
+        ),
+    );
+    // A token does not say under which spec it was set, so one that outlasted the commits in between counts again.
+    const { returnedAt } = ledger;
+    const outlasted = (seen: Json) =>
+      seen?.metadata.annotations[TOKEN] === commit && ["Failed", "Terminating"].includes(healthOf(seen));
+    if (returnedAt && NAMES.some((name) => believable(REFS[name], returnedAt).some(outlasted))) return undefined;
+    return condemned ? undefined : "no object was seen to fail since this rollout applied it";
+  }
+
+  const { concluded } = ledger;
+  if (concluded?.rollout !== rollout) return "the reconciler has not applied this rollout in full";
+  if (ledger.failing.has(rollout)) return "the rollout is blocked";
+  if (isTrue(sync, "Syncing") || isTrue(sync, "Reconciling")) return "the sync is still at work";
+  if (sync.status.lastSyncedCommit !== commit) return "the reconciler has not finished";
+  if (!believable(GROUP, concluded.revision).some(isInStep)) return "the group was not read in step since the apply";
+  for (const name of concluded.members) {
+    const { revision, pruned } = ledger.objects.get(name)!;
+    const wanted = pruned ? "NotFound" : "Current";
+    // A pruned object may have left the inventory in a later re-sync, which the writer need not have seen.
+    if (!mayBe(REFS[name], revision, [wanted])) return `${name} was not seen ${wanted} since its apply`;
+    if (knowledge.isBroken(REFS[name])) return `the watch of ${name} is broken`;
+  }
+  return undefined;
+}
+
+/** Whether the group has `flags` as skipped, with no result. Once it is gone, nothing shows that it ignored mutation. */
+export function skipsFlags({ status }: Json): boolean {
+  return status?.resourceStatuses?.some(({ name, reconcile }: Json) => name === "flags" && reconcile === "Skipped");
+}
+
+export function isInStep({ metadata, status }: Json): boolean {
+  return [status?.observedGeneration, status?.observedGenerations?.reconciler].includes(metadata.generation);
+}

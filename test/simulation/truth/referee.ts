@@ -1,0 +1,104 @@
+import type { Write } from "../cluster/connection.ts";
+import { conditionOf, GROUP, SYNC, type Ref } from "../cluster/kinds.ts";
+import type { Store } from "../cluster/store.ts";
+import type { Milestone } from "../coverage.ts";
+import { elapsed } from "../virtual-time.ts";
+import { isTrue } from "../world/dialects.ts";
+import { falsehoodOf, isInStep } from "./endings.ts";
+import { rolloutId, type Ledger } from "./ledger.ts";
+import { wrongCondition, wrongGroupStatus } from "./rest.ts";
+import { appliedUnseen, outlivedGenerations } from "./windows.ts";
+import { breachOfGroup, breachOfSync, isSameRollout, type Breach, type Promised } from "./writes.ts";
+
+export interface Violation {
+  readonly promise: Promised;
+  readonly detail: string;
+  /** Milliseconds into the history. */
+  readonly at: number;
+}
+
+const ENDINGS = ["Succeeded", "Failed", "Blocked"];
+/** More lost attempts in a row than a history's own faults and changes can cause. */
+const STARVED = 20;
+const MESSAGE_INTERVAL = 10_000;
+
+/** Judges the controller by the contract. It shares no code with it, and knows what really happened. */
+export class Referee {
+  /** The first one. */
+  violation: Violation | undefined;
+  readonly #store: Store;
+  readonly #ledger: Ledger;
+  #silence: { readonly of: readonly Ref[]; readonly when: string } | undefined;
+  #rewordedAt = -Infinity;
+
+  constructor(store: Store, ledger: Ledger) {
+    this.#store = store;
+    this.#ledger = ledger;
+  }
+
+  report(breach: Breach | undefined) {
+    if (breach) this.violation ??= { promise: breach[0], detail: breach[1], at: elapsed() };
+  }
+
+  /** From now on, even a patch that is refused is one too many. */
+  expectSilence(of: readonly Ref[], when: string) {
+    this.#silence = { of, when };
+  }
+
+  sent(ref: Ref) {
+    if (this.#silence?.of.includes(ref))
+      this.report(["needless write", `the ${ref.kind} is patched ${this.#silence.when}`]);
+  }
+
+  written(write: Write) {
+    const { reached } = this.#ledger;
+    if (write.ref === GROUP) {
+      reached.add("wrote the group");
+      return this.report(breachOfGroup(write));
+    }
+    this.report(breachOfSync(write));
+    const [old, now] = [conditionOf(write.before, "Stabilizing"), conditionOf(write.after, "Stabilizing")];
+    const continues = isSameRollout(old, now);
+    if (continues && old.reason === now.reason) {
+      if (write.sentAt - this.#rewordedAt < MESSAGE_INTERVAL) this.report(["needless write", "reworded twice in 10 s"]);
+      this.#rewordedAt = write.sentAt;
+      reached.add("reworded the message");
+      return;
+    }
+    reached.add(`entered ${now.reason}` as Milestone);
+    if (continues && old.reason === "Succeeded") reached.add("left Succeeded in a rollout");
+    const rollout = rolloutId(now.commit ?? "", write.before.metadata.generation);
+    if (continues && old.reason === "Blocked" && isTrue(write.before, "Syncing") && this.#ledger.failing.has(rollout)) {
+      this.report(["flapping", `a retry turned Blocked into ${now.reason}`]);
+    }
+    if (this.#ledger.lostInARow > STARVED) this.report(["flapping", "our writes keep the reconciler from finishing"]);
+    if (ENDINGS.includes(now.reason)) this.#checkEnding(write, now.reason);
+  }
+
+  #checkEnding(write: Write, reason: string) {
+    const under = (generation: number) => falsehoodOf(write, generation, this.#store, this.#ledger);
+    const falsehood = under(write.before.metadata.generation);
+    if (!falsehood) return;
+    const excused = outlivedGenerations(write.before, this.#ledger).some((generation) => !under(generation));
+    if (excused) this.#ledger.reached.add("excused: the old spec's ending");
+    else this.report(["false ending", `${reason}, but ${falsehood}`]);
+  }
+
+  /** Says whether the condition is as it should be. */
+  checkRest(overdue: boolean): boolean {
+    this.#ledger.reached.add("a check at rest");
+    const group = this.#store.get(GROUP);
+    const sync = this.#store.get(SYNC);
+    const condition = wrongCondition(this.#store, overdue);
+    const waits = conditionOf(sync, "Stabilizing")?.message.includes("the new spec has not been applied yet");
+    const excused = condition !== undefined && waits && appliedUnseen(sync, this.#ledger);
+    if (excused) this.#ledger.reached.add("excused: a new spec's apply went unseen");
+    const wrong = (excused ? undefined : condition) ?? (group && isInStep(group) && wrongGroupStatus(this.#store));
+    if (wrong) this.report(["wrong at rest", wrong]);
+    return !wrong && !excused;
+  }
+
+  get succeeded(): boolean {
+    return conditionOf(this.#store.get(SYNC), "Stabilizing")?.reason === "Succeeded";
+  }
+}

@@ -1,0 +1,21 @@
+// The cases that docs/condition.md gives up on: stock's only record of when a new spec was applied is in whole seconds.
+import { conditionOf, type Json } from "../cluster/kinds.ts";
+import type { Ledger } from "./ledger.ts";
+
+const second = (time: number) => Math.floor(time / 1000);
+
+/** The earlier generations whose reconciler wrote in the second in which the sync's spec changed, or after it. */
+export function outlivedGenerations(sync: Json, { specChanges, lastWrites }: Ledger): number[] {
+  const { generation } = sync.metadata;
+  if (sync.status.observedGeneration !== generation) return [];
+  const changed = second(specChanges.get(generation)!);
+  return [...lastWrites].flatMap(([by, time]) => (by < generation && second(time) >= changed ? [by] : []));
+}
+
+/** Whether a new spec was applied without Syncing, and within the second in which it changed. */
+export function appliedUnseen(sync: Json, { specChanges, lastWrites }: Ledger): boolean {
+  const { generation } = sync.metadata;
+  const lastWrite = lastWrites.get(generation);
+  if (generation === 1 || lastWrite === undefined || conditionOf(sync, "Syncing")) return false;
+  return second(lastWrite) === second(specChanges.get(generation)!);
+}

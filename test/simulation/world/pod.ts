@@ -1,0 +1,263 @@
+import { GROUP, SYNC, type Json } from "../cluster/kinds.ts";
+import type { Store } from "../cluster/store.ts";
+import type { Changes, Setting } from "../history.ts";
+import { rolloutId, type Ledger, type RolloutId } from "../truth/ledger.ts";
+import { jitter, type Random } from "../virtual-time.ts";
+import { healthOf, INVENTORY_ID, NAMES, REFS, TOKEN, type Name } from "./catalog.ts";
+import type { Dialect, Entry, Report } from "./dialects.ts";
+import { changed, type Contents, type Source } from "./source.ts";
+import type { Workloads } from "./workloads.ts";
+
+export interface Surroundings {
+  readonly setting: Setting;
+  readonly dialect: Dialect;
+  readonly store: Store;
+  readonly source: Source;
+  readonly workloads: Workloads;
+  readonly ledger: Ledger;
+  readonly random: Random;
+}
+
+export interface SyncSpec {
+  readonly generation: number;
+  /** Laid over every commit. */
+  readonly values: Changes;
+}
+
+/** Yields the time to wait, or nothing for the time of one request. */
+type Routine<T = void> = Generator<number | void, T>;
+
+/** Stock's periods, shortened so that each comes up in a short history. */
+const RECONCILE_TIMEOUT = 4000;
+const PROGRESS_PERIOD = 1500;
+const POLL = 500;
+/** After this many, the back-off is taken to outlast the history, unless another try would go differently. */
+const ATTEMPTS = 3;
+
+/** A write to the sync met a conflict, which fails the whole attempt. */
+const LOST = Symbol("conflict");
+
+/** One life of the reconciler, under one spec. It does one apply at a time, and can die between any two requests. */
+export class Pod {
+  readonly #world: Surroundings;
+  readonly #spec: SyncSpec;
+  /** The objects that the server has rejected once. */
+  readonly #refused = new Set<string>();
+  /** Whether the first apply tells the sync nothing that it already says. */
+  #quiet: boolean;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #due = true;
+  #dead = false;
+  /** Whether the last apply held an object back for its dependency. */
+  #heldBack = false;
+
+  constructor(world: Surroundings, spec: SyncSpec, quiet: boolean) {
+    this.#world = world;
+    this.#spec = spec;
+    this.#quiet = quiet;
+  }
+
+  get busy(): boolean {
+    return this.#timer !== undefined;
+  }
+
+  /** Asks for an apply of the branch's head, after the one that is under way. */
+  wake() {
+    this.#due = true;
+    if (!this.busy && !this.#dead) this.#drive(this.#work());
+  }
+
+  /** Stands for the retries that go on for ever, of which only one that can succeed matters. */
+  retryIfUnblocked() {
+    if (this.#heldBack && !this.busy && this.#health("db") === "Current") this.wake();
+  }
+
+  kill() {
+    this.#dead = true;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #drive(routine: Routine) {
+    const { store, ledger, setting, random } = this.#world;
+    const before = store.revision;
+    const { done, value } = routine.next();
+    const wrote = store.log.slice(before).some(({ ref }) => ref === SYNC || ref === GROUP);
+    if (wrote) ledger.lastWrites.set(this.#spec.generation, Date.now());
+    this.#timer = done ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
+  }
+
+  *#work(): Routine {
+    for (let failures = 0; this.#due;) {
+      this.#due = false;
+      let outcome: boolean | typeof LOST;
+      try {
+        outcome = yield* this.#attempt();
+      } catch (error) {
+        if (error !== LOST) throw error;
+        outcome = LOST;
+        this.#world.ledger.reached.add("a write that the reconciler lost");
+      }
+      this.#world.ledger.lostInARow = outcome === LOST ? this.#world.ledger.lostInARow + 1 : 0;
+      this.#quiet = false;
+      failures = outcome === true || this.#due ? 0 : failures + 1;
+      if (outcome !== LOST && (failures === 0 || failures >= ATTEMPTS)) continue;
+      this.#due = true;
+      yield 1000;
+      if (outcome === false) this.#world.ledger.reached.add("a retry");
+    }
+  }
+
+  /** Says whether it succeeded. */
+  *#attempt(): Routine<boolean> {
+    const { source, store, ledger } = this.#world;
+    const { generation, values } = this.#spec;
+    this.#heldBack = false;
+    if (Date.now() < source.unreachableUntil) {
+      yield* this.#fail("source", "", "2004");
+      while (Date.now() < source.unreachableUntil) yield Math.min(source.unreachableUntil - Date.now(), 5000);
+      this.#due = true;
+      return false;
+    }
+    const { id: commit, contents, broken } = source.head;
+    const rollout = rolloutId(commit, generation);
+    const { status } = store.get(SYNC);
+    ledger.fetched(commit, store.revision);
+    if (generation > 1 && status.lastSyncedCommit === commit) ledger.reached.add("a new spec for a commit");
+    const begin = (stage: Report["stage"]) => this.#report({ stage, commit, syncing: true, errors: [] });
+    const reported = ["source", "rendering", "sync"].every((s) => status[s]?.commit === commit && !status[s].errors);
+    this.#quiet &&= reported && status.lastSyncedCommit === commit;
+    if (status.source?.commit !== commit) yield* begin("source");
+    if (broken === "rendering") return yield* this.#fail("rendering", commit, "1068");
+    if (status.rendering?.commit !== commit) yield* begin("rendering");
+    if (broken === "source") return yield* this.#fail("source", commit, "2010");
+    if (!this.#quiet) yield* begin("source");
+
+    const errors = yield* this.#apply(commit, rollout, changed(contents, values, `values ${generation}`));
+    // A reconciler with no Syncing has only this write to say that it has finished.
+    if (this.#quiet && errors.length === 0 && this.#world.dialect.tokens) return true;
+    yield* this.#report({ stage: "sync", commit, syncing: false, errors }, () => {
+      if (errors.length === 0) ledger.failing.delete(rollout);
+    });
+    return errors.length === 0;
+  }
+
+  *#fail(stage: Report["stage"], commit: string, code: string): Routine<false> {
+    const errors = [{ code, errorMessage: `KNV${code}: the ${stage} stage failed` }];
+    this.#world.ledger.failing.add(rolloutId(commit, this.#spec.generation));
+    yield* this.#report({ stage, commit, syncing: false, errors });
+    return false;
+  }
+
+  *#report(report: Report, stored?: () => void): Routine {
+    const { store, dialect } = this.#world;
+    const read = store.get(SYNC);
+    yield;
+    if (dialect.losesConflicts && store.get(SYNC) !== read) throw LOST;
+    dialect.report(store, report);
+    stored?.();
+  }
+
+  *#apply(commit: string, rollout: RolloutId, contents: Contents): Routine<Report["errors"]> {
+    const { store, dialect, ledger, workloads, setting } = this.#world;
+    const listed: Name[] = store.get(GROUP)?.spec.resources?.map(({ name }: Json) => name) ?? [];
+    const entries = NAMES.filter((name) => contents[name] || listed.includes(name)).map((name): Entry => ({
+      name,
+      strategy: contents[name] ? "Apply" : "Delete",
+      actuation: "Pending",
+      reconcile: "Pending",
+    }));
+    const errors: Report["errors"][number][] = [];
+    const fail = (entry: Entry, actuation: Entry["actuation"], errorMessage: string) => {
+      Object.assign(entry, { actuation, reconcile: "Skipped" });
+      errors.push({ code: "2009", errorMessage: `KNV2009: ${errorMessage}` });
+      ledger.failing.add(rollout);
+    };
+    const record = function* (members: Entry[]): Routine {
+      yield* dialect.inventory(store, commit, members);
+      if (errors.length > 0 || members.some(({ actuation }) => actuation === "Pending")) return;
+      ledger.conclude(rollout, store.revision, members);
+    };
+    yield;
+    ledger.began(rollout);
+    yield* record(entries);
+
+    for (const entry of entries.filter(({ strategy }) => strategy === "Apply")) {
+      const { name } = entry;
+      const { fate, edition } = contents[name]!;
+      const dependency = name === "api" && setting.dependency && entries.find((other) => other.name === "db");
+      if (dependency && dependency.strategy === "Apply") {
+        yield* this.#await(commit, [dependency], errors);
+        if (dependency.reconcile !== "Succeeded") {
+          const acted = dependency.actuation === "Succeeded";
+          const why = acted ? `reconcile ${dependency.reconcile.toLowerCase()}` : "actuation failed";
+          fail(
+            entry,
+            "Skipped",
+            `skipped apply of Deployment.apps, shop/api: dependency apply ${why}: shop_db_example.com_Widget`,
+          );
+          this.#heldBack = acted;
+          ledger.reached.add("a skipped dependant");
+          continue;
+        }
+      }
+      yield;
+      if (name === "flags" && store.get(REFS.flags)) {
+        Object.assign(entry, { actuation: "Skipped", reconcile: "Skipped" });
+      } else if (fate === "rejected" || (fate === "flaky" && !this.#refused.has(name + edition))) {
+        this.#refused.add(name + edition);
+        fail(entry, "Failed", `failed to apply ${name}`);
+        continue;
+      } else {
+        const annotations = {
+          "config.k8s.io/owning-inventory": INVENTORY_ID,
+          ...(dialect.tokens && { [TOKEN]: commit }),
+          ...(name === "flags" && { "client.lifecycle.config.k8s.io/mutation": "ignore" }),
+        };
+        const spec = { replicas: 2, selector: { matchLabels: { app: name } }, fate, edition };
+        store.put(REFS[name], { metadata: { annotations }, spec });
+        entry.actuation = "Succeeded";
+      }
+      ledger.actuated(name, rollout, store.revision, false);
+    }
+    if (!dialect.tokens) yield* record(entries);
+    else yield* this.#await(commit, entries, errors);
+
+    const pruned = entries.filter(({ strategy }) => strategy === "Delete");
+    for (const entry of pruned) {
+      yield;
+      workloads.delete(REFS[entry.name]);
+      entry.actuation = "Succeeded";
+      ledger.actuated(entry.name, rollout, store.revision, true);
+    }
+    if (dialect.tokens) yield* this.#await(commit, pruned, errors);
+
+    yield;
+    // What has not gone yet stays listed.
+    yield* record(entries.filter(({ name, strategy }) => strategy === "Apply" || store.get(REFS[name])));
+    return errors;
+  }
+
+  /** Waits for the objects that were acted on, and now and then says that it is still syncing. */
+  *#await(commit: string, entries: Entry[], errors: Report["errors"]): Routine {
+    for (let waited = 0; ; waited += POLL) {
+      const open = entries.filter(({ actuation, reconcile }) => actuation === "Succeeded" && reconcile === "Pending");
+      for (const entry of open) {
+        const health = this.#health(entry.name);
+        if (health === (entry.strategy === "Apply" ? "Current" : "NotFound")) entry.reconcile = "Succeeded";
+        else if (health === "Failed") entry.reconcile = "Failed";
+        else if (waited >= RECONCILE_TIMEOUT) entry.reconcile = "Timeout";
+      }
+      if (open.every(({ reconcile }) => reconcile !== "Pending")) return;
+      if (waited === PROGRESS_PERIOD) {
+        this.#quiet = false;
+        this.#world.dialect.report(this.#world.store, { stage: "sync", commit, syncing: true, errors: [...errors] });
+      }
+      yield POLL;
+    }
+  }
+
+  #health(name: Name) {
+    return healthOf(this.#world.store.get(REFS[name]));
+  }
+}

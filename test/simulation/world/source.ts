@@ -1,0 +1,45 @@
+import type { Changes, Fate } from "../history.ts";
+import type { Name } from "./catalog.ts";
+
+/** An object as it is declared. Its `edition` names the commit or the spec that last changed it. */
+export type Contents = Partial<Record<Name, { readonly fate: Fate; readonly edition: string }>>;
+
+export interface Commit {
+  readonly id: string;
+  readonly contents: Contents;
+  readonly broken?: "source" | "rendering";
+}
+
+export function changed(contents: Contents, changes: Changes, edition: string): Contents {
+  const result = { ...contents };
+  for (const [name, fate] of Object.entries(changes) as [Name, Fate][]) {
+    if (fate === "removed") delete result[name];
+    else result[name] = { fate, edition };
+  }
+  return result;
+}
+
+/** The repository. */
+export class Source {
+  /** Every commit that the branch has been at, in order. */
+  readonly #reflog: Commit[] = [];
+  unreachableUntil = 0;
+
+  get head(): Commit {
+    return this.#reflog.at(-1)!;
+  }
+
+  /** A commit also mends whatever the server rejected in the one before, unless it says otherwise. */
+  commit(changes: Changes, broken?: Commit["broken"]) {
+    const id = `c${this.#reflog.length + 1}`.padEnd(12, "f");
+    const before = this.#reflog.at(-1)?.contents ?? {};
+    const mended = Object.entries(before).flatMap(([name, { fate }]) =>
+      fate === "rejected" ? [[name, "healthy"]] : [],
+    );
+    this.#reflog.push({ id, broken, contents: changed(before, { ...Object.fromEntries(mended), ...changes }, id) });
+  }
+
+  rollBack(by: number) {
+    this.#reflog.push(this.#reflog.at(-1 - by) ?? this.#reflog[0]!);
+  }
+}

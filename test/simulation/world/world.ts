@@ -1,0 +1,111 @@
+import { conditionOf, GROUP, SYNC, type Json, type Ref } from "../cluster/kinds.ts";
+import { Store } from "../cluster/store.ts";
+import type { Changes, History } from "../history.ts";
+import { Ledger } from "../truth/ledger.ts";
+import { jitter, seeded } from "../virtual-time.ts";
+import { isTrue, STOCK, TOKENLESS, withCondition } from "./dialects.ts";
+import { Pod, type Surroundings, type SyncSpec } from "./pod.ts";
+import { Source } from "./source.ts";
+import { Workloads } from "./workloads.ts";
+
+/** Everything but the controller: the user, reconciler-manager, the reconciler's pods and the workloads. */
+export class World implements Surroundings {
+  readonly setting;
+  readonly dialect;
+  readonly store;
+  readonly random;
+  readonly workloads;
+  readonly source = new Source();
+  readonly ledger = new Ledger();
+  #spec: SyncSpec & { readonly invalid?: boolean };
+  #pod: Pod | undefined;
+  /** reconciler-manager's next step. */
+  #managing: ReturnType<typeof setTimeout> | undefined;
+  #meddlings = 0;
+
+  constructor(history: History) {
+    this.setting = history;
+    this.dialect = history.reconciler === "stock" ? STOCK : TOKENLESS;
+    this.store = new Store(history.crds === "extended");
+    this.random = seeded(history.seed + 1e4);
+    this.workloads = new Workloads(this.store, this.random, history.finalizer);
+    this.#spec = { generation: 0, values: {} };
+  }
+
+  /** Whether anything more will happen by itself. */
+  get busy(): boolean {
+    this.#pod?.retryIfUnblocked();
+    return this.#managing !== undefined || this.#pod?.busy === true || Date.now() <= this.workloads.busyUntil;
+  }
+
+  wake() {
+    this.#pod?.wake();
+  }
+
+  /** The old pod works on until reconciler-manager has noticed. */
+  changeSpec(values: Changes, invalid = false, quietly = false) {
+    const generation = this.#spec.generation + 1;
+    this.#spec = { generation, values, invalid };
+    this.store.put(SYNC, { spec: { helm: { values: { generation } } } }, "kubectl");
+    this.ledger.specChanges.set(generation, Date.now());
+    this.replacePod(quietly);
+  }
+
+  replacePod(quietly = false) {
+    const spec = this.#spec;
+    this.#manage(100, () => {
+      this.#pod?.kill();
+      this.#pod = undefined;
+      this.#observe(spec.invalid ? "Stalled" : "Reconciling");
+      if (spec.invalid) return;
+      this.#manage(600, () => {
+        // The manager sees the pod as ready at about the time that it starts to work: sometimes before, sometimes after.
+        const pod = (this.#pod = new Pod(this, spec, quietly));
+        const steps = [() => this.#observe(), () => pod.wake()];
+        if (this.random() < 0.3) steps.reverse();
+        steps[0]!();
+        this.#manage(600, steps[1]!);
+      });
+    });
+  }
+
+  /** A third party sets a condition of its own, to something new. */
+  meddle(ref: Ref) {
+    const status = this.store.get(ref)?.status;
+    if (!status) return;
+    const audited = { type: "Audited", status: "True", message: `audit ${++this.#meddlings}` };
+    this.store.setStatus(ref, { ...status, conditions: withCondition(status.conditions, audited) }, "auditor");
+  }
+
+  eraseCondition() {
+    for (const [ref, type] of [[SYNC, "Stabilizing"] as const, [GROUP, "Stalled"] as const]) {
+      const object = this.store.get(ref);
+      if (!conditionOf(object, type)) continue;
+      const conditions = object.status.conditions.filter((condition: Json) => condition.type !== type);
+      this.store.setStatus(ref, { ...object.status, conditions }, "kubectl");
+    }
+  }
+
+  #manage(delay: number, step: () => void) {
+    clearTimeout(this.#managing);
+    const run = () => {
+      this.#managing = undefined;
+      step();
+    };
+    this.#managing = setTimeout(run, jitter(delay, this.random));
+  }
+
+  /** Syncing is removed when Reconciling or Stalled turns True. */
+  #observe(state?: "Reconciling" | "Stalled") {
+    const sync = this.store.get(SYNC);
+    const turned = state !== undefined && !isTrue(sync, state);
+    this.dialect.update(this.store, (status) => {
+      const removed = turned ? ["Syncing", "Stalled"] : ["Stalled"];
+      const kept = status.conditions?.filter(({ type }: Json) => !removed.includes(type));
+      let conditions = withCondition(kept, { type: "Reconciling", status: state === "Reconciling" ? "True" : "False" });
+      if (state === "Stalled")
+        conditions = withCondition(conditions, { type: state, status: "True", reason: "Invalid" });
+      return { ...status, observedGeneration: sync.metadata.generation, conditions };
+    });
+  }
+}
