@@ -82,25 +82,36 @@ function referenceOf(entry: JsonObject): ObjectReference {
 }
 
 function pairWithEntries(resources: JsonObject[], entries: JsonObject[]): Pick<Group, "items" | "strays"> {
-  const strays: JsonObject[] = [];
-  const unpaired = new Map<string, JsonObject>();
-  for (const entry of entries) {
-    const key = referenceKey(referenceOf(entry));
-    if (unpaired.has(key)) strays.push(entry);
-    else unpaired.set(key, entry);
-  }
-  const items = new Map<string, Item>();
+  const items: { -readonly [Field in keyof Item]: Item[Field] }[] = [];
+  const places = new Map<string, number>();
   for (const resource of resources) {
-    const reference = referenceOf(resource);
-    const key = referenceKey(reference);
-    if (items.has(key)) continue;
-    const entry = unpaired.get(key);
-    unpaired.delete(key);
-    const { group, kind, namespace, name } = reference;
-    const [strategy, actuation] = [asString(entry?.strategy), asString(entry?.actuation)];
-    items.set(key, { group, kind, namespace, name, strategy, actuation, entry });
+    const { group, kind, namespace, name } = referenceOf(resource);
+    const item = { group, kind, namespace, name, strategy: "", actuation: "", entry: undefined };
+    const key = referenceKey(item);
+    if (!places.has(key)) places.set(key, items.push(item) - 1);
   }
-  return { items: [...items.values()], strays: [...strays, ...unpaired.values()] };
+  const strays = entries.filter((entry, index) => {
+    // Entries are nearly always in the order of the spec, which spares the key.
+    const item = isEntryOf(items[index], entry)
+      ? items[index]
+      : items[places.get(referenceKey(referenceOf(entry))) ?? -1];
+    if (!item || item.entry) return true;
+    item.entry = entry;
+    item.strategy = asString(entry.strategy);
+    item.actuation = asString(entry.actuation);
+    return false;
+  });
+  return { items, strays };
+}
+
+function isEntryOf(item: Item | undefined, { group, kind, namespace, name }: JsonObject): boolean {
+  return (
+    item !== undefined &&
+    item.name === name &&
+    item.namespace === namespace &&
+    item.kind === kind &&
+    item.group === group
+  );
 }
 
 /** Whether two versions of a group agree on all that a reconciler writes: what is listed, and what was done to it. */
