@@ -13,6 +13,7 @@ import type { Timing } from "../stabilizing/timing.ts";
 import { SyncTracker } from "../stabilizing/tracker.ts";
 import { ConditionWriter } from "../stabilizing/writer.ts";
 import type { JsonObject } from "../util/json.ts";
+import { TimeSlices } from "../util/time-slices.ts";
 import type { Activity } from "./activity.ts";
 import { Engine, type EngineOptions } from "./engine.ts";
 import { KeyedQueue } from "./keyed-queue.ts";
@@ -119,11 +120,9 @@ export class Controller {
     for (const mirror of this.#registry.syncs.values()) {
       this.#subscriptions.add(mirror.changes.subscribe((named) => this.#syncChanged(mirror, named)));
       this.#subscriptions.add(mirror.health.subscribe((failure) => failure ?? this.#wakeSyncs()));
-      for (const sync of mirror.values()) this.#syncChanged(mirror, sync);
     }
     const groups = this.#registry.groups.main;
     this.#subscriptions.add(groups.changes.subscribe((named) => this.#groupChanged(named)));
-    for (const group of groups.values()) this.#groupChanged(group);
     const relists = schemas.changes.pipe(
       mergeMap((resource) =>
         timer(0, OLD_SCHEMA_LINGERS).pipe(
@@ -136,6 +135,7 @@ export class Controller {
     this.#subscriptions.add(
       relists.subscribe((changed) => mirrors.find(({ resource }) => resource === changed)?.start()),
     );
+    await this.#engine.objects.gather(() => this.#openAll());
     this.#started = true;
   }
 
@@ -166,6 +166,21 @@ export class Controller {
     this.#registry.stop();
     this.#context.schemas.stop();
     this.#activity.complete();
+  }
+
+  /** Opens the syncs and groups of the first lists, in slices, since each of their objects needs a slot. */
+  async #openAll(): Promise<void> {
+    const slices = new TimeSlices();
+    const openEach = async (all: Iterable<Named>, open: (named: Named) => void): Promise<void> => {
+      for (const named of [...all]) {
+        while (slices.spent()) await slices.next;
+        if (!this.#subscriptions.closed) open(named);
+      }
+    };
+    for (const mirror of this.#registry.syncs.values()) {
+      await openEach(mirror.values(), (named) => this.#syncChanged(mirror, named));
+    }
+    await openEach(this.#registry.groups.main.values(), (named) => this.#groupChanged(named));
   }
 
   #wakeSyncs(): void {

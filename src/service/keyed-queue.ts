@@ -1,6 +1,7 @@
 import PQueue from "p-queue";
 import { retryAfterOf } from "../kube/errors.ts";
 import { Backoff } from "../util/backoff.ts";
+import { TimeSlices } from "../util/time-slices.ts";
 import { Alarm } from "../util/timers.ts";
 
 /** The work for one key. A pass reads the present state, and is never told what woke it. */
@@ -26,6 +27,7 @@ export class KeyedQueue {
   /** The pass that is queued or running for each key, even for a ticket that has been cancelled since. */
   readonly #active = new Map<string, Promise<void>>();
   readonly #idle: () => void;
+  readonly #slices = new TimeSlices();
 
   constructor(concurrency: number, idle: () => void = () => {}) {
     this.#queue = new PQueue({ concurrency });
@@ -59,6 +61,8 @@ export class KeyedQueue {
       else alarm.setNoLaterThan(at);
     };
     const run = async (): Promise<void> => {
+      // Passes that write nothing never wait, and thousands of them would run without a break.
+      while (this.#slices.spent()) await this.#slices.next;
       if (state === "cancelled") return;
       state = "running";
       askedFor = Infinity;

@@ -45,6 +45,9 @@ export class KindWatch {
         if (!this.#location) for (const { sight } of this.feeds.values()) sight.fail(error);
       },
     });
+  }
+
+  start(): void {
     this.#locator.search();
   }
 

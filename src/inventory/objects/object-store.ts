@@ -23,6 +23,8 @@ export class ObjectStore {
   readonly #followUps: FollowUps;
   readonly #kindOptions: KindOptions;
   #judging: Judging;
+  /** While objects are being gathered: the kinds that will start when that is done. */
+  #held: Set<KindWatch> | undefined;
 
   constructor(api: Api, options: StoreOptions) {
     this.#judging = options.judging;
@@ -49,8 +51,19 @@ export class ObjectStore {
     return this.#followUps.isInquiring(slot);
   }
 
+  /** Starts no new kind until `retainAll` is done, so that each kind's first list serves all of its objects. */
+  async gather(retainAll: () => Promise<void>): Promise<void> {
+    const held = (this.#held = new Set<KindWatch>());
+    try {
+      await retainAll();
+    } finally {
+      this.#held = undefined;
+      for (const watch of held) if (!watch.empty) watch.start();
+    }
+  }
+
   retain({ group, kind, namespace, name }: ObjectReference, listener: SlotListener): Slot {
-    const watch = getOrCreate(this.#kinds, `${group}/${kind}`, () => new KindWatch({ group, kind }, this.#kindOptions));
+    const watch = getOrCreate(this.#kinds, `${group}/${kind}`, () => this.#open({ group, kind }));
     const slot = watch.slot(namespace, name);
     slot.listeners = slot.listeners.concat(listener);
     return slot;
@@ -75,5 +88,12 @@ export class ObjectStore {
       const { group, kind } = watch.type;
       if (rules.has(group, kind) || before?.has(group, kind)) watch.rejudge();
     }
+  }
+
+  #open(type: KindWatch["type"]): KindWatch {
+    const watch = new KindWatch(type, this.#kindOptions);
+    if (this.#held) this.#held.add(watch);
+    else watch.start();
+    return watch;
   }
 }
