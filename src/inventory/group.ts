@@ -1,4 +1,4 @@
-import { conditionTypesOf, latestTime, managersOf, statusFieldsOf } from "../kube/managed-fields.ts";
+import { conditionTypesOf, latestTime, managersOf, statusFieldsOf, type Manager } from "../kube/managed-fields.ts";
 import type { Named } from "../kube/mirror.ts";
 import { identityOf, keyOf, type Identity } from "../kube/resource.ts";
 import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
@@ -44,6 +44,14 @@ export interface Group extends Identity {
 
 const CONTROLLERS = [names.FIELD_MANAGER, names.STOCK_CONTROLLER];
 
+const RECONCILER_FIELDS = ["f:resourceStatuses", "f:observedGeneration", "f:observedGenerations"];
+
+/** Someone who only adds a condition has applied nothing. */
+function isReconciler({ name, subresource, fields }: Manager): boolean {
+  const status = asObject(fields["f:status"]);
+  return subresource === "status" && !CONTROLLERS.includes(name) && RECONCILER_FIELDS.some((field) => field in status);
+}
+
 export function parseGroup(object: JsonObject): Group {
   const metadata = asObject(object.metadata);
   const [labels, annotations] = [asObject(metadata.labels), asObject(metadata.annotations)];
@@ -67,9 +75,7 @@ export function parseGroup(object: JsonObject): Group {
       ...new Map(subgroups.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values(),
     ],
     status,
-    appliedAt: latestTime(
-      managers.filter(({ name, subresource }) => subresource === "status" && !CONTROLLERS.includes(name)),
-    ),
+    appliedAt: latestTime(managers.filter(isReconciler)),
     stockControlled: managers.some(({ name }) => name === names.STOCK_CONTROLLER),
     ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
     ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
