@@ -75,7 +75,10 @@ export class Tally {
   align(members: readonly Member[], settings: TallySettings, now: number): void {
     const before = this.#settings;
     const renewed = members !== this.#members;
-    if (renewed) for (const member of this.#members) this.#remove(member);
+    if (renewed) {
+      for (const member of this.#members) this.#withdraw(member);
+      this.#places.clear();
+    }
     this.#members = members;
     this.#settings = settings;
     const moved =
@@ -103,7 +106,7 @@ export class Tally {
 
   #place(member: Member, settings: TallySettings, now: number): void {
     const before = this.#places.has(member) ? this.standingOf(member) : undefined;
-    this.#remove(member);
+    this.#withdraw(member);
     const fresh = member.readAt > settings.since;
     let standing = this.#select?.(member, fresh) === false ? "uncounted" : standingOf(member, settings);
     if (settings.grace > 0) standing = this.#withGrace(member, standing, fresh, settings, now);
@@ -121,12 +124,15 @@ export class Tally {
     if (AILING.has(standing) || (before && AILING.has(before))) this.troubledAt = now;
   }
 
-  #remove(member: Member): void {
+  /** Takes a member out of the counts and the sets. Its entry in `places` is left to be overwritten. */
+  #withdraw(member: Member): void {
     const place = this.#places.get(member);
     if (place === undefined) return;
     this.#count(place, -1);
-    for (const collection of [this.#places, this.obstacles, this.suspects, this.lingering, this.#graced])
-      collection.delete(member);
+    this.obstacles.delete(member);
+    this.suspects.delete(member);
+    this.lingering.delete(member);
+    this.#graced.delete(member);
   }
 
   #count(place: number, change: number): void {
