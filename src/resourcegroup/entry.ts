@@ -28,12 +28,22 @@ const AFTER_DELETE: Readonly<Partial<Record<Status, string>>> = {
 /** An object's entry in `status.resourceStatuses`: the stored one, with the fields that are the controller's renewed. */
 export function entryFor(item: Item, seen: Observation, inventoryId: string, detail: Detail, now: number): JsonObject {
   const { group, kind, namespace, name, entry: stored = {} } = item;
-  const { sourceHash, conditions, ...kept } = stored;
-  const entry: JsonObject = { ...kept, group, kind, namespace, name, status: statusFor(item, seen) };
-  const reconcile = reconcileFor(item, seen);
-  if (reconcile) entry.reconcile = reconcile;
-  if (detail.sourceHash && seen.token) entry.sourceHash = seen.token.slice(0, 7);
+  const status = statusFor(item, seen);
+  const reconcile = reconcileFor(item, seen) ?? stored.reconcile;
+  const hash = detail.sourceHash && seen.token ? seen.token.slice(0, 7) : undefined;
   const wanted = detail.conditions ? conditionsFor(seen, inventoryId) : [];
+  // Nearly every entry of a large group stays as it is, and is then neither copied nor compared.
+  const named =
+    stored.name === name && stored.namespace === namespace && stored.kind === kind && stored.group === group;
+  const plain = wanted.length === 0 && stored.conditions === undefined;
+  if (named && plain && stored.status === status && stored.reconcile === reconcile && stored.sourceHash === hash) {
+    return stored;
+  }
+
+  const { sourceHash, conditions, ...kept } = stored;
+  const entry: JsonObject = { ...kept, group, kind, namespace, name, status };
+  if (reconcile) entry.reconcile = reconcile;
+  if (hash) entry.sourceHash = hash;
   if (wanted.length > 0) entry.conditions = wanted.map((condition) => timed(condition, asObjects(conditions), now));
   return entry;
 }
