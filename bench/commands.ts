@@ -1,6 +1,7 @@
 // The times of whole commands, and what Node costs before it runs anything.
-import { join } from "node:path";
 import { BINARY, Child, temporaryFolder, type ControlPlane } from "../test/support/index.ts";
+import { kubeconfigFor } from "./contenders.ts";
+import { PEER_BIN, peerProgram } from "./peer.ts";
 import { peakMiB, spreadOf } from "./usage.ts";
 import { range } from "./workloads.ts";
 
@@ -32,10 +33,10 @@ export async function timeHelp(): Promise<{ helpMs: number; nodeMs: number }> {
 }
 
 /** Each in its default form, on syncs whose statuses are published. */
-export async function timeStatus(plane: ControlPlane, peers?: string): Promise<{ statusMs: number; nomosMs?: number }> {
+export async function timeStatus(plane: ControlPlane): Promise<{ statusMs: number; nomosMs?: number }> {
   const commands: Command[] = [{ argv: [process.execPath, BINARY, "status"], prints: /Succeeded/ }];
-  if (peers) commands.push({ argv: [join(peers, "nomos"), "status"], prints: /SYNCED/ });
-  const [statusMs, nomosMs] = await race(commands, 9, { KUBECONFIG: plane.kubeconfig(), HOME: temporaryFolder() });
+  if (PEER_BIN) commands.push({ argv: [peerProgram("nomos"), "status"], prints: /SYNCED/ });
+  const [statusMs, nomosMs] = await race(commands, 5, { KUBECONFIG: kubeconfigFor(plane), HOME: temporaryFolder() });
   return { statusMs: statusMs!, nomosMs };
 }
 

@@ -21,20 +21,24 @@ export interface Contender {
 
 export const SIDECAR = ["--sync-kind", "RootSync", "--sync-namespace", ROOT_NAMESPACE, "--sync-name", "root-sync"];
 
+/** Over loopback the controller would not ask for gzip, so stock must not pay for it either. */
+export const kubeconfigFor = (plane: ControlPlane, user?: User): string =>
+  plane.kubeconfig({ user, cluster: { "disable-compression": true } });
+
 export const stabilizer = (samples: number, flags: string[] = [], nodeFlags: string[] = []): Contender => ({
   publishesCondition: true,
-  lag: 2000,
+  lag: 1000,
   samples,
-  start: (plane, user) => spawnCli(["run", "--kubeconfig", plane.kubeconfig({ user }), ...flags], { nodeFlags }),
+  start: (plane, user) => spawnCli(["run", "--kubeconfig", kubeconfigFor(plane, user), ...flags], { nodeFlags }),
 });
 
 /** It holds every event back for a fixed 30 s, so further passes would cost minutes and show the same. */
 export const stock: Contender = {
   publishesCondition: false,
-  lag: 32_000,
+  lag: 31_000,
   samples: "one pass",
   start: (plane, user) =>
     new Child(peerProgram("resource-group"), ["--metrics-addr=0"], {
-      env: { KUBECONFIG: plane.kubeconfig({ user }), HOME: temporaryFolder() },
+      env: { KUBECONFIG: kubeconfigFor(plane, user), HOME: temporaryFolder() },
     }),
 };

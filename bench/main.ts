@@ -10,10 +10,12 @@ import { report } from "./report.ts";
 import { runWorkload, WORKLOADS, type Results } from "./run.ts";
 import { targetsOf } from "./targets.ts";
 
+const SHORT = WORKLOADS.filter((name) => name !== "leak");
+
 const program = new Command("npm run bench --")
   .description("Measures the built controller on a real control plane, beside stock if PEER_BIN names its folder.")
-  .addOption(new Option("--workload <name...>", "what to run").choices(WORKLOADS).default(WORKLOADS, "all"))
-  .option("--samples <n>", "the fewest changes to time on each workload", positiveInteger, 20)
+  .addOption(new Option("--workload <name...>", "what to run").choices(WORKLOADS).default(SHORT, "all but leak"))
+  .option("--samples <n>", "the fewest changes to time on each workload", positiveInteger, 30)
   .addOption(
     new Option("--leak-for <duration>", "length of the leak run").argParser(duration).default(1_800_000, "30m"),
   )
@@ -31,8 +33,9 @@ async function prepare(): Promise<void> {
 
 try {
   await prepare();
-  const machine = { cpu: cpus()[0]?.model, cores: availableParallelism(), node: process.version };
-  const results: Results = { bareNodeMiB: await bareNodeMiB(), workloads: {} };
+  const crds = process.env.STABILIZER_TEST_CRDS || "own";
+  const machine = { cpu: cpus()[0]?.model, cores: availableParallelism(), node: process.versions.node, crds };
+  const results: Results = { machine, bareNodeMiB: await bareNodeMiB(), workloads: {} };
   for (const name of flags.workload) {
     const progress = (text: string): void =>
       console.error(`${(performance.now() / 1000).toFixed(0).padStart(5)}s  ${name}: ${text}`);
@@ -44,10 +47,10 @@ try {
       process.exitCode = 1;
     }
     // After each workload, so that a run that is cut short keeps what it has.
-    const record = { machine, ...results, targets: targetsOf(results) };
+    const record = { ...results, targets: targetsOf(results) };
     if (flags.json) writeFileSync(flags.json, `${JSON.stringify(record, null, 2)}\n`);
   }
-  process.stdout.write(`${report(results, targetsOf(results))}\n`, () => process.exit());
+  process.stdout.write(await report(results, targetsOf(results)), () => process.exit());
 } catch (error) {
   program.error(`error: ${messageOf(error)}`);
 }

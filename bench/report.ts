@@ -1,56 +1,107 @@
-// The results as text.
-import type { Comparison, Figures, Results } from "./run.ts";
+// The results as the Markdown that docs/performance.md holds.
+import { format } from "prettier";
+import type { Figures, Results } from "./run.ts";
 import type { Target } from "./targets.ts";
+import type { Spread } from "./usage.ts";
 
-const ROWS: Record<string, (figures: Figures) => number | undefined> = {
-  "cold start, s": ({ coldStart }) => coldStart.seconds,
-  "  CPU, s": ({ coldStart }) => coldStart.cpuSeconds,
-  "  reads": ({ coldStart }) => coldStart.reads,
-  "  writes": ({ coldStart }) => coldStart.writes,
-  "change to group status, median ms": ({ latency }) => latency?.groupMs.median,
-  "  99th percentile": ({ latency }) => latency?.groupMs.p99,
-  "  samples": ({ latency }) => latency?.groupMs.samples,
-  "  floor": ({ floor }) => floor?.groupMs.median,
-  "change to Stabilizing, median ms": ({ latency }) => latency?.conditionMs?.median,
-  "  99th percentile ": ({ latency }) => latency?.conditionMs?.p99,
-  "  floor ": ({ floor }) => floor?.conditionMs.median,
-  "churn, CPU s": ({ churn }) => churn?.cpuSeconds,
-  "  writes ": ({ churn }) => churn?.writes,
-  "at rest, millicores": ({ rest }) => rest?.millicores,
-  "longest stall, ms": ({ longestStallMs }) => longestStallMs,
-  "peak memory, MiB": ({ peakMiB }) => peakMiB,
+type Cell = string | number | undefined;
+
+function figure(value: Cell): string {
+  if (typeof value === "string") return value;
+  if (value === undefined || !Number.isFinite(value)) return "–";
+  return value >= 100 ? Math.round(value).toLocaleString("en") : String(Number(value.toPrecision(3)));
+}
+
+/** A table whose first `labels` columns are text. Empty if it has no rows. */
+function table(header: readonly string[], labels: number, rows: readonly Cell[][]): string {
+  const rule = header.map((_, index) => (index < labels ? "---" : "--:"));
+  return rows.length === 0 ? "" : [header, rule, ...rows].map((row) => `|${row.map(figure).join("|")}|`).join("\n");
+}
+
+const spread = (times?: Spread): Cell => times && `${figure(times.median)} / ${figure(times.p99)}`;
+
+const COLUMNS: Record<string, Record<string, (figures: Figures) => Cell>> = {
+  "Cold start": {
+    seconds: ({ coldStart }) => `${coldStart.unfinished ? "over " : ""}${figure(coldStart.seconds)}`,
+    "CPU, s": ({ coldStart }) => coldStart.cpuSeconds,
+    reads: ({ coldStart }) => coldStart.reads,
+    "status writes": ({ coldStart }) => coldStart.statusWrites,
+    Events: ({ coldStart }) => coldStart.events,
+  },
+  "From a change to its status, in ms (median / 99th percentile)": {
+    "group status": ({ latency }) => spread(latency?.groupMs),
+    "its floor": ({ floor }) => floor?.groupMs.median,
+    Stabilizing: ({ latency }) => spread(latency?.conditionMs),
+    "its floor ": ({ floor }) => floor?.conditionMs.median,
+    samples: ({ latency }) => latency?.groupMs.samples,
+  },
+  "Churn, rest and memory": {
+    "churn CPU, s": ({ churn }) => churn?.cpuSeconds,
+    "churn writes": ({ churn }) => churn?.writes,
+    "at rest, millicores": ({ restMillicores }) => restMillicores,
+    "peak memory, MiB": ({ peakMiB }) => peakMiB,
+  },
 };
 
-function figure(value: number | undefined): string {
-  if (value === undefined || !Number.isFinite(value)) return "-";
-  return value >= 100 ? value.toFixed(0) : String(Number(value.toPrecision(3)));
-}
-
-const line = (label: string, cells: string[]): string =>
-  label.padEnd(36) + cells.map((cell) => cell.padStart(12)).join("");
-
-function table(name: string, { stabilizer, sidecar, stock }: Comparison): string {
-  const columns = Object.entries({ stabilizer, sidecar, stock }).filter(([, figures]) => figures);
-  const rows = Object.entries(ROWS).flatMap(([label, read]) => {
-    const ours = read(stabilizer);
-    if (ours === undefined) return [];
-    const cells = columns.map(([, figures]) => read(figures!));
-    return line(label, [...cells, ...(stock ? [(read(stock) ?? NaN) / ours] : [])].map(figure));
-  });
-  return [line(name, [...columns.map(([who]) => who), ...(stock ? ["stock/ours"] : [])]), ...rows].join("\n");
-}
-
-export function report({ workloads, ...others }: Results, targets: readonly Target[]): string {
-  const rounded = (_: string, value: unknown): unknown => (typeof value === "number" ? Number(figure(value)) : value);
-  const verdicts = targets.map(
-    ({ target, value, relation, limit, met }) =>
-      `${met ? "met   " : "MISSED"}  ${target}: ${figure(value)} (${relation} ${limit})`,
+function workloadTable({ workloads }: Results, columns: (typeof COLUMNS)[string]): string {
+  const rows = Object.entries(workloads).flatMap(([name, { stabilizer, sidecar, stock }]) =>
+    Object.entries({ stabilizer, sidecar, stock }).flatMap(([who, figures]) => {
+      const cells = figures ? Object.values(columns).map((read) => read(figures)) : [];
+      return cells.some((cell) => cell !== undefined) ? [[name, who, ...cells]] : [];
+    }),
   );
-  return [
-    ...Object.entries(workloads).map(([name, comparison]) => table(name, comparison)),
-    Object.entries(others)
-      .map(([name, value]) => `${name}: ${JSON.stringify(value, rounded).replaceAll('"', "")}`)
-      .join("\n"),
-    verdicts.join("\n"),
-  ].join("\n\n");
+  return table(["workload", "program", ...Object.keys(columns)], 2, rows);
+}
+
+function otherTable({ bareNodeMiB, help, status, rollout }: Results): string {
+  const rows: Cell[][] = [
+    ["bare Node, peak MiB", bareNodeMiB],
+    ["bare Node's start, ms", help?.nodeMs],
+    ["`stabilizer --help`, ms", help?.helpMs],
+    ["`stabilizer status` on fleet, ms", status?.statusMs],
+    ["`nomos status` on fleet, ms", status?.nomosMs],
+    ["rollout: changes of health", rollout?.changes],
+    ["rollout: writes of the group", rollout?.groupWrites],
+  ];
+  const measured = rows.filter(([, value]) => value !== undefined);
+  return table(["what", "figure"], 1, measured);
+}
+
+function leakTable({ leak }: Results): string {
+  if (!leak) return "";
+  const readings = [leak.before, leak.halfway, leak.after];
+  return table([`${figure(leak.minutes)} minutes, ${leak.commits} commits`, "start", "halfway", "end"], 1, [
+    ["heap, MiB", ...readings.map(({ heapMiB }) => heapMiB)],
+    ["open watches", ...readings.map(({ watches }) => watches)],
+  ]);
+}
+
+/** One row for each target, with a column for each workload if it is judged on several. */
+function targetTables(targets: readonly Target[]): string {
+  const limitOf = ({ relation, limit }: Target): string => `${relation} ${limit}`;
+  const valueOf = (found?: Target): Cell => found && (found.met ? found.value : `**${figure(found.value)}, missed**`);
+  const [shared, single] = [targets.filter(({ workload }) => workload), targets.filter(({ workload }) => !workload)];
+  const workloads = [...new Set(shared.map(({ workload }) => workload!))];
+  const rows = [...new Set(shared.map(({ target }) => target))].map((name) => {
+    const row = shared.filter(({ target }) => target === name);
+    const limits = [...new Set(row.map(limitOf))].join(", ");
+    return [name, limits, ...workloads.map((each) => valueOf(row.find(({ workload }) => workload === each)))];
+  });
+  const others = single.map((each) => [each.target, limitOf(each), valueOf(each)]);
+  return [table(["target", "limit", ...workloads], 2, rows), table(["target", "limit", "result"], 2, others)].join(
+    "\n\n",
+  );
+}
+
+export function report(results: Results, targets: readonly Target[]): Promise<string> {
+  const { cpu, cores, node, crds } = results.machine;
+  const sections = [
+    ["Targets", targetTables(targets)],
+    ...Object.entries(COLUMNS).map(([title, columns]) => [title, workloadTable(results, columns)]),
+    ["Commands and the rollout", otherTable(results)],
+    ["Leak run", leakTable(results)],
+  ].filter(([, content]) => content!.trim());
+  const machine = `Measured on ${cores} cores of ${cpu}, with Node ${node} and ${crds === "upstream" ? "Config Sync's" : "the tests'"} CRDs.`;
+  const text = [machine, ...sections.map(([title, content]) => `### ${title}\n\n${content}`)].join("\n\n");
+  return format(text, { parser: "markdown" });
 }

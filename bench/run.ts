@@ -11,7 +11,7 @@ import { load, type Shape, type Tenant } from "./workloads.ts";
 
 export interface Figures {
   coldStart: ColdStart;
-  rest?: { millicores: number };
+  restMillicores?: number;
   churn?: { cpuSeconds: number; writes: number };
   latency?: Latency;
   floor?: { groupMs: Spread; conditionMs: Spread };
@@ -38,6 +38,7 @@ export const SHAPES = {
 export type ShapeName = keyof typeof SHAPES;
 
 export interface Results {
+  machine: { cpu?: string; cores: number; node: string; crds: string };
   bareNodeMiB: number;
   workloads: Partial<Record<ShapeName, Comparison>>;
   status?: { statusMs: number; nomosMs?: number };
@@ -81,36 +82,45 @@ async function compare(plane: ControlPlane, name: ShapeName, results: Results, s
   const shape = SHAPES[name];
   const tenants = await load(plane.api, shape, settings.progress);
   const tenfold = name.endsWith("-x10");
-  const run = (who: string, contender: Contender): Promise<Figures> =>
-    measure(plane, tenants, contender, tenfold, (step) => settings.progress(`${who}: ${step}`));
+  const run = (who: string, contender: Contender, patience?: number): Promise<Figures> =>
+    measure(plane, tenants, contender, { tenfold, patience, progress: (step) => settings.progress(`${who}: ${step}`) });
 
   const ours = stabilizer(settings.samples, [], tenfold ? PROBE : []);
   const comparison: Comparison = { shape, stabilizer: await run("stabilizer", ours) };
-  if (name === "small") comparison.sidecar = await run("sidecar", stabilizer(settings.samples, SIDECAR));
-  if (name === "fleet") results.status = await timeStatus(plane, PEER_BIN);
-  // Last, since the controller leaves alone a group that stock has written.
-  if (PEER_BIN) comparison.stock = await run("stock", stock);
   results.workloads[name] = comparison;
+  if (name === "small") comparison.sidecar = await run("sidecar", stabilizer(settings.samples, SIDECAR));
+  if (name === "fleet") results.status = await timeStatus(plane);
+  // Last, since the controller leaves alone a group that stock has written.
+  const patience = tenfold ? Math.max(60, 11 * comparison.stabilizer.coldStart.seconds) : undefined;
+  if (PEER_BIN) comparison.stock = await run("stock", stock, patience);
+}
+
+interface Course {
+  readonly tenfold: boolean;
+  /** The seconds after which a cold start is cut short, since the rest could change no verdict. */
+  readonly patience?: number;
+  readonly progress: (step: string) => void;
 }
 
 async function measure(
   plane: ControlPlane,
   tenants: readonly Tenant[],
   contender: Contender,
-  tenfold: boolean,
-  progress: (step: string) => void,
+  { tenfold, patience, progress }: Course,
 ): Promise<Figures> {
   const ours = contender !== stock;
   const session = await Session.start(plane, tenants, contender);
   try {
     progress("cold start");
-    const figures: Omit<Figures, "peakMiB"> = { coldStart: await session.coldStart() };
+    const figures: Omit<Figures, "peakMiB"> = { coldStart: await session.coldStart(patience) };
     // At ten times the size, only the cold start is compared with stock.
     if (ours || !tenfold) {
       progress("churn");
-      figures.churn = await session.churn();
+      const { cpuSeconds, seconds, writes } = await session.churn();
       progress("rest");
-      figures.rest = { millicores: await session.restMillicores() };
+      figures.restMillicores = await session.restMillicores();
+      // Stock is followed for 30 s longer, and must not be charged for idling through them.
+      figures.churn = { cpuSeconds: cpuSeconds - (seconds * figures.restMillicores) / 1000, writes };
       progress("latency");
       figures.latency = await session.latency();
     }

@@ -11,7 +11,10 @@ export interface ColdStart {
   readonly cpuSeconds: number;
   /** Gets, lists, watches and discovery. */
   readonly reads: number;
-  readonly writes: number;
+  readonly statusWrites: number;
+  readonly events: number;
+  /** Whether it was cut short. */
+  readonly unfinished: boolean;
   readonly mostWritesToOneObject: number;
 }
 
@@ -57,24 +60,33 @@ export class Session {
   }
 
   /** From the start of the process until every status is published. */
-  async coldStart(): Promise<ColdStart> {
+  async coldStart(patienceSeconds = 800): Promise<ColdStart> {
     const boards = this.#contender.publishesCondition ? [this.groups, this.syncs] : [this.groups];
     const published = Promise.all(boards.map((board) => board.allHealthy(this.#tenants.length)));
-    const times = await Promise.race([published, this.#failure()]);
+    const times = await Promise.race([
+      published,
+      this.#failure(),
+      delay(patienceSeconds * 1000, undefined, { ref: false }),
+    ]);
+    const endedAt = times ? Math.max(...times) : performance.now();
     const cpu = cpuSeconds(this.child);
+    if (times) await this.#settle();
     const requests = await this.#plane.audit.requests({ user: this.user.name });
-    const writes = await this.writes();
+    const all = await this.writes();
+    const writes = all.filter(({ resource }) => resource !== "events");
     const counts = new Map<string, number>();
     for (const { resource, namespace, name } of writes) {
       const key = `${resource}/${namespace}/${name}`;
       counts.set(key, (counts.get(key) ?? 0) + 1);
     }
     return {
-      seconds: (Math.max(...times) - this.#startedAt) / 1000,
+      seconds: (endedAt - this.#startedAt) / 1000,
       cpuSeconds: cpu,
       reads: requests.filter(({ verb }) => ["get", "list", "watch"].includes(verb)).length,
-      writes: writes.length,
-      mostWritesToOneObject: Math.max(...counts.values()),
+      statusWrites: writes.length,
+      events: all.length - writes.length,
+      unfinished: !times,
+      mostWritesToOneObject: Math.max(0, ...counts.values()),
     };
   }
 
@@ -102,10 +114,10 @@ export class Session {
   }
 
   /** Updates of a label, spread over all members, from four writers. The count runs until the last is acted on. */
-  async churn(): Promise<{ cpuSeconds: number; writes: number }> {
+  async churn(): Promise<{ cpuSeconds: number; seconds: number; writes: number }> {
     const members = this.#tenants.flatMap((tenant) => tenant.members);
     const since = await this.#plane.audit.mark();
-    const before = cpuSeconds(this.child);
+    const [before, startedAt] = [cpuSeconds(this.child), performance.now()];
     const update = (n: number): Promise<unknown> =>
       // A prime step reaches every kind and sync in proportion.
       this.#plane.api.patch(members[(n * 7919) % members.length]!, {
@@ -113,7 +125,9 @@ export class Session {
       });
     await inParallel(range(CHURN_UPDATES), update, 4);
     await delay(this.#contender.lag);
-    return { cpuSeconds: cpuSeconds(this.child) - before, writes: (await this.writes(since)).length };
+    await this.#settle();
+    const used = { cpuSeconds: cpuSeconds(this.child) - before, seconds: (performance.now() - startedAt) / 1000 };
+    return { ...used, writes: (await this.writes(since)).length };
   }
 
   async restMillicores(): Promise<number> {
@@ -158,6 +172,16 @@ export class Session {
     this.groups.stop();
     this.syncs.stop();
     await this.child.stop("SIGKILL");
+  }
+
+  /** Waits until the program has stopped writing, so that one step's writes are not counted in the next. */
+  async #settle(): Promise<void> {
+    // Bounded, so that a program that never stops shows up in the counts.
+    for (let round = 0; round < 60; round++) {
+      const since = await this.#plane.audit.mark();
+      await delay(QUIET);
+      if ((await this.writes(since)).length === 0) return;
+    }
   }
 
   #failure(): Promise<never> {
