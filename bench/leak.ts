@@ -43,7 +43,8 @@ export async function measureLeak(
   // Each round's custom kind and names are new, so that anything remembered by kind or by name adds up.
   const round = async (): Promise<void> => {
     const [kind, name] = [`Widget${commits}`, `extra-${commits}`];
-    const definition = kit.crd("bench.example", kind, { status: false });
+    // With a status in its schema, each object would be given 30 s to get one.
+    const definition = kit.crd("bench.example", kind, { status: false, properties: { spec: { type: "object" } } });
     await kit.installCrd(plane.api, definition);
     const builtIn = [kit.secret, kit.statefulSet, kit.job].map((build) => build(namespace, name));
     await commit([...base, ...builtIn, kit.resource("bench.example/v1", kind, namespace, name)]);
