@@ -113,6 +113,8 @@ class Connection {
   /** An idle connection must not keep a program from ending. */
   #count(change: number): void {
     this.#streams += change;
+    // A socket that is gone would keep each call as a listener, for a connection that never comes.
+    if (this.#socket.destroyed) return;
     if (this.#streams > 0) this.#socket.ref();
     else this.#socket.unref();
   }
