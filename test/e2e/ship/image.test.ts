@@ -35,7 +35,7 @@ async function build() {
     const destination = join(image.root, target.startsWith("/") ? "" : image.workdir, target);
     for (const source of args.map((path) => join(from, path))) {
       const into = target.endsWith("/") && statSync(source).isFile();
-      cpSync(source, into ? join(destination, basename(source)) : destination, { recursive: true, dereference: true });
+      cpSync(source, into ? join(destination, basename(source)) : destination, { recursive: true });
     }
   };
 

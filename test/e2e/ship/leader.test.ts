@@ -130,14 +130,18 @@ describe.concurrent("replicas", () => {
   });
 
   test("a frozen leader writes nothing when it thaws", async (context) => {
-    const { leader, condition, web, takeover, expectOneWriter } = await pair(context);
+    const { proxy, leader, condition, web, takeover, expectOneWriter } = await pair(context);
+    // It will learn of the failure, and not that its successor has reported it.
+    proxy.hold(({ isWatch, url }) => isWatch && !url.includes("/deployments"));
     leader.stabilizer.process.kill("SIGSTOP");
     await setHealth(plane.api, web, "failed");
     await takeover();
     await condition.until("Failed");
+    const thawed = leader.stabilizer.logs.length;
     leader.stabilizer.process.kill("SIGCONT");
     await leader.stabilizer.waitForLog("no longer leading");
-    await scrape(leader.stabilizer, (metrics) => metrics.sum("sync_reason", { reason: "Failed" }));
+    await scrape(leader.stabilizer, (metrics) => metrics.sum("sync_objects", { status: "Failed" }) === 1);
+    await leader.stabilizer.waitForLog("pass finished", thawed);
     await leader.stabilizer.stop();
     await expectOneWriter();
   });

@@ -1,7 +1,17 @@
 // A RepoSync's sidecar, with the rights that its reconciler has.
 import { describe, expect, test } from "vitest";
 import { bindRole, claim, configMap, crd, deployment, entryOf, freePort } from "../../support/index.ts";
-import { installCrd, poll, Reconciler, resource, secret, setHealth, sha, spawnCli } from "../../support/index.ts";
+import {
+  installCrd,
+  poll,
+  Reconciler,
+  resource,
+  runCli,
+  secret,
+  setHealth,
+  sha,
+  spawnCli,
+} from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { eventsOf, running } from "./observing.ts";
 
@@ -148,6 +158,15 @@ describe.concurrent("a standalone controller over the same sync", () => {
     await condition.until("Succeeded", { commit: sha(3), message: /sidecar]$/ });
     await standalone.stop();
     expect(await centralWrites()).toEqual([]);
+  });
+
+  test("takes over when the sidecar has been removed and cleaned up after", async ({ onTestFinished }) => {
+    const { namespace, reconciler, condition, settings, sidecar } = await both(onTestFinished);
+    await sidecar.stop();
+    expect(await runCli(["clean", "--kubeconfig", plane.kubeconfig(), "-n", namespace])).toMatchObject({ code: 0 });
+    await condition.until("Succeeded", { message: /generation 1]$/ });
+    await plane.api.delete(settings);
+    await plane.api.waitFor(reconciler.group, (group) => entryOf(group, "settings")?.status === "NotFound");
   });
 
   test("takes over once a dead sidecar's Succeeded is false", async ({ onTestFinished }) => {
