@@ -4,7 +4,7 @@ import { Mirror, type Named } from "../kube/mirror.ts";
 import { keyOf, nameSelector } from "../kube/resource.ts";
 import type { Sight } from "../kube/sight.ts";
 import type { Log } from "../util/log.ts";
-import { parseGroup, type Group } from "./group.ts";
+import { groupPageSize, parseGroup, type Group } from "./group.ts";
 import { GROUPS } from "./names.ts";
 
 /** Narrows what is watched to a namespace, or to one name in it. */
@@ -84,7 +84,7 @@ export class GroupSource {
       resource: GROUPS,
       namespace,
       fieldSelector,
-      pageSize: 100,
+      pageSize: groupPageSize,
       parse: parseGroup,
       log: this.#log,
     });

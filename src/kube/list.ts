@@ -10,8 +10,11 @@ export interface Selection {
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
   readonly metadataOnly?: boolean;
-  /** @default 250 */
-  readonly pageSize?: number;
+  /**
+   * For a kind whose objects vary much in size, a function of the page before, which is empty at first.
+   * @default 250, or 500 for metadata
+   */
+  readonly pageSize?: number | ((previous: readonly JsonObject[]) => number);
 }
 
 /** Reduces an object to what is kept of it, or to undefined to drop it. */
@@ -34,17 +37,19 @@ export async function list<T>(
   digest: Digest<T>,
   signal?: AbortSignal,
 ): Promise<Listing<T>> {
-  const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = 250 } = selection;
+  const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = metadataOnly ? 500 : 250 } = selection;
+  const sizeAfter = typeof pageSize === "number" ? () => pageSize : pageSize;
   for (let attempt = 0; ; attempt++) {
     const startedAt = tick();
     const items: T[] = [];
     let token = "";
+    let size = sizeAfter([]);
     try {
       for (;;) {
         const page = await api.request({
           path: pathOf(resource, namespace),
           // Larger pages after a token expired, so that the next attempt ends before its own does.
-          query: { labelSelector, fieldSelector, limit: String(pageSize * 4 ** attempt), continue: token },
+          query: { labelSelector, fieldSelector, limit: String(size * 4 ** attempt), continue: token },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
           signal,
         });
@@ -52,7 +57,9 @@ export async function list<T>(
         if (!("items" in page) && !asString(page.kind).endsWith("List")) {
           throw new ApiError(0, "BadReply", `${api.server} did not answer with a list`);
         }
-        for (const object of asObjects(page.items)) {
+        const objects = asObjects(page.items);
+        size = sizeAfter(objects);
+        for (const object of objects) {
           const item = digest(object);
           if (item !== undefined) items.push(item);
         }
