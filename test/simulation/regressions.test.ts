@@ -12,6 +12,14 @@ function history(name: string, parts: Partial<History>) {
 }
 
 describe("no false ending", () => {
+  history("a third party's condition on the group is not the apply of a new spec", {
+    seed: 4328,
+    steps: [
+      { after: 8000, do: "change spec", changes: {} },
+      { after: 1223, do: "meddle", with: "ResourceGroup" },
+    ],
+  });
+
   history("a failed fetch does not block the spec that may mend it, on a sync with no group", {
     seed: 3934,
     steps: [

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { shortfalls } from "./coverage.ts";
-import { describeFinding, historyOf, survey } from "./search.ts";
+import { surveyInWorkers } from "./pool.ts";
+import { describeFinding, historyOf } from "./search.ts";
 import { simulate } from "./simulate.ts";
 
 test("the promises hold through 1,000 histories, which reach every reason and every fault", async () => {
-  const result = await survey(0, 1000);
+  const result = await surveyInWorkers({ from: 0, histories: 1000, workers: 1 });
   expect(result.findings.map(describeFinding), "see one with: npm run soak -- --replay SEED").toEqual([]);
   expect(shortfalls(result)).toEqual([]);
 });

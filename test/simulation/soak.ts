@@ -1,17 +1,12 @@
 // `npm run soak`: plays many histories in worker processes, or one with its trace.
-import { fork } from "node:child_process";
-import { once } from "node:events";
 import { availableParallelism } from "node:os";
-import { fileURLToPath } from "node:url";
 import { InvalidArgumentError, program } from "commander";
-import { temporaryFolder } from "../support/process.ts";
-import { bundle } from "./bundle.ts";
 import { coverageTable, shortfalls } from "./coverage.ts";
 import { PLAIN, type History } from "./history.ts";
-import { abridged, add, describeFinding, emptySurvey, historyOf, shrink, type Survey } from "./search.ts";
+import { surveyInWorkers, type Plan } from "./pool.ts";
+import { abridged, describeFinding, historyOf, shrink } from "./search.ts";
 import { simulate } from "./simulate.ts";
 
-const BATCH = 100;
 const PROGRESS_PERIOD = 15_000;
 /** A smaller run may miss a rare milestone by chance. */
 const ENOUGH_FOR_COVERAGE = 1000;
@@ -32,7 +27,7 @@ const options = program
   .option("--replay <seed>", "play one history, shrunk if it fails, and print every step", whole(0))
   .option("--history <json>", "the same for a history as --replay prints it", (text) => JSON.parse(text) as History)
   .parse()
-  .opts<{ histories: number; from: number; workers: number; replay?: number; history?: History }>();
+  .opts<Plan & { replay?: number; history?: History }>();
 
 async function show(history: History): Promise<boolean> {
   const { violation } = await simulate(history, console.log);
@@ -46,35 +41,18 @@ async function replay(seed: number): Promise<boolean> {
   return show(violation ? await shrink({ ...violation, seed }) : historyOf(seed));
 }
 
-async function soak({ from, histories, workers }: typeof options): Promise<boolean> {
-  const script = await bundle(fileURLToPath(new URL("worker.ts", import.meta.url)), `${temporaryFolder()}/worker.cjs`);
-  const [total, started] = [emptySurvey(), Date.now()];
-  const report = () => {
-    const seconds = Math.round((Date.now() - started) / 1000);
-    console.error(`${total.histories} of ${histories} histories in ${seconds} s, ${total.findings.length} failed`);
-  };
-  let next = from;
-  const work = async () => {
-    const worker = fork(script, { execArgv: ["--max-semi-space-size=64"] });
-    const died = new AbortController();
-    worker.on("exit", () => died.abort());
-    while (next < from + histories) {
-      const [first, count] = [next, Math.min(BATCH, from + histories - next)];
-      next += count;
-      worker.send({ first, count });
-      const [part] = await once(worker, "message", { signal: died.signal }).catch(() =>
-        program.error(`a worker died among the ${count} seeds from ${first}`),
-      );
-      const room = Math.max(FINDINGS_SHOWN - total.findings.length, 0);
-      for (const finding of (part as Survey).findings.slice(0, room)) console.log(describeFinding(finding));
-      add(total, part);
-    }
-    worker.disconnect();
-  };
-  const progress = setInterval(report, PROGRESS_PERIOD);
-  await Promise.all(Array.from({ length: Math.min(workers, Math.ceil(histories / BATCH)) }, work));
-  clearInterval(progress);
-  report();
+async function soak(plan: Plan): Promise<boolean> {
+  const { histories } = plan;
+  const started = Date.now();
+  let reportedAt = started;
+  const total = await surveyInWorkers(plan, ({ histories: done, findings }, part) => {
+    const room = Math.max(FINDINGS_SHOWN - (findings.length - part.findings.length), 0);
+    for (const finding of part.findings.slice(0, room)) console.log(describeFinding(finding));
+    if (done < histories && Date.now() < reportedAt + PROGRESS_PERIOD) return;
+    reportedAt = Date.now();
+    const seconds = Math.round((reportedAt - started) / 1000);
+    console.error(`${done} of ${histories} histories in ${seconds} s, ${findings.length} failed`);
+  });
 
   console.log(coverageTable(total));
   const missed = histories >= ENOUGH_FOR_COVERAGE ? shortfalls(total) : [];

@@ -14,7 +14,11 @@ const TIMERS = [
   "setImmediate",
   "clearImmediate",
 ] as const;
-const FAKE = Object.fromEntries(TIMERS.map((name) => [name, clock[name]]));
+const FAKE = {
+  ...Object.fromEntries(TIMERS.map((name) => [name, clock[name]])),
+  // As in Node, no timeout is shorter than 1 ms.
+  setTimeout: (action: () => void, delay = 0) => clock.setTimeout(action, Math.max(delay, 1)),
+};
 const virtualNow = () => clock.now;
 
 export type Random = () => number;

@@ -12,10 +12,9 @@ export function outlivedGenerations(sync: Json, { specChanges, lastWrites }: Led
   return [...lastWrites].flatMap(([by, time]) => (by < generation && second(time) >= changed ? [by] : []));
 }
 
-/** Whether a new spec was applied without Syncing, and within the second in which it changed. */
+/** Whether a new spec was applied without Syncing, and with no write after the second in which it changed. */
 export function appliedUnseen(sync: Json, { specChanges, lastWrites }: Ledger): boolean {
   const { generation } = sync.metadata;
-  const lastWrite = lastWrites.get(generation);
-  if (generation === 1 || lastWrite === undefined || conditionOf(sync, "Syncing")) return false;
-  return second(lastWrite) === second(specChanges.get(generation)!);
+  if (generation === 1 || conditionOf(sync, "Syncing")) return false;
+  return second(lastWrites.get(generation) ?? 0) <= second(specChanges.get(generation)!);
 }
