@@ -20,12 +20,6 @@ export interface Account {
   readonly objects: readonly { readonly name: string; readonly cause: string }[];
 }
 
-const OTHER_ENDINGS = new Map<number, string>([
-  [EXIT.error, "Error"],
-  [EXIT.undecided, "No answer"],
-  [EXIT.overtaken, "Overtaken"],
-]);
-
 export function accountOf(outcome: Outcome, target: Named): Account {
   const { finding, relevant, kinship, awaited = "" } = outcome;
   const title = finding ? titleOf(finding) : `${kindIn(target.namespace)} ${target.namespace}/${target.name}`;
@@ -33,6 +27,7 @@ export function accountOf(outcome: Outcome, target: Named): Account {
   const verdict = relevant && !behind ? finding?.verdict : undefined;
   const rows = verdict && finding && verdict.reason !== "Succeeded" ? finding.objects() : [];
   const at = finding?.commit && (kinship === "same" || kinship === "later") ? ` at ${shortCommit(finding.commit)}` : "";
+  if (outcome.error) return { word: "Error", subject: title, remarks: [outcome.error], objects: [] };
   const remarks = [
     outcome.absence,
     whereabouts(outcome),
@@ -42,7 +37,7 @@ export function accountOf(outcome: Outcome, target: Named): Account {
     outcome.problem,
   ];
   return {
-    word: verdict?.reason ?? "Waiting",
+    word: outcome.code === EXIT.overtaken ? "Overtaken" : (verdict?.reason ?? "Waiting"),
     subject: `${title}${at}${kinship === "later" ? `, which includes ${shortCommit(awaited)}` : ""}`,
     remarks: remarks.flatMap((remark) => remark || []),
     objects: problemsOf(rows).map((row) => ({
@@ -55,14 +50,13 @@ export function accountOf(outcome: Outcome, target: Named): Account {
 
 /** The account of a wait that is over. */
 export function finalAccountOf(outcome: Outcome, target: Named): Account & { readonly circumstances: string } {
-  const { code, error, finding, elapsed } = outcome;
+  const { code, finding, elapsed } = outcome;
   const account = accountOf(outcome, target);
-  const word = OTHER_ENDINGS.get(code) ?? account.word;
   const live = finding?.origin === "live" && outcome.relevant ? ", judged live" : "";
   const circumstances = `after ${formatDuration(elapsed)}${live}`;
-  if (error) return { ...account, word, circumstances, remarks: [error], objects: [] };
-  const still = code === EXIT.undecided && account.word !== "Waiting" ? [`still ${account.word}`] : [];
-  return { ...account, word, circumstances, remarks: [...still, ...account.remarks] };
+  if (code !== EXIT.undecided) return { ...account, circumstances };
+  const still = account.word !== "Waiting" ? [`still ${account.word}`] : [];
+  return { ...account, word: "No answer", circumstances, remarks: [...still, ...account.remarks] };
 }
 
 /** Where the sync is, if that is not at the awaited commit. */

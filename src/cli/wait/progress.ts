@@ -55,12 +55,12 @@ class Journal implements Progress {
   }
 
   show(outcome: Outcome): void {
-    const { context, finding, kinship, relevant, problem } = outcome;
+    const { context, finding, kinship, relevant, problem, code } = outcome;
     const now = Date.now();
     this.#held.delete(context);
     // Neither is news, and each passes in a moment.
     if (kinship === "asking" || (relevant && finding?.origin === "live" && !finding.current)) return;
-    const key = JSON.stringify([finding?.commit, finding?.current && finding.verdict?.reason, kinship, !problem]);
+    const key = JSON.stringify([finding?.commit, finding?.current && finding.verdict?.reason, kinship, !problem, code]);
     const catchingUp = relevant && !finding?.current;
     // A controller mostly catches up before that is worth a line.
     if (catchingUp && this.#last.get(context)?.key !== key) this.#last.set(context, { key, line: "", at: now });

@@ -34,10 +34,16 @@ export async function wait(name: string, flags: WaitFlags, judgingFlags: readonl
       if (!warned.has(warning)) progress.warn(warning);
       warned.add(warning);
     }
-    progress.show(outcome);
+    if (!outcome.error || setting.several) progress.show(outcome);
   };
 
-  const outcomes = await Promise.all(clusters.map((cluster) => new Vigil(cluster, quest, report).run()));
+  const outcomes = await Promise.all(
+    clusters.map(async (cluster) => {
+      const outcome = await new Vigil(cluster, quest, report).run();
+      if (outcome.error) report(outcome);
+      return outcome;
+    }),
+  );
   progress.close();
   quest.checkout?.close();
   await announce(outcomes, flags, setting);

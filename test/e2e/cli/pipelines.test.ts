@@ -3,10 +3,10 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { ApiProxy, Child, configMap, deployment, findProgram, merge } from "../../support/index.ts";
+import { Child, configMap, deployment, findProgram, merge } from "../../support/index.ts";
 import { setHealth, sha, temporaryFolder } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
-import { firstSync, scene, start } from "./scene.ts";
+import { firstSync, proxyTo, scene, start } from "./scene.ts";
 
 const plane = useControlPlane();
 
@@ -101,8 +101,7 @@ describe("--only and --ignore", () => {
     const { namespace, reconciler, web } = await scene(plane, "live");
     const settings = configMap(namespace, "settings", team("shop"));
     await reconciler.commit(sha(1), [settings, web]);
-    const proxy = await ApiProxy.start(plane);
-    onTestFinished(() => proxy.stop());
+    const proxy = await proxyTo(plane);
     const where = ["-n", namespace, "--kubeconfig", plane.kubeconfig({ server: proxy.server })];
     const wait = (only: string) => start(["wait", "repo-sync", ...where, "--commit", sha(2), "--only", only]);
     const [byLabel, byName] = [wait("team=shop"), wait("ConfigMap/new")];

@@ -1,5 +1,13 @@
 import { onTestFinished } from "vitest";
-import { deployment, Reconciler, runCli, setCondition, spawnCli, startStabilizer } from "../../support/index.ts";
+import {
+  ApiProxy,
+  deployment,
+  Reconciler,
+  runCli,
+  setCondition,
+  spawnCli,
+  startStabilizer,
+} from "../../support/index.ts";
 import type { CliOptions, ControlPlane } from "../../support/index.ts";
 
 export type Origin = "published" | "live";
@@ -55,6 +63,12 @@ export async function scene(plane: ControlPlane, origin: Origin, controllerFlags
     status: (...flags: string[]) => runCli(["status", "--timeout", "80s", ...where, ...flags]),
     wait: (flags: string[], options?: CliOptions) => spawn(["wait", "repo-sync", ...flags], options),
   };
+}
+
+export async function proxyTo(plane: ControlPlane) {
+  const proxy = await ApiProxy.start(plane);
+  onTestFinished(() => proxy.stop());
+  return proxy;
 }
 
 /** Stands in for a controller. */

@@ -3,10 +3,10 @@ import { connect, createServer } from "node:net";
 import { pipeline } from "node:stream";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { runPods } from "../../../demo/pods.ts";
-import { ApiProxy, configMap, deployment, freePort, Reconciler, resourceGroup } from "../../support/index.ts";
+import { configMap, deployment, freePort, Reconciler, resourceGroup } from "../../support/index.ts";
 import { setHealth, sha, statefulSet } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
-import { contexts, firstSync, ORIGINS, publish, READ_SYNCS, scene, start } from "./scene.ts";
+import { contexts, firstSync, ORIGINS, publish, READ_SYNCS, proxyTo, scene, start } from "./scene.ts";
 
 const plane = useControlPlane();
 
@@ -148,8 +148,7 @@ test("a live ending names the cause, in both commands", async () => {
 
 test("a live ending waits for the sync to be read again", async () => {
   const { namespace, reconciler, web } = await scene(plane, "live");
-  const proxy = await ApiProxy.start(plane);
-  onTestFinished(() => proxy.stop());
+  const proxy = await proxyTo(plane);
   await reconciler.commit(sha(1), [web], { ready: false });
   const kubeconfig = plane.kubeconfig({ server: proxy.server });
   const waiting = start(["wait", "repo-sync", "-n", namespace, "--kubeconfig", kubeconfig, "--commit", sha(1)]);
@@ -251,16 +250,16 @@ test("a missing permission is named with its verb and resource", async () => {
 test("with --contexts, a result is kept once reached, and one that is down costs a line", async () => {
   const { namespace, reconciler, web } = await scene(plane, "live");
   await reconciler.commit(sha(1), [web]);
-  const proxy = await ApiProxy.start(plane);
-  onTestFinished(() => proxy.stop());
-  const release = proxy.hold(() => true);
+  const [early, late] = [await proxyTo(plane), await proxyTo(plane)];
+  const release = late.hold(() => true);
   const env = contexts(plane, {
-    early: plane.server,
-    late: proxy.server,
+    early: early.server,
+    late: late.server,
     down: `https://127.0.0.1:${await freePort()}`,
   });
   const waiting = start(["wait", "repo-sync", "-n", namespace, "--contexts", "all", "--commit", sha(1)], env);
   await waiting.waitForOutput(/early: Succeeded/);
+  await early.until(() => early.requests.every(({ ended }) => ended));
   await setHealth(plane.api, web, "failed");
   release();
   const { code, stdout } = await waiting.waitForExit();
