@@ -28,6 +28,7 @@ describe.each(ORIGINS)("%s", (origin) => {
     const failed = await second.waitForExit();
     expect(failed.stdout).toMatch(line("^Failed", 2));
     expect(failed.stdout).toMatch(new RegExp(`Deployment ${namespace}/web\n +.*deadline`, "i"));
+    expect(failed.stdout).not.toContain("before this commit");
     expect(failed.code).toBe(2);
 
     await patient.waitForOutput(line("Failed", 2));
@@ -50,7 +51,14 @@ describe.each(ORIGINS)("%s", (origin) => {
     const [second, third] = [wait(["--commit", sha(2)]), wait(["--commit", sha(3)])];
     await Promise.all([second.waitForOutput(awaiting(1)), third.waitForOutput(awaiting(1))]);
     await reconciler.begin(sha(2), [web]);
-    await setHealth(plane.api, web, "failed");
+    await plane.api.setStatus(web, ({ metadata, status }) => ({
+      ...status,
+      observedGeneration: metadata.generation,
+      conditions: status.conditions.map((failing: object) => ({
+        ...failing,
+        lastTransitionTime: "2020-01-01T00:00:00Z",
+      })),
+    }));
     await reconciler.finish();
     expect(await second.waitForExit()).toMatchObject({ code: 2 });
     expect(second.stdout).toContain("(unhealthy before this commit)");
