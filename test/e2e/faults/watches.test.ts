@@ -24,11 +24,15 @@ describe.concurrent("a watch is 10 s late", () => {
     const scene = await stage(plane, context);
     (await scene.proxy.watchOf(resource)).lag = 10_000;
     const added = deployment(scene.namespace, "added");
-    await scene.reconciler.commit(sha(2), [scene.web, added], { ready: false });
-    await scene.othersCarryOn();
+    // The reply to a write would bring the group up to date.
+    const release = scene.proxy.hold({ verb: "write", resource: "resourcegroups", name: "subject" });
+    await scene.reconciler.begin(sha(2), [scene.web, added]);
     await setHealth(scene.api, scene.web, "ready");
+    await scene.reconciler.finish({ added: { reconcile: "Timeout" } });
+    await scene.othersCarryOn();
     await scene.condition.until("InProgress", { commit: sha(2), message: /^1\/2 ready.*\/added/ });
     context.expect(await endingsOf(scene, 2)).toEqual([]);
+    release();
     await setHealth(scene.api, added, "ready");
     await scene.condition.until("Succeeded", { commit: sha(2) });
     await scene.verify();
@@ -147,8 +151,10 @@ describe.concurrent("a server that talks nonsense", () => {
 
   test("a reply that is JSON but no list does not make every object missing", async (context) => {
     const scene = await stage(plane, context);
-    scene.proxy.on({ verb: "list", resource: "deployments" }, (list) => list.answer(200, '{"status":"ok"}'), 2);
+    const [match, began] = [{ verb: "list", resource: "deployments" } as const, Date.now()];
+    scene.proxy.on(match, (list) => list.answer(200, '{"status":"ok"}'), 2);
     await scene.succeed(2);
+    context.expect(scene.proxy.seen(match, began).length).toBeGreaterThan(2);
     await scene.verify();
     context.expect(await endingsOf(scene, 2)).toEqual(["Succeeded"]);
   });
