@@ -1,4 +1,5 @@
 // The times of whole commands, and what Node costs before it runs anything.
+import { finished } from "node:stream/promises";
 import { BINARY, Child, temporaryFolder, type ControlPlane } from "../test/support/index.ts";
 import { kubeconfigFor } from "./contenders.ts";
 import { PEER_BIN, peerProgram } from "./peer.ts";
@@ -32,12 +33,30 @@ export async function timeHelp(): Promise<{ helpMs: number; nodeMs: number }> {
   return { helpMs: helpMs!, nodeMs: nodeMs! };
 }
 
+export interface StatusTimes {
+  readonly statusMs: number;
+  readonly nomosMs?: number;
+  /** The floor: the lists that any such command needs, side by side on open connections, and not parsed. */
+  readonly listsMs: number;
+}
+
+async function timeLists({ api }: ControlPlane): Promise<number> {
+  const paths = ["/apis/kpt.dev/v1alpha1/resourcegroups", "/apis/configsync.gke.io/v1beta1/reposyncs"];
+  const times: number[] = [];
+  while (times.length < 5) {
+    const startedAt = performance.now();
+    await Promise.all(paths.map(async (path) => finished((await api.open("GET", path)).resume())));
+    times.push(performance.now() - startedAt);
+  }
+  return spreadOf(times).median;
+}
+
 /** Each in its default form, on syncs whose statuses are published. */
-export async function timeStatus(plane: ControlPlane): Promise<{ statusMs: number; nomosMs?: number }> {
+export async function timeStatus(plane: ControlPlane): Promise<StatusTimes> {
   const commands: Command[] = [{ argv: [process.execPath, BINARY, "status"], prints: /Succeeded/ }];
   if (PEER_BIN) commands.push({ argv: [peerProgram("nomos"), "status"], prints: /SYNCED/ });
   const [statusMs, nomosMs] = await race(commands, 5, { KUBECONFIG: kubeconfigFor(plane), HOME: temporaryFolder() });
-  return { statusMs: statusMs!, nomosMs };
+  return { statusMs: statusMs!, nomosMs, listsMs: await timeLists(plane) };
 }
 
 export async function bareNodeMiB(): Promise<number> {

@@ -24,6 +24,7 @@ const COLUMNS: Record<string, Record<string, (figures: Figures) => Cell>> = {
   "Cold start": {
     seconds: ({ coldStart }) => `${coldStart.unfinished ? "over " : ""}${figure(coldStart.seconds)}`,
     "CPU, s": ({ coldStart }) => coldStart.cpuSeconds,
+    "server's CPU, s": ({ coldStart }) => coldStart.serverCpuSeconds,
     reads: ({ coldStart }) => coldStart.reads,
     "status writes": ({ coldStart }) => coldStart.statusWrites,
     Events: ({ coldStart }) => coldStart.events,
@@ -60,6 +61,7 @@ function otherTable({ bareNodeMiB, help, status, rollout }: Results): string {
     ["`stabilizer --help`, ms", help?.helpMs],
     ["`stabilizer status` on fleet, ms", status?.statusMs],
     ["`nomos status` on fleet, ms", status?.nomosMs],
+    ["the server's time for the lists of syncs and groups, ms", status?.listsMs],
     ["rollout: changes of health", rollout?.changes],
     ["rollout: writes of the group", rollout?.groupWrites],
   ];

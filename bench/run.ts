@@ -1,6 +1,6 @@
 // The workloads by name, and what is run on each.
 import { startControlPlane, type ControlPlane, type Stabilizer } from "../test/support/index.ts";
-import { timeHelp, timeStatus } from "./commands.ts";
+import { timeHelp, timeStatus, type StatusTimes } from "./commands.ts";
 import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
 import { measureLeak, type Leak } from "./leak.ts";
 import { PEER_BIN } from "./peer.ts";
@@ -41,7 +41,7 @@ export interface Results {
   machine: { cpu?: string; cores: number; node: string; crds: string };
   bareNodeMiB: number;
   workloads: Partial<Record<ShapeName, Comparison>>;
-  status?: { statusMs: number; nomosMs?: number };
+  status?: StatusTimes;
   help?: { helpMs: number; nodeMs: number };
   rollout?: Rollout;
   leak?: Leak;

@@ -9,6 +9,8 @@ import { inParallel, range, resetStatuses, type Tenant } from "./workloads.ts";
 export interface ColdStart {
   readonly seconds: number;
   readonly cpuSeconds: number;
+  /** Of kube-apiserver and etcd together. */
+  readonly serverCpuSeconds: number;
   /** Gets, lists, watches and discovery. */
   readonly reads: number;
   readonly statusWrites: number;
@@ -39,6 +41,7 @@ export class Session {
   readonly #tenants: readonly Tenant[];
   readonly #contender: Contender;
   readonly #startedAt: number;
+  readonly #serverCpuBefore: number;
 
   private constructor(plane: ControlPlane, tenants: readonly Tenant[], contender: Contender, boards: [Board, Board]) {
     this.#plane = plane;
@@ -46,6 +49,7 @@ export class Session {
     this.#contender = contender;
     [this.groups, this.syncs] = boards;
     this.user = plane.users.withAllRights();
+    this.#serverCpuBefore = this.#serverCpu();
     this.#startedAt = performance.now();
     this.child = contender.start(plane, this.user);
   }
@@ -69,7 +73,7 @@ export class Session {
       delay(patienceSeconds * 1000, undefined, { ref: false }),
     ]);
     const endedAt = times ? Math.max(...times) : performance.now();
-    const cpu = cpuSeconds(this.child);
+    const [cpu, serverCpu] = [cpuSeconds(this.child), this.#serverCpu()];
     if (times) await this.#settle();
     const requests = await this.#plane.audit.requests({ user: this.user.name });
     const all = await this.writes();
@@ -82,6 +86,7 @@ export class Session {
     return {
       seconds: (endedAt - this.#startedAt) / 1000,
       cpuSeconds: cpu,
+      serverCpuSeconds: serverCpu - this.#serverCpuBefore,
       reads: requests.filter(({ verb }) => ["get", "list", "watch"].includes(verb)).length,
       statusWrites: writes.length,
       events: all.length - writes.length,
@@ -172,6 +177,10 @@ export class Session {
     this.groups.stop();
     this.syncs.stop();
     await this.child.stop("SIGKILL");
+  }
+
+  #serverCpu(): number {
+    return cpuSeconds(this.#plane.apiServer!) + cpuSeconds(this.#plane.etcd!);
   }
 
   /** Waits until the program has stopped writing, so that one step's writes are not counted in the next. */
