@@ -44,7 +44,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
-          # See "Resources" in docs/install.md. A CPU limit would only slow the first lists.
+          # See "Sizing" in docs/performance.md. A CPU limit would only slow the first lists.
           resources:
             requests: { cpu: 50m, memory: 128Mi }
             limits: { memory: 512Mi }
