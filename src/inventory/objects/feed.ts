@@ -106,10 +106,9 @@ export class Feed implements SlotFeed {
   #listed(listing: Listing<Sighting>, location: Location): void {
     const { api, cache } = this.#options;
     this.#everListed = true;
+    const everything = this.#options.scope === ALL_NAMESPACES ? this.slots : undefined;
     // Reads that keep failing leave the watch to start over, and to go blind if it fails too.
-    this.#reader ??= new Reader(api, location, cache, this.#options.scope === ALL_NAMESPACES, () =>
-      this.start(location),
-    );
+    this.#reader ??= new Reader(api, location, cache, everything, () => this.start(location));
     cache.absorb(this.slots, listing);
     this.#readNewcomers();
   }

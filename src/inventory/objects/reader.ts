@@ -20,16 +20,23 @@ export class Reader {
   readonly #api: Api;
   readonly #location: Location;
   readonly #cache: KindCache;
-  readonly #clusterWide: boolean;
+  readonly #everything: ReadonlySet<Slot> | undefined;
   readonly #gaveUp: () => void;
   readonly #abort = new AbortController();
   readonly #wanted = new Set<Slot>();
 
-  constructor(api: Api, location: Location, cache: KindCache, clusterWide: boolean, gaveUp: () => void) {
+  /** `everything` is the slots of a watch across the cluster, which shows that we may list there. */
+  constructor(
+    api: Api,
+    location: Location,
+    cache: KindCache,
+    everything: ReadonlySet<Slot> | undefined,
+    gaveUp: () => void,
+  ) {
     this.#api = api;
     this.#location = location;
     this.#cache = cache;
-    this.#clusterWide = clusterWide;
+    this.#everything = everything;
     this.#gaveUp = gaveUp;
   }
 
@@ -46,7 +53,8 @@ export class Reader {
     const slots = [...this.#wanted];
     this.#wanted.clear();
     const namespaces = groupBy(slots, ({ namespace }) => namespace);
-    if (this.#clusterWide && namespaces.size > BY_NAMESPACE) return void this.#read(slots, {});
+    // Such a list vouches for every slot, so groups that ask a moment later need none of their own.
+    if (this.#everything && namespaces.size > BY_NAMESPACE) return void this.#read([...this.#everything], {});
     for (const [namespace, members] of namespaces) {
       if (members.length > BY_NAME) void this.#read(members, { namespace });
       // A list by name rather than a get, since only a list says at which version an object is absent.

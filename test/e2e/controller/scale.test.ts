@@ -1,8 +1,10 @@
 // What keeps a start cheap in a large cluster. Its speed is the benchmark's to show.
-import { expect, test, vi } from "vitest";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ObjectStore } from "../../../src/inventory/objects/object-store.ts";
 import { openApi } from "../../../src/kube/connect.ts";
-import { configMap, inventoryRef, resourceGroup, startStabilizer } from "../../support/index.ts";
+import { tick } from "../../../src/kube/order.ts";
+import { configMap, inventoryRef, resourceGroup, Signal, startStabilizer } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 
 const plane = useControlPlane();
@@ -26,30 +28,53 @@ test("groups are listed in pages that shrink as the groups grow", async () => {
   expect(await limits()).toEqual([2, 2, 2]);
 });
 
-test("objects that are gathered over time are all served by their kind's first list", async ({ onTestFinished }) => {
-  const namespace = await plane.namespace();
-  const objects = await Promise.all(["a", "b"].map((name) => plane.api.create(configMap(namespace, name))));
+/** A store of its own, and a way to wait until slots have been read after some tick. */
+async function openStore() {
   const user = plane.users.withAllRights();
   const api = await openApi({ kubeconfig: plane.kubeconfig({ user }) });
   onTestFinished(() => api.close());
-  const requests = vi.spyOn(api, "request");
   const log = { debug() {}, info() {}, warn() {}, error() {} };
   const store = new ObjectStore(api, { judging: {}, log, causeDelay: 1000, confined: false });
+  const updated = new Signal();
+  const listener = { slotUpdated: () => updated.notify() };
+  const retain = (namespace, name) => {
+    const reference = inventoryRef(configMap(namespace, name));
+    const slot = store.retain(reference, listener);
+    onTestFinished(() => store.release(reference, slot, listener));
+    return slot;
+  };
+  const readAfter = (slots, since) =>
+    updated.until(
+      () => slots.every(({ readAt, sight }) => readAt > since && sight === "live"),
+      () => "the slots to be read",
+    );
+  const lists = () => plane.audit.requests({ user: user.name, verb: "list" });
+  return { store, retain, readAfter, lists, requests: vi.spyOn(api, "request") };
+}
 
-  const seen: Promise<void>[] = [];
+test("objects that are gathered over time are all served by their kind's first list", async () => {
+  const { store, retain, readAfter, lists, requests } = await openStore();
+  const slots = [];
   await store.gather(async () => {
-    for (const reference of objects.map(inventoryRef)) {
-      seen.push(
-        new Promise((resolve) => {
-          const listener = { slotUpdated: () => slot.observation?.uid && resolve() };
-          const slot = store.retain(reference, listener);
-          onTestFinished(() => store.release(reference, slot, listener));
-        }),
-      );
-      await new Promise((resolve) => setImmediate(resolve));
+    for (const name of ["a", "b"]) {
+      slots.push(retain("default", name));
+      await nextTurn();
       expect(requests).not.toHaveBeenCalled();
     }
   });
-  await Promise.all(seen);
-  expect(await plane.audit.requests({ user: user.name, verb: "list" })).toHaveLength(1);
+  await readAfter(slots, 0);
+  expect(await lists()).toHaveLength(1);
+});
+
+test("one list across the cluster serves the namespaces that ask just after it began", async () => {
+  const { retain, readAfter, lists } = await openStore();
+  const slots = Array.from({ length: 30 }, (_, n) => retain(`team-${n}`, "settings"));
+  await readAfter(slots, 0);
+  const since = tick();
+  for (const start of [0, 10, 20]) {
+    for (const slot of slots.slice(start, start + 10)) slot.confirm(since);
+    await nextTurn();
+  }
+  await readAfter(slots, since);
+  expect(await lists()).toHaveLength(2);
 });
