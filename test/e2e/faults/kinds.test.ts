@@ -40,6 +40,16 @@ async function stageWidget(context: TestContext, versions?: string[]) {
   return { scene, ...made };
 }
 
+/** Installs a deleted CRD again for commit 2, and shows that its new object is watched. */
+async function bringBack(scene: Scene, definition: KubeObject, widget: KubeObject) {
+  await installCrd(scene.api, definition);
+  await commitWidget(scene, 2, widget);
+  await scene.condition.until("Succeeded", { commit: sha(2) });
+  await scene.api.setStatus(widget, ready("False"));
+  await scene.condition.until("InProgress");
+  await scene.verify();
+}
+
 describe.concurrent("an aggregated API", () => {
   test("dies under its watch, and comes back", async (context) => {
     const scene = await prepare(plane, context);
@@ -136,12 +146,7 @@ describe.concurrent("a kind", () => {
     const asked = scene.proxy.seen((seen) => seen.code === 404, refused.at);
     context.expect(asked.length).toBeLessThan(seconds + 8);
 
-    await installCrd(scene.api, definition);
-    await commitWidget(scene, 2, widget);
-    await scene.condition.until("Succeeded", { commit: sha(2) });
-    await scene.api.setStatus(widget, ready("False"));
-    await scene.condition.until("InProgress");
-    await scene.verify();
+    await bringBack(scene, definition, widget);
     context.expect(await endingsOf(scene, 2)).toEqual(["Succeeded"]);
   });
 
@@ -150,12 +155,7 @@ describe.concurrent("a kind", () => {
     await scene.reconciler.startCommit(sha(2));
     await scene.api.delete(definition);
     await scene.api.waitForDeletion(definition);
-    await installCrd(scene.api, definition);
-    await commitWidget(scene, 2, widget);
-    await scene.condition.until("Succeeded", { commit: sha(2) });
-    await scene.api.setStatus(widget, ready("False"));
-    await scene.condition.until("InProgress");
-    await scene.verify();
+    await bringBack(scene, definition, widget);
     context.expect(await endingsOf(scene, 2)).toEqual(["Succeeded"]);
   });
 
