@@ -1,7 +1,9 @@
+import { once } from "node:events";
+import http2 from "node:http2";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { parseObject, readLines, readText } from "./body.ts";
 
 const reply = (chunks: Buffer[], headers = {}) => ({ status: 200, headers, body: Readable.from(chunks) });
@@ -31,6 +33,29 @@ test("a compressed reply is read, and one that was cut short is an error", async
   const headers = { "content-encoding": "gzip" };
   expect(await readText(reply([packed], headers))).toBe("größe");
   await expect(readText(reply([packed.subarray(0, -6)], headers))).rejects.toThrow();
+});
+
+test.for([
+  ["plain", "größe", {}],
+  ["compressed", "größe", { "content-encoding": "gzip" }],
+  ["empty", "", {}],
+] as const)("an HTTP/2 reply that arrived whole before we began to read is read: %s", async ([name, text, headers]) => {
+  const server = http2.createServer((_, response) => response.end(name === "compressed" ? gzipSync(text) : text));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const session = http2.connect(`http://127.0.0.1:${server.address().port}`);
+  onTestFinished(() => void (session.destroy(), server.close()));
+  const body = session.request();
+  await vi.waitUntil(() => body.closed, { timeout: 60_000 });
+  expect(await readText({ status: 200, headers, body })).toBe(text);
+});
+
+test.for(["before", "while"])("a reply that is broken off %s we read is an error", async (when) => {
+  const body = new Readable({ read() {} });
+  body.push("{");
+  if (when === "before") await once(body.destroy(), "close");
+  const reading = readText({ status: 200, headers: {}, body });
+  body.destroy();
+  await expect(reading).rejects.toThrow("cut short");
 });
 
 test("an error page is not an object", () => {

@@ -1,4 +1,5 @@
-import { finished, pipeline, type Readable } from "node:stream";
+import type { Readable } from "node:stream";
+import { promisify } from "node:util";
 import { asObject, type JsonObject } from "../../util/json.ts";
 import type { Incoming } from "./exchange.ts";
 
@@ -7,7 +8,11 @@ const NEWLINE = 0x0a;
 /** Passes each chunk on, and resolves at the end. If `onChunk` throws, the stream is given up. */
 function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<void> {
   return new Promise((resolve, reject) => {
-    finished(stream, { writable: false }, (error) => (error ? reject(error) : resolve()));
+    // Not `finished`, which takes an HTTP/2 stream that has arrived whole, and is still unread, for one cut short.
+    const ended = (): void =>
+      stream.readableEnded ? resolve() : reject(stream.errored ?? new Error("the reply was cut short"));
+    if (stream.destroyed || stream.readableEnded) return ended();
+    stream.on("end", resolve).on("error", reject).on("close", ended);
     stream.on("data", (chunk: Buffer) => {
       try {
         onChunk(chunk);
@@ -20,11 +25,11 @@ function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<vo
 }
 
 export async function readText({ headers, body }: Incoming): Promise<string> {
-  const gzipped = headers["content-encoding"] === "gzip";
-  const stream = gzipped ? pipeline(body, (await import("node:zlib")).createGunzip(), () => {}) : body;
   const chunks: Buffer[] = [];
-  await consume(stream, (chunk) => chunks.push(chunk));
-  return Buffer.concat(chunks).toString();
+  await consume(body, (chunk) => chunks.push(chunk));
+  const bytes = Buffer.concat(chunks);
+  if (headers["content-encoding"] !== "gzip") return bytes.toString();
+  return (await promisify((await import("node:zlib")).gunzip)(bytes)).toString();
 }
 
 /** Passes on each whole line. A last line that was cut short is dropped. */
