@@ -116,11 +116,11 @@ async function measure(
     // At ten times the size, only the cold start is compared with stock.
     if (ours || !tenfold) {
       progress("churn");
-      const { cpuSeconds, seconds, writes } = await session.churn();
+      const { cpuSeconds, writes } = await session.churn();
       progress("rest");
       figures.restMillicores = await session.restMillicores();
       // Stock is followed for 30 s longer, and must not be charged for idling through them.
-      figures.churn = { cpuSeconds: cpuSeconds - (seconds * figures.restMillicores) / 1000, writes };
+      figures.churn = { cpuSeconds: cpuSeconds - (contender.lag * figures.restMillicores) / 1e6, writes };
       progress("latency");
       figures.latency = await session.latency();
     }

@@ -119,10 +119,10 @@ export class Session {
   }
 
   /** Updates of a label, spread over all members, from four writers. The count runs until the last is acted on. */
-  async churn(): Promise<{ cpuSeconds: number; seconds: number; writes: number }> {
+  async churn(): Promise<{ cpuSeconds: number; writes: number }> {
     const members = this.#tenants.flatMap((tenant) => tenant.members);
     const since = await this.#plane.audit.mark();
-    const [before, startedAt] = [cpuSeconds(this.child), performance.now()];
+    const before = cpuSeconds(this.child);
     const update = (n: number): Promise<unknown> =>
       // A prime step reaches every kind and sync in proportion.
       this.#plane.api.patch(members[(n * 7919) % members.length]!, {
@@ -131,8 +131,7 @@ export class Session {
     await inParallel(range(CHURN_UPDATES), update, 4);
     await delay(this.#contender.lag);
     await this.#settle();
-    const used = { cpuSeconds: cpuSeconds(this.child) - before, seconds: (performance.now() - startedAt) / 1000 };
-    return { ...used, writes: (await this.writes(since)).length };
+    return { cpuSeconds: cpuSeconds(this.child) - before, writes: (await this.writes(since)).length };
   }
 
   async restMillicores(): Promise<number> {
