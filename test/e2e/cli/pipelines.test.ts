@@ -121,15 +121,8 @@ test("the documented kubectl wait passes only for a commit that has Succeeded", 
   const [, documented = ""] = /--for="(jsonpath=.*)"/.exec(readFileSync("docs/pipelines.md", "utf8")) ?? [];
   const program = await findProgram("kubectl");
   const kubectl = (condition: string, timeout: string) => {
-    const access = ["--kubeconfig", plane.kubeconfig(), "--cache-dir", temporaryFolder(), ...where.slice(2)];
-    const child = new Child(program, [
-      "wait",
-      "reposync/repo-sync",
-      `--for=${condition}`,
-      "--timeout",
-      timeout,
-      ...access,
-    ]);
+    const args = ["wait", "reposync/repo-sync", `--for=${condition}`, "--timeout", timeout, ...where.slice(2)];
+    const child = new Child(program, args, { env: { KUBECONFIG: plane.kubeconfig(), HOME: temporaryFolder() } });
     onTestFinished(() => void child.stop());
     return child;
   };

@@ -74,7 +74,9 @@ test("kubectl runs it as a plugin", async () => {
   await reconciler.commit(sha(1), []);
   const folder = temporaryFolder();
   symlinkSync(BINARY, join(folder, "kubectl-stabilizer"));
-  const env = { PATH: [folder, dirname(process.execPath)].join(delimiter), GITHUB_STEP_SUMMARY: undefined };
+  const PATH = [folder, dirname(process.execPath)].join(delimiter);
+  // Some builds of kubectl ask the server for its version first, and without KUBECONFIG would ask the user's own.
+  const env = { PATH, KUBECONFIG: plane.kubeconfig(), GITHUB_STEP_SUMMARY: undefined };
   const kubectl = await findProgram("kubectl");
   for (const command of ["status", "wait"]) {
     const args = ["stabilizer", command, "repo-sync", "--timeout", "80s", ...where];
