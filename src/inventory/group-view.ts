@@ -89,7 +89,8 @@ export class GroupView implements MemberListener {
 
   /** The group and its subgroups reflect everything that the server had stored by this tick. */
   get readAt(): Tick {
-    return Math.min(...this.#visible().map((handle) => handle.mirror.readAt(handle)));
+    // A blind subgroup's objects are dropped, but those of the group itself stay as they were last read.
+    return Math.min(...[this.#root.handle, ...this.#visible()].map((handle) => handle.mirror.readAt(handle)));
   }
 
   /** Has the group and its subgroups read again, unless they were read after `since`. Listeners hear of the result. */

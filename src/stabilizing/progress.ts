@@ -1,5 +1,5 @@
 import { asObject, asString } from "../util/json.ts";
-import { errorsBeforeApply, errorsOf, type Errors } from "./sync-errors.ts";
+import { errorsOf, reportedWhen, type Errors } from "./sync-errors.ts";
 import { conditionOf, isObserved, isSyncing, type Sync } from "./sync.ts";
 
 /** How far the reconciler has come with a rollout, by the sync alone. */
@@ -59,10 +59,16 @@ export function progressOf(sync: Sync, input: ProgressInput): Progress {
   else if (reasonOf("Reconciling") !== undefined) upheaval = "the reconciler is starting";
   else if (sameCommit && !reported && !input.reapplied) upheaval = UNAPPLIED;
 
+  const errorsIn = (part: Sync): Errors => errorsOf(part, commit, input.partial);
+  const changedAt = sync.specChangedAt ?? 0;
   // Under the same commit, errors are the old spec's until a new apply has ended, or the new spec has failed before one.
-  let errors: Errors = {};
-  if (!sameCommit || (!upheaval && !syncing)) errors = errorsOf(sync, commit, input.partial);
-  else if (upheaval === UNAPPLIED) errors = errorsBeforeApply(sync, commit, sync.specChangedAt ?? Infinity);
+  let errors = sameCommit && (upheaval || syncing) ? {} : errorsIn(sync);
+  if (upheaval === UNAPPLIED) errors = errorsIn(reportedWhen(sync, (time = 0) => time > changedAt));
+  else if (sameCommit && !reported && (errors.fatal ?? errors.passing)) {
+    // Without Syncing, only their time shows that they have stayed through the start of the new apply.
+    errors = errorsIn(reportedWhen(sync, (time = Infinity) => time >= changedAt));
+    if (!(errors.fatal ?? errors.passing)) return stopped;
+  }
   if (errors.fatal) return { ...stopped, blocker: errors.fatal, ended: errors.inApply === true && !syncing };
   if (errors.passing === "rendering") upheaval ??= "rendering is being turned on or off";
   if (upheaval) return { ...stopped, upheaval };

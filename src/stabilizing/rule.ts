@@ -98,9 +98,10 @@ function skipsAwaitDependency({ progress, counts, failuresUnrelated = false }: F
 }
 
 /** Whether the apply that was blocked is being tried again, or has been with a result that we have yet to read. */
-function isRetrying({ progress, groupFresh, group, counts }: Facts): boolean {
+function isRetrying({ progress, groupFresh, group, counts, blindness }: Facts): boolean {
   if (progress.upheaval) return false;
   if (progress.syncing) return true;
+  if (blindness && progress.finished) return false;
   const unread = !groupFresh || counts.loading + counts.unseen + counts.suspect > 0;
   return progress.ended && (unread || group === "open" || (!progress.finished && !progress.awaitsDependency));
 }

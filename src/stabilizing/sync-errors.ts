@@ -14,7 +14,8 @@ export interface Errors {
   readonly dependencies?: readonly string[];
 }
 
-type Stage = "source" | "rendering" | "sync";
+const STAGES = ["source", "rendering", "sync"] as const;
+type Stage = (typeof STAGES)[number];
 
 const FAILED_TO: Readonly<Record<Stage, string>> = {
   source: "the source cannot be read",
@@ -36,7 +37,7 @@ export function errorsOf(sync: Sync, commit: string, partial: boolean): Errors {
   let passing: Errors["passing"];
   let dependencies: Errors["dependencies"];
   let explained = false;
-  for (const stage of ["source", "rendering", "sync"] as const) {
+  for (const stage of STAGES) {
     const section = asObject(sync.status[stage]);
     const errors = asObjects(section.errors);
     // Errors of an older commit stay in their section. A failed fetch has no commit at all.
@@ -62,13 +63,10 @@ export function errorsOf(sync: Sync, commit: string, partial: boolean): Errors {
   return { fatal: describe("the sync failed", count, listed.map(textOf)[0]) };
 }
 
-/** Why the commit could not be fetched or rendered, if the reconciler said so after the given time. */
-export function errorsBeforeApply(sync: Sync, commit: string, after: number): Errors {
-  const recent = (["source", "rendering"] as const).filter(
-    (stage) => (asTime(asObject(sync.status[stage]).lastUpdate) ?? 0) > after,
-  );
-  const status = Object.fromEntries(recent.map((stage) => [stage, sync.status[stage]]));
-  return errorsOf({ ...sync, status, conditions: [] }, commit, false);
+/** The sync with only those sections of its status that were reported at a time that passes the test. */
+export function reportedWhen(sync: Sync, test: (time: number | undefined) => boolean): Sync {
+  const recent = STAGES.filter((stage) => test(asTime(asObject(sync.status[stage]).lastUpdate)));
+  return { ...sync, status: Object.fromEntries(recent.map((stage) => [stage, sync.status[stage]])) };
 }
 
 /** An object's name in the applier's errors. */

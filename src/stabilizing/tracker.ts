@@ -209,7 +209,7 @@ export class SyncTracker implements ViewListener {
     const { view } = this;
     const since = Math.max(rollout.since, view.since);
     const condemning = counts.failed + counts.suspect + counts.rejected + counts.skipped + tally.lingering.size > 0;
-    const wantsGroup = (everything || condemning) && !groupFresh;
+    const wantsGroup = (everything || condemning) && !groupFresh && view.sight.state !== "blind";
     if (wantsGroup) view.confirm(rollout.since);
     const wanted = everything && tally.awaited > 0 ? view.members : [...tally.suspects, ...tally.lingering];
     let reading = false;

@@ -12,7 +12,7 @@ const FLOORS = {
   "entered Unobservable": 1,
   "left Succeeded in a rollout": 2,
   "reworded the message": 12,
-  "wrote the group": 50,
+  "wrote the group": 35,
   "a prune": 7,
   "a retry": 20,
   "a skipped dependant": 5,

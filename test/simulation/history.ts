@@ -42,6 +42,8 @@ export interface Setting {
   /** Extended CRDs key their conditions by type, and declare the fields for generations. */
   crds: "stock" | "extended";
   mode: "sidecar" | "standalone";
+  /** With `never`, no write to the group wakes the sync's pass. */
+  groupStatus: "auto" | "never";
   /** About how long the reconciler takes over one request, and the controller. */
   pace: number;
   latency: number;
@@ -69,6 +71,7 @@ export const PLAIN: Setting = {
   reconciler: "stock",
   crds: "stock",
   mode: "sidecar",
+  groupStatus: "auto",
   pace: 10,
   latency: 2,
   finalizer: 0,
@@ -136,5 +139,6 @@ export const histories = fc
     soak: one(0, 0, 0, 3000),
     deadline: one(0, 1_800_000, 1_800_000, 20_000),
     seed: fc.noShrink(fc.nat(9999)),
+    groupStatus: one("auto", "auto", "auto", "never"),
   })
   .map(plain) as fc.Arbitrary<History>;

@@ -46,6 +46,20 @@ describe("no false ending", () => {
     ],
   });
 
+  history("a group that has gone blind does not block a later commit with its last actuations", {
+    objects: { db: "rejected" },
+    steps: [
+      { after: 15_000, do: "outage", kind: "ResourceGroup", for: 45_000 },
+      { after: 2000, do: "commit", changes: {} },
+    ],
+  });
+
+  history("the old spec's errors do not block the new one's apply, with no Syncing to say so", {
+    reconciler: "tokenless",
+    objects: { worker: "rejected" },
+    steps: [{ after: 15_000, do: "change spec", changes: { worker: "healthy" } }],
+  });
+
   history("an object that ignored mutation and is deleted has Failed, and blocks nothing", {
     objects: { flags: "healthy" },
     steps: [

@@ -57,7 +57,7 @@ class Run {
     this.#trace = trace;
     this.#random = seeded(history.seed + 2e4);
     this.#world = new World(history);
-    this.referee = new Referee(this.#world.store, this.#world.ledger);
+    this.referee = new Referee(this.#world.store, this.#world.ledger, history.groupStatus === "auto");
     this.#faults.lags = { ...history.lags };
     if (trace) this.#world.store.listeners.add((version) => trace(describeVersion(version)));
   }
@@ -122,7 +122,7 @@ class Run {
   }
 
   #start() {
-    const { mode, latency, page, soak, deadline } = this.#history;
+    const { mode, latency, page, soak, deadline, groupStatus } = this.#history;
     const connection = new Connection({
       store: this.#world.store,
       faults: this.#faults,
@@ -144,7 +144,7 @@ class Run {
       judging: {},
       timing: { deadline, soak, grace: 0 },
       concurrency: 4,
-      groupStatus: "auto",
+      groupStatus,
       confined: false,
       causeDelay: 1000,
     });

@@ -22,6 +22,8 @@ export class Ledger {
   readonly failing = new Set<RolloutId>();
   /** When a reconciler of each generation last wrote to the sync or the group. */
   readonly lastWrites = new Map<number, number>();
+  /** The generations whose reconciler has published Syncing. */
+  readonly announced = new Set<number>();
   /** When each generation began. */
   readonly specChanges = new Map<number, number>();
   /** Attempts in a row in which the reconciler lost a write to a conflict. */

@@ -28,10 +28,12 @@ export class Referee {
   violation: Violation | undefined;
   readonly #store: Store;
   readonly #ledger: Ledger;
+  readonly #keepsGroup: boolean;
   #silence: { readonly of: readonly Ref[]; readonly when: string } | undefined;
   #rewordedAt = -Infinity;
 
-  constructor(store: Store, ledger: Ledger) {
+  constructor(store: Store, ledger: Ledger, keepsGroup: boolean) {
+    this.#keepsGroup = keepsGroup;
     this.#store = store;
     this.#ledger = ledger;
   }
@@ -54,7 +56,7 @@ export class Referee {
     const { reached } = this.#ledger;
     if (write.ref === GROUP) {
       reached.add("wrote the group");
-      return this.report(breachOfGroup(write));
+      return this.report(this.#keepsGroup ? breachOfGroup(write) : ["undone field", "the group is another's to keep"]);
     }
     this.report(breachOfSync(write));
     const [old, now] = [conditionOf(write.before, "Stabilizing"), conditionOf(write.after, "Stabilizing")];
@@ -93,7 +95,9 @@ export class Referee {
     const waits = conditionOf(sync, "Stabilizing")?.message.includes("the new spec has not been applied yet");
     const excused = condition !== undefined && waits && appliedUnseen(sync, this.#ledger);
     if (excused) this.#ledger.reached.add("excused: a new spec's apply went unseen");
-    const wrong = (excused ? undefined : condition) ?? (group && isInStep(group) && wrongGroupStatus(this.#store));
+    const wrong =
+      (excused ? undefined : condition) ??
+      (this.#keepsGroup && group && isInStep(group) && wrongGroupStatus(this.#store));
     if (wrong) this.report(["wrong at rest", wrong]);
     return !wrong && !excused;
   }

@@ -5,9 +5,9 @@ import type { Ledger } from "./ledger.ts";
 const second = (time: number) => Math.floor(time / 1000);
 
 /** The earlier generations whose reconciler wrote in the second in which the sync's spec changed, or after it. */
-export function outlivedGenerations(sync: Json, { specChanges, lastWrites }: Ledger): number[] {
+export function outlivedGenerations(sync: Json, { specChanges, lastWrites, announced }: Ledger): number[] {
   const { generation } = sync.metadata;
-  if (sync.status.observedGeneration !== generation) return [];
+  if (sync.status.observedGeneration !== generation || announced.has(generation)) return [];
   const changed = second(specChanges.get(generation)!);
   return [...lastWrites].flatMap(([by, time]) => (by < generation && second(time) >= changed ? [by] : []));
 }

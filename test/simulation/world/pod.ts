@@ -150,11 +150,12 @@ export class Pod {
   }
 
   *#report(report: Report, stored?: () => void): Routine {
-    const { store, dialect } = this.#world;
+    const { store, dialect, ledger } = this.#world;
     const read = store.get(SYNC);
     yield;
     if (dialect.losesConflicts && store.get(SYNC) !== read) throw LOST;
     dialect.report(store, report);
+    if (dialect.tokens) ledger.announced.add(this.#spec.generation);
     stored?.();
   }
 
