@@ -18,7 +18,8 @@ export class Sight {
   readonly namespace: string;
   readonly #log: Log;
   readonly #changed: (previous: SightState) => void;
-  readonly #blindness = new Alarm(() => this.#enter("blind"));
+  readonly #blindness = new Alarm(() => this.#timeOut());
+  #progressAt = -Infinity;
   #state: SightState = "starting";
   #error: ApiError | undefined;
 
@@ -41,6 +42,11 @@ export class Sight {
 
   get problem(): string {
     return this.#error?.message ?? "the API server has not answered";
+  }
+
+  /** Part of the first list has come. One that takes long is not blind for as long as it goes on coming. */
+  progress(): void {
+    this.#progressAt = Date.now();
   }
 
   see(): void {
@@ -70,6 +76,12 @@ export class Sight {
 
   close(): void {
     this.#blindness.cancel();
+  }
+
+  #timeOut(): void {
+    const at = this.#progressAt + BLIND_AFTER;
+    if (this.#state === "starting" && Date.now() < at) this.#blindness.set(at);
+    else this.#enter("blind");
   }
 
   #enter(state: SightState): void {

@@ -224,7 +224,9 @@ export class SyncTracker implements ViewListener {
   /** The first decision waits for the first lists, however large, so that a start costs one write at most. */
   #patienceEnds(reading: boolean, early: boolean, now: number): number {
     this.#undecidedSince = reading || early ? (this.#undecidedSince ?? now) : undefined;
-    return (this.#undecidedSince ?? -Infinity) + (this.#everDecided || !reading ? PATIENCE : BLIND_AFTER);
+    if (this.#everDecided || !reading) return (this.#undecidedSince ?? -Infinity) + PATIENCE;
+    const ends = (this.#undecidedSince ?? now) + BLIND_AFTER;
+    return now >= ends && this.view.members.some(({ sight }) => sight === "starting") ? now + PATIENCE : ends;
   }
 }
 

@@ -89,6 +89,22 @@ describe("no needless write", () => {
   });
 });
 
+test("a restart writes nothing while a first list that takes 45 s is making progress", async () => {
+  const { violation, reached } = await simulate({
+    ...PLAIN,
+    page: 1,
+    objects: { web: "healthy", worker: "healthy", api: "healthy" },
+    steps: [
+      { after: 8000, do: "slow reads", kind: "Deployment", by: 15_000 },
+      { after: 0, do: "restart", down: 0 },
+      { after: 60_000, do: "meddle", with: "RootSync" },
+    ],
+  });
+  expect(violation).toBeUndefined();
+  expect(reached).toContain("entered Succeeded");
+  expect(reached).not.toContain("left Succeeded in a rollout");
+});
+
 describe("right at rest", () => {
   history("an unrelated failure does not turn the wait for a dependency into Blocked", {
     dependency: true,

@@ -60,7 +60,10 @@ export class Feed implements SlotFeed {
       resource: () => location,
       namespace: this.#namespace,
       metadataOnly: cache.metadataOnly,
-      digest: (object) => cache.sight(object, location),
+      digest: (object) => {
+        this.sight.progress();
+        return cache.sight(object, location);
+      },
     }).subscribe((event) => this.#handle(event, location));
   }
 
