@@ -26,6 +26,8 @@ const flags = program.opts<{ workload: typeof WORKLOADS; samples: number; leakFo
 /** Fails now rather than after the first workload. */
 async function prepare(): Promise<void> {
   if (process.platform !== "linux") throw new Error("the benchmark reads /proc, so run it on Linux");
+  // Either would slow or swell bare Node, and so flatter every ratio to it.
+  for (const name of ["NODE_OPTIONS", "NODE_EXTRA_CA_CERTS"]) delete process.env[name];
   if (flags.json) writeFileSync(flags.json, "", { flag: "a" });
   if (!PEER_BIN) return console.error("PEER_BIN is not set, so nothing is compared with stock.");
   await isolate();
