@@ -9,6 +9,12 @@ import { thirdPartyNotices } from "./notices.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
+const staticImportsOnly = {
+  name: "static-imports-only",
+  setup: (build) =>
+    build.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined)),
+};
+
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: { stabilizer: "src/cli/main.ts", index: "src/index.ts" },
@@ -32,6 +38,19 @@ const { metafile } = await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   plugins: [lazyBuiltins, slimClientNode, bundledRulesPlugin],
+  logLevel: "warning",
+});
+// Each file costs the module loader a few milliseconds, so the binary gets its own copy of the small chunks that it
+// needs for every command. They must hold no state, and no class that is tested with instanceof across the two copies.
+await build({
+  entryPoints: ["dist/stabilizer.js"],
+  outfile: "dist/stabilizer.js",
+  allowOverwrite: true,
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  minifyWhitespace: true,
+  plugins: [staticImportsOnly],
   logLevel: "warning",
 });
 chmodSync("dist/stabilizer.js", 0o755);

@@ -7,6 +7,13 @@ import { isBuiltin } from "node:module";
 export const lazyBuiltins = {
   name: "lazy-builtins",
   setup(build) {
+    // Commander needs it only for subcommands that are programs of their own, and we have none.
+    build.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /[\\/]commander[\\/]/.test(importer) ? { path, namespace: "on-demand" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => require(${JSON.stringify(path)})[name] });`,
+    }));
     build.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
       isBuiltin(path) && kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
     );
