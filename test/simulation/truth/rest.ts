@@ -20,18 +20,25 @@ function reasonAtRest(store: Store): string {
   if (isTrue(sync, "Stalled") || errorsOf("source").length + errorsOf("rendering").length > 0) return "Blocked";
 
   const entries: Json[] = group.status.resourceStatuses ?? [];
+  const vanished = skipsFlags(group) && !store.get(REFS.flags);
   const healths = (strategy: string) =>
     entries
-      .filter((entry) => entry.strategy === strategy && (entry.actuation === "Succeeded" || entry.name === "flags"))
+      .filter(
+        (entry) =>
+          entry.strategy === strategy && (entry.actuation === "Succeeded" || (entry.name === "flags" && !vanished)),
+      )
       .map((entry) => healthOf(store.get(entry)));
   const errors = errorsOf("sync");
   const awaited = healthOf(store.get({ kind: "Widget", name: "db" })) === "InProgress";
   if (errors.some(({ errorMessage }) => !awaited || !errorMessage.includes("reconcile timeout"))) return "Blocked";
-  if (skipsFlags(group) && !store.get(REFS.flags)) return "Blocked";
   const [applied, pruned] = [healths("Apply"), healths("Delete")];
-  if (applied.some((health) => health !== "Current" && health !== "InProgress")) return "Failed";
-  if (pruned.some((health) => health !== "NotFound" && health !== "Terminating")) return "Failed";
-  return applied.includes("InProgress") || pruned.includes("Terminating") ? "InProgress" : "Succeeded";
+  const failed =
+    applied.some((health) => health !== "Current" && health !== "InProgress") ||
+    pruned.some((health) => health !== "NotFound" && health !== "Terminating");
+  const rolling = applied.includes("InProgress") || pruned.includes("Terminating");
+  // A skip that no error explains may be for any object that is rolling out.
+  if (vanished && errors.length === 0 && (failed || !rolling)) return "Blocked";
+  return failed ? "Failed" : rolling ? "InProgress" : "Succeeded";
 }
 
 /** With `overdue`, the quiet has outlasted the deadline. */
