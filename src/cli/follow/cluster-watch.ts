@@ -50,17 +50,18 @@ export class ClusterWatch {
   async start(): Promise<void> {
     await this.#registry.start();
     const mirrors = [...this.#registry.syncs.values(), this.#registry.groups.main];
+    const updateAll = (): void => {
+      for (const { sight } of mirrors) if (sight.state === "live") this.#everLive.add(sight);
+      const names = new Map(mirrors.flatMap((mirror) => [...mirror.values()].map((named) => [keyOf(named), named])));
+      for (const named of names.values()) this.#assess(named);
+      this.#announce();
+    };
     for (const mirror of mirrors) {
-      const noteHealth = (): void => {
-        if (mirror.sight.state === "live") this.#everLive.add(mirror.sight);
-        for (const listener of [...this.listeners]) listener();
-      };
       mirror.changes.subscribe((named) => this.#update(named));
-      mirror.health.subscribe(noteHealth);
-      noteHealth();
+      // A live verdict rests on the state of these watches too.
+      mirror.health.subscribe(updateAll);
     }
-    const names = new Map(mirrors.flatMap((mirror) => [...mirror.values()].map((named) => [keyOf(named), named])));
-    for (const named of names.values()) this.#update(named);
+    updateAll();
   }
 
   stop(): void {
@@ -121,7 +122,16 @@ export class ClusterWatch {
     return [...this.#followers.values()].flatMap((followers) => [...followers.values()]);
   }
 
-  #update({ namespace, name }: Named): void {
+  #update(named: Named): void {
+    this.#assess(named);
+    this.#announce();
+  }
+
+  #announce(): void {
+    for (const listener of [...this.listeners]) listener();
+  }
+
+  #assess({ namespace, name }: Named): void {
     const named = { namespace, name };
     const group = this.#registry.groups.main.get(named);
     const owners = new Map<string, Mirror<Sync> | undefined>();
@@ -141,6 +151,5 @@ export class ClusterWatch {
     for (const [uid, follower] of before ?? []) if (!followers.has(uid)) follower.close();
     if (followers.size > 0) this.#followers.set(keyOf(named), followers);
     else this.#followers.delete(keyOf(named));
-    for (const listener of [...this.listeners]) listener();
   }
 }

@@ -167,6 +167,23 @@ test("a live ending waits for the sync to be read again", async () => {
   expect((await waiting.waitForExit()).code).toBe(5);
 });
 
+test("a live wait ends when the last thing that it lacks is the sync's own watch", async () => {
+  const { namespace, reconciler, web } = await scene(plane, "live");
+  const proxy = await proxyTo(plane);
+  await reconciler.commit(sha(1), [web], { ready: false });
+  const kubeconfig = plane.kubeconfig({ server: proxy.server });
+  const waiting = start(["wait", "repo-sync", "-n", namespace, "--kubeconfig", kubeconfig, "--commit", sha(1)]);
+  await waiting.waitForOutput(line("InProgress", 1));
+  const watch = await proxy.watchOf("reposyncs");
+  const mend = proxy.on({ verb: "watch", resource: "reposyncs" }, (next) => next.refuse(503, "ServiceUnavailable"));
+  watch.end();
+  await proxy.until(() => proxy.seen(({ code }) => code === 503).length > 1);
+  await setHealth(plane.api, web, "ready");
+  await waiting.waitForOutput(/confirming that the objects are up to date|cannot be watched/);
+  mend();
+  expect((await waiting.waitForExit()).code).toBe(0);
+});
+
 test("a condition that stays behind gives way to a live verdict", async () => {
   const { reconciler, web, wait } = await scene(plane, "live");
   await publish(reconciler, "Failed", sha(1), "0/1 ready [generation 1]");
