@@ -14,7 +14,9 @@ const SETUPS = [
   { name: "extended-crds", stockGroups: true, flags: [], extend: true },
 ];
 
-describe.skipIf(!PEER_BIN).for(SETUPS)("beside stock Config Sync: $name", ({ name, stockGroups, flags, extend }) => {
+for (const setup of SETUPS) describe.skipIf(!PEER_BIN)(`beside stock Config Sync: ${setup.name}`, () => beside(setup));
+
+function beside({ name, stockGroups, flags, extend }: (typeof SETUPS)[number]) {
   const plane = useControlPlane({ crds: sharedPath("upstream-crds") ? "upstream" : "own" });
   let release;
   beforeAll(async () => void (release = await absorbMetrics()));
@@ -110,4 +112,4 @@ describe.skipIf(!PEER_BIN).for(SETUPS)("beside stock Config Sync: $name", ({ nam
     }
     await context.annotate(`Writes: ${JSON.stringify(tally)}`);
   });
-});
+}

@@ -33,7 +33,8 @@ function overEitherProtocol(protocol: Protocol) {
       resource === "events" && code === 201 && body.includes('"reason":"Succeeded"');
     await proxy.until(() => proxy.seen(announced).length === 21);
     await stabilizer.idle();
-    const watches = proxy.openWatches().length;
+    // Not those that are open, since one may be between two requests.
+    const watches = new Set(proxy.seen({ verb: "watch" }).map((w) => w.resource + w.query.get("fieldSelector"))).size;
     const requests = () => scene.metric("stabilizer_api_requests_total");
     const [began, before, lines] = [Date.now(), await requests(), stabilizer.logs.length];
     const restore = proxy.goDown();
@@ -61,7 +62,8 @@ function overEitherProtocol(protocol: Protocol) {
 
   test("a connection goes silent without closing", async (context) => {
     const scene = await stage(plane, context, { protocol });
-    await scene.proxy.watchOf("deployments");
+    // Over HTTP/1.1 a watch is renewed often, and one that is between two connections is spared.
+    await scene.proxy.until(() => ["deployments", "reposyncs"].every((kind) => scene.proxy.openWatches(kind).length));
     scene.proxy.silence();
     await scene.reconciler.commit(sha(2), [scene.web], { ready: false });
     await scene.condition.until("InProgress", { commit: sha(2) });

@@ -88,12 +88,12 @@ describe.concurrent("an expired version", () => {
 
   test("in a continue token: the list starts over, and no object is taken for missing", async (context) => {
     const scene = await prepare(plane, context);
-    const objects = Array.from({ length: 260 }, (_, n) => configMap(scene.namespace, `page-${n}`));
+    const objects = Array.from({ length: 510 }, (_, n) => configMap(scene.namespace, `page-${n}`));
     await scene.reconciler.commit(sha(1), objects);
     const continued = (seen: Exchange) => seen.query.has("continue");
     scene.proxy.on(continued, (page) => page.refuse(410, "Expired"), 1);
     await scene.start();
-    await scene.condition.until("Succeeded", { message: /^260\/260 ready/ });
+    await scene.condition.until("Succeeded", { message: /^510\/510 ready/ });
     context.expect(scene.proxy.seen(continued).at(0)?.code).toBe(410);
     context.expect(await endingsOf(scene, 1)).toEqual(["Succeeded"]);
     await scene.verify();
@@ -109,11 +109,21 @@ describe.concurrent("429 with Retry-After is obeyed", () => {
     { what: "a write", match: { verb: "write", resource: "reposyncs", name: "subject" } },
   ] as const)("by $what", async ({ match }, context) => {
     const scene = await stage(plane, context);
+    // With the group's part done and seen, the end of the apply calls for one read and one write.
+    await scene.reconciler.begin(sha(2), [scene.web]);
+    await scene.condition.until("InProgress", { commit: sha(2) });
+    await setHealth(scene.api, scene.web, "ready");
+    await scene.reconciler.finishInventory();
+    await scene.settle();
     const watch = await scene.proxy.watchOf("deployments");
     const began = Date.now();
     scene.proxy.on(match, throttle, 2);
-    if (match.verb === "watch") watch.end();
-    await scene.succeed(2);
+    if (match.verb === "watch") {
+      watch.end();
+      await scene.watchIs("broken", DEPLOYMENTS);
+    }
+    await scene.reconciler.finishSync();
+    await scene.condition.until("Succeeded", { commit: sha(2) });
     const requests = scene.proxy.seen(match, began).slice(0, 3);
     context.expect(requests.map(({ code }) => code).slice(0, 2)).toEqual([429, 429]);
     context.expect(Math.min(...gaps(requests))).toBeGreaterThan(2900);
