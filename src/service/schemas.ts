@@ -23,8 +23,9 @@ export class Schemas {
 
   /** Names a kind each time that its schema becomes another. */
   get changes(): Observable<Resource> {
-    const streams = [...this.#mirrors].map(([resource, { changes }]) =>
-      changes.pipe(
+    const streams = [...this.#mirrors].map(([resource, { changes, health }]) =>
+      // What is believed of a CRD also depends on whether its watch is blind.
+      merge(changes, health).pipe(
         startWith(undefined),
         map(() => this.of(resource)),
         distinctUntilChanged((a, b) => a.keyed === b.keyed && a.recordsGeneration === b.recordsGeneration),
