@@ -166,6 +166,18 @@ describe("a new spec under the same commit", () => {
     expect(progress({}, same)).toEqual(FINISHED);
   });
 
+  test.for([
+    ["left by a reconciler that was replaced", 4, 5, false],
+    ["from the second of the change", 5, 5, true],
+    ["of a reconciler that was not replaced", 4, 4, true],
+  ] as const)("with a Syncing %s", ([, reportedAt, reconciledAt, finished]) => {
+    const at = (second: number) => `2026-03-04T05:06:0${second}Z`;
+    const reconciling = { type: "Reconciling", status: "False", lastUpdateTime: at(reconciledAt) };
+    const conditions = [syncing("False", { lastUpdateTime: at(reportedAt) }), reconciling];
+    const managedFields = [{ manager: "kubectl", time: at(5), fieldsV1: { "f:spec": {} } }];
+    expect(progress({ conditions }, same, { managedFields }).finished).toBe(finished);
+  });
+
   test("is not blocked by what the old spec left", () => {
     expect(progress({ ...errors, conditions: [] }, same).blocker).toBeUndefined();
     expect(progress({ ...errors, conditions: [syncing("True")] }, same).blocker).toBeUndefined();

@@ -1,6 +1,6 @@
 import { asObject, asString } from "../util/json.ts";
 import { errorsOf, reportedWhen, type Errors } from "./sync-errors.ts";
-import { conditionOf, isObserved, isSyncing, type Sync } from "./sync.ts";
+import { conditionOf, isObserved, isSyncing, reportOf, type Sync } from "./sync.ts";
 
 /** How far the reconciler has come with a rollout, by the sync alone. */
 export interface Progress {
@@ -53,7 +53,7 @@ export function progressOf(sync: Sync, input: ProgressInput): Progress {
   const stalled = reasonOf("Stalled");
   if (stalled !== undefined && (observed || !sameCommit)) return { ...stopped, blocker: `${STALLED}: ${stalled}` };
 
-  const reported = conditionOf(sync, "Syncing") !== undefined;
+  const reported = reportOf(sync) !== undefined;
   let upheaval: string | undefined;
   if (!observed) upheaval = "the sync's new spec has not been observed yet";
   else if (reasonOf("Reconciling") !== undefined) upheaval = "the reconciler is starting";

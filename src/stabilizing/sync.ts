@@ -1,7 +1,7 @@
 import { FIELD_MANAGER, type SyncKind } from "../inventory/names.ts";
 import { conditionTypesOf, latestTime, managersOf } from "../kube/managed-fields.ts";
 import { identityOf, type Identity } from "../kube/resource.ts";
-import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
 import { readCondition, type Stabilizing } from "./condition.ts";
 import { TIMING_ANNOTATIONS, type Timing } from "./timing.ts";
 
@@ -56,6 +56,18 @@ export function conditionOf(sync: Sync, type: string): JsonObject | undefined {
 
 export function isSyncing(sync: Sync): boolean {
   return conditionOf(sync, "Syncing")?.status === "True";
+}
+
+/**
+ * The `Syncing` condition, unless it is an earlier spec's. Stock removes it when it replaces the reconciler, but not if
+ * the sync was Reconciling already.
+ */
+export function reportOf(sync: Sync): JsonObject | undefined {
+  const syncing = conditionOf(sync, "Syncing");
+  const changedAt = sync.specChangedAt ?? 0;
+  const replaced = (asTime(conditionOf(sync, "Reconciling")?.lastUpdateTime) ?? -1) >= changedAt;
+  const outdated = replaced && syncing?.status === "False" && (asTime(syncing.lastUpdateTime) ?? Infinity) < changedAt;
+  return outdated ? undefined : syncing;
 }
 
 /** The commit that a sync is at, or is working on. `sourceCommit` is its group's annotation. */

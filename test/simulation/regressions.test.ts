@@ -12,6 +12,12 @@ function history(name: string, parts: Partial<History>) {
 }
 
 describe("no false ending", () => {
+  history("a Syncing that stock left in place, since it was Reconciling already, is not the new spec's", {
+    seed: 190,
+    lags: { RootSync: 40 },
+    steps: [{ after: 1000, do: "change spec", changes: {}, quietly: false }],
+  });
+
   history("a third party's condition on the group is not the apply of a new spec", {
     seed: 4328,
     steps: [
@@ -70,6 +76,13 @@ describe("no false ending", () => {
 });
 
 describe("no needless write", () => {
+  history("what was written while the CRDs could not be seen is completed then, not at the next start", {
+    seed: 9136,
+    reconciler: "tokenless",
+    crds: "extended",
+    steps: [{ after: 9, do: "outage", kind: "all", for: 45_000 }],
+  });
+
   history("a group's conditions are not written for their order, on a keyed list", {
     seed: 2216,
     crds: "extended",

@@ -18,6 +18,8 @@ export class Ledger {
   readonly objects = new Map<Name, Deed & { readonly pruned: boolean }>();
   /** The rollout that the cluster and the group have been brought to in full, and the objects that it lists. */
   concluded: (Deed & { readonly members: readonly Name[] }) | undefined;
+  /** Every rollout that has been concluded, whatever came after. */
+  readonly everConcluded = new Set<RolloutId>();
   /** Rollouts that have failed, and have not been reported as mended. */
   readonly failing = new Set<RolloutId>();
   /** When a reconciler of each generation last wrote to the sync or the group. */
@@ -51,6 +53,7 @@ export class Ledger {
   }
 
   conclude(rollout: RolloutId, revision: number, entries: readonly { name: Name }[]) {
+    this.everConcluded.add(rollout);
     const members = entries.map(({ name }) => name);
     this.concluded = { rollout, revision: this.concluded?.revision ?? revision, members };
   }

@@ -81,7 +81,11 @@ export class Referee {
     const under = (generation: number) => falsehoodOf(write, generation, this.#store, this.#ledger);
     const falsehood = under(write.before.metadata.generation);
     if (!falsehood) return;
-    const excused = outlivedGenerations(write.before, this.#ledger).some((generation) => !under(generation));
+    // The new spec's apply may have begun while the patch was on its way.
+    const { commit } = conditionOf(write.after, "Stabilizing");
+    const didSucceed = (generation: number) =>
+      reason === "Succeeded" && this.#ledger.everConcluded.has(rolloutId(commit, generation));
+    const excused = outlivedGenerations(write.before, this.#ledger).some((old) => !under(old) || didSucceed(old));
     if (excused) this.#ledger.reached.add("excused: the old spec's ending");
     else this.report(["false ending", `${reason}, but ${falsehood}`]);
   }

@@ -1,4 +1,5 @@
-import { GROUP, SYNC, type Json } from "../cluster/kinds.ts";
+import { FIELD_MANAGER } from "../../../src/inventory/names.ts";
+import { GROUP, SYNC, timestamp, type Json } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
 import type { Changes, Setting } from "../history.ts";
 import { rolloutId, type Ledger, type RolloutId } from "../truth/ledger.ts";
@@ -82,7 +83,11 @@ export class Pod {
     const { store, ledger, setting, random } = this.#world;
     const before = store.revision;
     const { done, value } = routine.next();
-    const wrote = store.log.slice(before).some(({ ref }) => ref === SYNC || ref === GROUP);
+    // An update that only removes a field leaves no time in managedFields.
+    const dated = ({ manager, time }: Json) => manager !== FIELD_MANAGER && time === timestamp();
+    const wrote = store.log
+      .slice(before)
+      .some(({ ref, object }) => (ref === SYNC || ref === GROUP) && object.metadata.managedFields.some(dated));
     if (wrote) ledger.lastWrites.set(this.#spec.generation, Date.now());
     this.#timer = done ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
   }
