@@ -30,7 +30,10 @@ export function placementsOf(root: Group, access: Access, lookup: Lookup): Place
     const barred = path.find(({ namespace }) => !access(namespace, item.namespace));
     return (
       barred &&
-      without("Unknown", `outside the group's namespace ${barred.namespace}, which is not trusted (--trust-namespace)`)
+      without(
+        "Unknown",
+        `outside the group's namespace ${barred.namespace}, which a standalone controller allows with --trust-namespace`,
+      )
     );
   };
 
