@@ -25,7 +25,8 @@ describe("a cause", () => {
   });
 
   test("reads the same between pulls of a missing image", () => {
-    const error = 'failed to pull and unpack image "docker.io/denied/app:2": docker.io/library/app:2: not found';
+    const error =
+      'failed to pull and unpack image "registry.example/denied/app:2": registry.example/library/app:2: not found';
     const states = [
       waiting("ErrImagePull", error),
       waiting("ImagePullBackOff", `Back-off pulling image "app:2": ErrImagePull: ${error}`),

@@ -41,7 +41,7 @@ describe.runIf(await optionalProgram("kube-controller-manager"))("the cause, wit
     expect(await causeOf(web)).toBeUndefined();
 
     const fresh = (await podsOf(web)).find(({ spec }) => spec.containers[0].image === "app:2")!;
-    const state = { waiting: { reason: "ErrImagePull", message: "docker.io/library/app:2: not found" } };
+    const state = { waiting: { reason: "ErrImagePull", message: "registry.example/library/app:2: not found" } };
     await plane.api.setStatus(fresh, { containerStatuses: [{ name: "app", image: "app:2", state }] });
     expect(await causeOf(web)).toBe(`pod ${fresh.metadata.name} ImagePullBackOff: app:2 not found`);
   });

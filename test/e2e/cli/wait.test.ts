@@ -154,13 +154,18 @@ test("a live ending names the cause, in both commands", async () => {
   }
 });
 
-test("a live ending waits for the sync to be read again", async () => {
+async function waitThroughProxy() {
   const { namespace, reconciler, web } = await scene(plane, "live");
   const proxy = await proxyTo(plane);
   await reconciler.commit(sha(1), [web], { ready: false });
   const kubeconfig = plane.kubeconfig({ server: proxy.server });
   const waiting = start(["wait", "repo-sync", "-n", namespace, "--kubeconfig", kubeconfig, "--commit", sha(1)]);
   await waiting.waitForOutput(line("InProgress", 1));
+  return { reconciler, web, proxy, waiting };
+}
+
+test("a live ending waits for the sync to be read again", async () => {
+  const { reconciler, web, proxy, waiting } = await waitThroughProxy();
   proxy.hold(({ isWatch, url }) => isWatch && url.includes("reposyncs"));
   await reconciler.startCommit(sha(2));
   await setHealth(plane.api, web, "ready");
@@ -168,12 +173,7 @@ test("a live ending waits for the sync to be read again", async () => {
 });
 
 test("a live wait ends when the last thing that it lacks is the sync's own watch", async () => {
-  const { namespace, reconciler, web } = await scene(plane, "live");
-  const proxy = await proxyTo(plane);
-  await reconciler.commit(sha(1), [web], { ready: false });
-  const kubeconfig = plane.kubeconfig({ server: proxy.server });
-  const waiting = start(["wait", "repo-sync", "-n", namespace, "--kubeconfig", kubeconfig, "--commit", sha(1)]);
-  await waiting.waitForOutput(line("InProgress", 1));
+  const { web, proxy, waiting } = await waitThroughProxy();
   const watch = await proxy.watchOf("reposyncs");
   const mend = proxy.on({ verb: "watch", resource: "reposyncs" }, (next) => next.refuse(503, "ServiceUnavailable"));
   watch.end();
