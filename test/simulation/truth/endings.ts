@@ -66,7 +66,10 @@ export function falsehoodOf(write: Write, generation: number, store: Store, ledg
 
   const { concluded } = ledger;
   if (concluded?.rollout !== rollout) return "the reconciler has not applied this rollout in full";
-  if (ledger.failing.has(rollout)) return "the rollout is blocked";
+  // Without Syncing, a re-sync that fails shows at first only in the group, whose watch may lag.
+  const announced = ["source", "rendering", "sync"].some((stage) => sync.status[stage]?.errors?.length > 0);
+  const untold = !announced && believable(GROUP, concluded.revision).some(isWhollyApplied);
+  if (ledger.failing.has(rollout) && !untold) return "the rollout is blocked";
   if (isTrue(sync, "Syncing") || isTrue(sync, "Reconciling")) return "the sync is still at work";
   if (sync.status.lastSyncedCommit !== commit) return "the reconciler has not finished";
   if (!believable(GROUP, concluded.revision).some(isInStep)) return "the group was not read in step since the apply";
@@ -83,6 +86,12 @@ export function falsehoodOf(write: Write, generation: number, store: Store, ledg
 /** Whether the group has `flags` as skipped, with no result. Once it is gone, nothing shows that it ignored mutation. */
 export function skipsFlags({ status }: Json): boolean {
   return status?.resourceStatuses?.some(({ name, reconcile }: Json) => name === "flags" && reconcile === "Skipped");
+}
+
+function isWhollyApplied(group: Json): boolean {
+  return (group.status?.resourceStatuses ?? []).every(
+    ({ actuation }: Json) => !["Pending", "Failed"].includes(actuation),
+  );
 }
 
 export function isInStep({ metadata, status }: Json): boolean {
