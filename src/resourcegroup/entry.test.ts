@@ -56,6 +56,17 @@ test("renews our fields, and keeps every other", () => {
   expect(entry("Apply/Succeeded", seen("Current"), stored)).toStrictEqual(kept);
 });
 
+describe("an entry that is stored", () => {
+  const right = { ...reference("web"), status: "Current", reconcile: "Succeeded", sourceHash: "c0ffee1" };
+  const renewed = (stored) => entry("Apply/Succeeded", seen("Current", { token: COMMIT }), stored);
+
+  test("is not copied if it is right", () => expect(renewed(right)).toBe(right));
+
+  test.for([...Object.keys(right), "conditions"])("is renewed if only its %s is wrong", (field) => {
+    expect(renewed({ ...right, [field]: "stale" })).toStrictEqual(right);
+  });
+});
+
 describe("conditions", () => {
   const stalled = { type: "Stalled", status: "True", reason: "Deadline", message: "now" };
   const failed = seen("Failed", { token: COMMIT }, { conditions: [stalled] });
@@ -91,7 +102,12 @@ describe("conditions", () => {
       { type: "OwnershipOverlap", status: "True", reason: "Overlap", message },
     ]);
     expect(ownership(seen("Current"))).toMatchObject([
-      { type: "OwnershipOverlap", status: "Unknown", reason: "Unknown" },
+      {
+        type: "OwnershipOverlap",
+        status: "Unknown",
+        reason: "Unknown",
+        message: "the object names no owning inventory",
+      },
     ]);
     expect(ownership(seen("Current", { owner: "x".repeat(9000) }))[0].message.length).toBeLessThan(300);
     expect(ownership(seen("Current", { owner: "ours" }))).toBeUndefined();

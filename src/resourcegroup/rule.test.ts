@@ -192,6 +192,7 @@ describe("a subgroup", () => {
 
   test("that is missing is NotFound, and one that is not all seen keeps its entry", () => {
     expect(withChild([finding("/", seen("NotFound"))]).subgroupStatuses).toEqual([{ ...child, status: "NotFound" }]);
+    expect(withChild([]).subgroupStatuses).toEqual([{ ...child, status: "Unknown" }]);
     expect(withChild([finding("/", undefined)]).subgroupStatuses).toEqual([{ ...child, status: "Unknown" }]);
     const subgroupStatuses = [{ ...child, status: "InProgress" }];
     expect(withChild([itself, finding("/", undefined)], { subgroupStatuses }).subgroupStatuses).toEqual(

@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
-import { COMMIT, EARLIER_COMMIT, groupWith } from "../../test/unit/fixtures.ts";
-import { groupStateOf, yardstickOf } from "./evidence.ts";
+import { describe, expect, test } from "vitest";
+import { COMMIT, EARLIER_COMMIT, groupWith, reference, seen } from "../../test/unit/fixtures.ts";
+import { awaitsApplyFailing, dependenciesLive, groupStateOf, yardstickOf } from "./evidence.ts";
 
 const labels = { "app.kubernetes.io/managed-by": "configmanagement.gke.io" };
 const at = (commit) => ({ "configsync.gke.io/source-commit": commit });
@@ -64,4 +64,39 @@ test("an open lock-step is part of a re-sync only while the sync says that it is
     );
   expect(completed(false)).toEqual([true, true, false, false]);
   expect(completed(true)).toEqual([true, true, true, false]);
+});
+
+const tallyOf = (...members): any => ({ members, obstacles: members, standingOf: ({ standing }) => standing });
+
+test.for([
+  [true, ["shop_db_apps_Deployment", "shop_system__reader_rbac.authorization.k8s.io_Role"]],
+  [false, ["shop_db_apps_Deployment", "shop_cache_apps_Deployment"]],
+  [false, ["shop_db_apps_Deployment", "shop_unlisted_apps_Deployment"]],
+  [false, undefined],
+] as const)("dependencies are live: %s, for %j", ([live, dependencies]) => {
+  const tally = tallyOf(
+    { item: reference("db"), standing: "rolling" },
+    { item: reference("system:reader", "Role", "rbac.authorization.k8s.io"), standing: "ready" },
+    { item: reference("cache"), standing: "failed" },
+  );
+  expect(dependenciesLive({ syncing: false, ended: true, finished: false, dependencies }, tally)).toBe(live);
+});
+
+describe("an object is failing while it awaits its apply", () => {
+  const member = (standing, strategy, status) => ({
+    standing,
+    item: { strategy },
+    observation: status && seen(status),
+  });
+
+  test.for([
+    ["pending", "Apply", "Failed", true],
+    ["pending", "Apply", "Terminating", true],
+    ["pending", "Apply", undefined, false],
+    ["pending", "Delete", "Terminating", false],
+    ["suspect", "Apply", "Failed", false],
+  ] as const)("%s, %s, %s: %s", ([standing, strategy, status, failing]) => {
+    const tally = tallyOf(member("pending", "Apply", "InProgress"), member(standing, strategy, status));
+    expect(awaitsApplyFailing(tally)).toBe(failing);
+  });
 });

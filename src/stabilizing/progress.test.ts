@@ -159,6 +159,8 @@ describe("objects held back for a dependency", () => {
 describe("a new spec under the same commit", () => {
   const same = { sameCommit: true };
   const errors = { sync: section(["old values"]) };
+  const at = (second: number) => `2026-03-04T05:06:0${second}Z`;
+  const managedFields = [{ manager: "kubectl", time: at(5), fieldsV1: { "f:spec": {} } }];
 
   test("has not finished until the reconciler has run again", () => {
     expect(progress({ conditions: [] }, same)).toEqual(upheaval("not been applied"));
@@ -171,10 +173,8 @@ describe("a new spec under the same commit", () => {
     ["from the second of the change", 5, 5, true],
     ["of a reconciler that was not replaced", 4, 4, true],
   ] as const)("with a Syncing %s", ([, reportedAt, reconciledAt, finished]) => {
-    const at = (second: number) => `2026-03-04T05:06:0${second}Z`;
     const reconciling = { type: "Reconciling", status: "False", lastUpdateTime: at(reconciledAt) };
     const conditions = [syncing("False", { lastUpdateTime: at(reportedAt) }), reconciling];
-    const managedFields = [{ manager: "kubectl", time: at(5), fieldsV1: { "f:spec": {} } }];
     expect(progress({ conditions }, same, { managedFields }).finished).toBe(finished);
   });
 
@@ -182,6 +182,28 @@ describe("a new spec under the same commit", () => {
     expect(progress({ ...errors, conditions: [] }, same).blocker).toBeUndefined();
     expect(progress({ ...errors, conditions: [syncing("True")] }, same).blocker).toBeUndefined();
     expect(progress({ conditions: [active("Stalled")], observedGeneration: 0 }, same).blocker).toBeUndefined();
+  });
+
+  test.for([
+    ["before its apply", 5, upheaval("not been applied")],
+    ["before its apply", undefined, upheaval("not been applied")],
+    ["before its apply", 6, blocked("the apply failed: x")],
+    ["once its apply has begun", 4, STOPPED],
+    ["once its apply has begun", 5, blocked("the apply failed: x")],
+    ["once its apply has begun", undefined, blocked("the apply failed: x")],
+  ] as const)(
+    "with no Syncing, %s, tells by their time whose the errors of second %s are",
+    ([when, second, expected]) => {
+      const status = { conditions: [], sync: { ...section(["x"]), lastUpdate: second && at(second) } };
+      const reapplied = when !== "before its apply";
+      expect(progress(status, { ...same, reapplied }, { managedFields })).toEqual(expected);
+    },
+  );
+
+  test("needs no such proof from a reconciler that reports, and nor does a new commit", () => {
+    const sync = { ...section(["x"]), lastUpdate: at(4) };
+    expect(progress({ sync }, same, { managedFields })).toEqual(blocked("the apply failed: x"));
+    expect(progress({ sync, conditions: [] }, {}, { managedFields })).toEqual(blocked("the apply failed: x"));
   });
 
   test("is blocked by its own", () => {

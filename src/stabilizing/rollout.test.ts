@@ -53,6 +53,13 @@ describe("whether the commit was applied before, under another spec", () => {
     expect(sameCommit(sync([], { lastSyncedCommit: EARLIER_COMMIT }))).toBe(false);
     expect(sameCommit(undefined)).toBe(false);
   });
+
+  test.for(["source", "rendering", "sync"])("is assumed if %s tried it before the spec changed", (stage) => {
+    const tried = (commit, lastUpdate?) =>
+      sameCommit(sync([], { lastSyncedCommit: EARLIER_COMMIT, [stage]: { commit, lastUpdate } }));
+    expect(tried(COMMIT, at(4))).toBe(true);
+    expect([tried(COMMIT, at(5)), tried(COMMIT), tried(EARLIER_COMMIT, at(4))]).toEqual([false, false, false]);
+  });
 });
 
 describe("a new spec with no Syncing condition has been applied", () => {

@@ -111,6 +111,7 @@ describe("no flapping", () => {
 
   test.for([
     ["a retry that succeeded", {}, "Succeeded"],
+    ["a retry that succeeded unseen", { blindness: "why", groupFresh: false }, "Unobservable"],
     ["a retry that only waits for a dependency", { progress: AWAITING }, "Pending"],
     ["a new reconciler", { progress: { ...UPHEAVAL, syncing: true } }, "Pending"],
     ["errors that went with no apply", { progress: STOPPED }, "Pending"],

@@ -221,6 +221,13 @@ describe("an edited condition", () => {
     expect(priors).toEqual(["Pending", "Pending", "Failed"]);
   });
 
+  test("is what a write left that has had four others since", () => {
+    const unanswered = ["Succeeded", "Failed", "InProgress", "Failed", "InProgress"];
+    const steps = unanswered.map((reason): [any[], string] => [[stored("Pending")], reason]);
+    expect(priorsAfter(...steps.slice(0, 4), [[stored("Succeeded")], "Failed"]).at(-1)).toBe("Succeeded");
+    expect(priorsAfter(...steps, [[stored("Succeeded")], "Failed"]).at(-1)).toBeUndefined();
+  });
+
   test("is ours again once we agree with it", () => {
     const failed: [any[], string] = [[stored("Failed")], "Failed"];
     expect(priorsAfter([[stored("Pending")], "Pending"], failed, failed)).toEqual(["Pending", undefined, "Failed"]);
