@@ -40,15 +40,17 @@ test("objects must be read after both the sync and the group", () => {
 });
 
 test.for([
-  ["ours", "once the apply has ended", yardstick("ready", {}, { ended: true })],
-  ["ours", "once they were seen to be reset", yardstick("ready", { reset: true })],
-  ["ours", "under the commit's annotation", yardstick("ready", {}, {}, COMMIT)],
-  ["unproven", "under the annotation of an unchanged commit", yardstick("ready", { sameCommit: true }, {}, COMMIT)],
-  ["unproven", "with no commit and no annotation", yardstick("ready", { commit: "" }, {}, "")],
-  ["unproven", "during a new commit's upheaval", yardstick("ready", {}, { upheaval: "x" })],
-  ["stale", "until a new spec is applied", yardstick("ready", { sameCommit: true, reset: true }, { upheaval: "x" })],
-  ["stale", "with the lock-step open", yardstick("open", {}, { ended: true })],
-] as const)("actuations are %s %s", ([expected, , { actuations }]) => expect(actuations).toBe(expected));
+  ["ours", "once the apply has ended", "ready", {}, { ended: true }],
+  ["ours", "once they were seen to be reset", "ready", { reset: true }],
+  ["ours", "under the commit's annotation", "ready", {}, {}, COMMIT],
+  ["unproven", "under the annotation of an unchanged commit", "ready", { sameCommit: true }, {}, COMMIT],
+  ["unproven", "with no commit and no annotation", "ready", { commit: "" }, {}, ""],
+  ["unproven", "during a new commit's upheaval", "ready", {}, { upheaval: "x" }],
+  ["stale", "until a new spec is applied", "ready", { sameCommit: true, reset: true }, { upheaval: "x" }],
+  ["stale", "with the lock-step open", "open", {}, { ended: true }],
+] as const)("actuations are %s %s", ([expected, , state, ...rest]) => {
+  expect(yardstick(state, ...rest).actuations).toBe(expected);
+});
 
 test("tokens prove nothing for a group that is behind, or under an unchanged commit while there are actuations", () => {
   expect(yardstick("behind").tokensProve).toBe(false);
