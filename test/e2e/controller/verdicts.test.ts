@@ -48,9 +48,10 @@ describe.concurrent("a Job", () => {
     await setHealth(plane.api, migration, "ready");
     await condition.until("Succeeded");
     await plane.api.delete(migration);
-    const group = await plane.api.waitFor(reconciler.group, (now) => entryOf(now, "migration").status !== "InProgress");
-    expect(entryOf(group, "migration").reconcile).toBe("Succeeded");
+    await plane.api.waitFor(reconciler.group, (now) => entryOf(now, "migration").status === "Current");
     await scenario.settle();
+    const entry = entryOf(await plane.api.get(reconciler.group), "migration");
+    expect(entry).toMatchObject({ status: "Current", reconcile: "Succeeded" });
 
     const since = await plane.audit.mark();
     await scenario.restart();

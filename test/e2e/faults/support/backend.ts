@@ -1,6 +1,7 @@
 // Servers that the API server itself calls: on loopback, at a port that stays ours while they play dead.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer } from "node:https";
+import type { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import type { TestContext } from "vitest";
 import { conditionOf, poll, resource, type ControlPlane } from "../../../support/index.ts";
@@ -14,13 +15,20 @@ const reply = (response: ServerResponse, code: number, body: object) =>
 
 async function startBackend(plane: ControlPlane, { onTestFinished }: TestContext, handler: Handler) {
   let alive = true;
-  const server = createServer(plane.tls, handler).on("connection", (socket) => alive || socket.destroy());
+  // `closeAllConnections` would spare those that are still in their TLS handshake.
+  const sockets: Duplex[] = [];
+  const server = createServer(plane.tls, handler).on("connection", (socket) =>
+    alive ? sockets.push(socket) : socket.destroy(),
+  );
   const port = await listen(server);
-  onTestFinished(() => server.close().closeAllConnections());
   const die = () => {
     alive = false;
-    server.closeAllConnections();
+    for (const socket of sockets.splice(0)) socket.destroy();
   };
+  onTestFinished(() => {
+    server.close();
+    die();
+  });
   return { port, die, revive: () => void (alive = true) };
 }
 
