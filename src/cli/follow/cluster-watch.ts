@@ -30,7 +30,8 @@ export class ClusterWatch {
   readonly #options: WatchOptions;
   /** By namespace and name, then by the uid of the sync or of the lone group. */
   readonly #followers = new Map<string, Map<string, Follower>>();
-  readonly #everLive = new Set<Sight>();
+  /** Watches that have met something other than a refusal. */
+  readonly #excused = new Set<Sight>();
 
   constructor(api: Api, { scope, kinds }: Survey, options: WatchOptions) {
     this.#options = options;
@@ -51,7 +52,9 @@ export class ClusterWatch {
     await this.#registry.start();
     const mirrors = [...this.#registry.syncs.values(), this.#registry.groups.main];
     const updateAll = (): void => {
-      for (const { sight } of mirrors) if (sight.state === "live") this.#everLive.add(sight);
+      for (const { sight } of mirrors) {
+        if (sight.state === "live" || (sight.error && sight.error.code !== 403)) this.#excused.add(sight);
+      }
       const names = new Map(mirrors.flatMap((mirror) => [...mirror.values()].map((named) => [keyOf(named), named])));
       for (const named of names.values()) this.#assess(named);
       this.#announce();
@@ -80,10 +83,10 @@ export class ClusterWatch {
     return [...this.#registry.sights(), ...objects].find(({ error }) => error && error.code !== 410)?.problem;
   }
 
-  /** A watch that was never allowed. One that has worked may be refused for a moment while a server starts. */
+  /** A watch that was refused from the first. After an outage, a server refuses all until it has read its roles. */
   get refusal(): string | undefined {
     const mirrors = [...this.#registry.syncs.values(), this.#registry.groups.main];
-    const sight = mirrors.find(({ sight }) => sight.error?.code === 403 && !this.#everLive.has(sight))?.sight;
+    const sight = mirrors.find(({ sight }) => sight.error?.code === 403 && !this.#excused.has(sight))?.sight;
     return sight && `forbidden to watch ${sight.subject}; ask for list and watch on it`;
   }
 

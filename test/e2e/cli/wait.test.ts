@@ -334,6 +334,19 @@ test("a server that is down at the start is tried again", async () => {
   expect((await waiting.waitForExit()).code).toBe(0);
 });
 
+test("a wait outlasts a server that goes down before a watch has opened, and refuses it as it comes up", async () => {
+  const { namespace, reconciler, web } = await scene(plane, "live");
+  await reconciler.commit(sha(1), [web], { ready: false });
+  const proxy = await proxyTo(plane);
+  const watch = { verb: "watch", resource: "resourcegroups" } as const;
+  proxy.on(watch, (first) => first.refuse(503, "ServiceUnavailable"), 1);
+  proxy.on(watch, (second) => second.refuse(403, "Forbidden"), 1);
+  const waiting = start(["wait", "repo-sync", "-n", namespace], contexts(plane, { restarting: proxy.server }));
+  await proxy.until(() => proxy.seen(watch).length > 1);
+  await setHealth(plane.api, web, "ready");
+  expect(await waiting.waitForExit()).toMatchObject({ code: 0 });
+});
+
 test("a wait outlasts a restart of the API server", async () => {
   const { reconciler, web, wait } = await scene(plane, "live");
   await reconciler.commit(sha(1), [web], { ready: false });
@@ -346,5 +359,8 @@ test("a wait outlasts a restart of the API server", async () => {
   await plane.startApiServer();
   await setHealth(plane.api, web, "ready");
   await publish(reconciler, "Succeeded", sha(1), "1/1 ready [generation 1]");
-  expect([(await live.waitForExit()).code, (await published.waitForExit()).code]).toEqual([0, 0]);
+  for (const waiting of [live, published]) {
+    const { code, stderr } = await waiting.waitForExit();
+    expect(code, stderr).toBe(0);
+  }
 });

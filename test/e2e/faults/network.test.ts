@@ -67,6 +67,8 @@ function overEitherProtocol(protocol: Protocol) {
     scene.proxy.silence();
     await scene.reconciler.commit(sha(2), [scene.web], { ready: false });
     await scene.condition.until("InProgress", { commit: sha(2) });
+    // Over HTTP/1.1 each watch notices by itself, and a read can bring the commit before this one does.
+    await scene.stabilizer.waitForLog(({ watch, msg }) => watch === SYNCS && msg === "watch recovered");
     await scene.verify();
     context.expect(await endingsOf(scene, 2)).toEqual([]);
     context.expect(scene.logged(SYNCS)).toEqual(["watch broken", "watch recovered"]);
