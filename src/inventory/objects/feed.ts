@@ -35,6 +35,9 @@ export class Feed implements SlotFeed {
   /** Set from the first list until the watch stops. */
   #reader: Reader | undefined;
   #everListed = false;
+  #abort = new AbortController();
+  /** What the watch has said since the list that is still being taken in. */
+  #backlog: (() => void)[] | undefined;
 
   constructor(options: FeedOptions) {
     this.#options = options;
@@ -70,8 +73,7 @@ export class Feed implements SlotFeed {
   /** The kind does not exist, and so neither do its objects. */
   unserved(since: Tick): void {
     this.#halt();
-    this.#options.cache.absorb(this.slots, { items: [], resourceVersion: "", startedAt: since });
-    this.sight.see();
+    this.#absorb({ items: [], resourceVersion: "", startedAt: since }, () => this.sight.see());
   }
 
   stop(): void {
@@ -88,9 +90,13 @@ export class Feed implements SlotFeed {
     this.#subscription?.unsubscribe();
     this.#reader?.stop();
     this.#reader = undefined;
+    this.#abort.abort();
+    this.#abort = new AbortController();
+    this.#backlog = undefined;
   }
 
   #handle(event: WatchEvent<Sighting>, location: Location): void {
+    if (this.#backlog) return void this.#backlog.push(() => this.#handle(event, location));
     switch (event.type) {
       case "listed":
         return this.#listed(event, location);
@@ -112,8 +118,16 @@ export class Feed implements SlotFeed {
     const everything = this.#options.scope === ALL_NAMESPACES ? this.slots : undefined;
     // Reads that keep failing leave the watch to start over, and to go blind if it fails too.
     this.#reader ??= new Reader(api, location, cache, everything, () => this.start(location));
-    cache.absorb(this.slots, listing);
-    this.#readNewcomers();
+    this.#absorb(listing, () => this.#readNewcomers());
+  }
+
+  #absorb(listing: Listing<Sighting>, then: () => void): void {
+    const { signal } = this.#abort;
+    const backlog = (this.#backlog = [then]);
+    void this.#options.cache.absorb(this.slots, listing, signal).then(() => {
+      if (!signal.aborted) this.#backlog = undefined;
+      for (const step of backlog) if (!signal.aborted) step();
+    });
   }
 
   /** Slots that came after the list began were not looked for in it. */

@@ -21,6 +21,9 @@ export interface CacheOptions {
   readonly follow: (slot: Slot, observation: Observation) => Observation;
 }
 
+/** About 20 ms of work. */
+const SLOTS_PER_TURN = 5000;
+
 /** The slots of one kind. Lists and events may arrive in any order: a slot only ever moves forward. */
 export class KindCache {
   readonly namespaces = new Map<string, Map<string, Slot>>();
@@ -57,20 +60,23 @@ export class KindCache {
     return { slot, version, observation: known ?? this.#observe(object, location, slot) };
   }
 
-  /** Takes in a list that covered the given slots. Those that it does not hold are absent. */
-  absorb(covered: Iterable<Slot>, { items, resourceVersion, startedAt }: Listing<Sighting>): void {
-    const found = new Map(items.map((sighting) => [sighting.slot, sighting]));
-    for (const slot of covered) {
-      const sighting = found.get(slot);
-      if (!slot.feed || (!sighting && slot.createdAt > startedAt)) continue;
-      const version = sighting?.version ?? resourceVersion;
-      // The same version may have been judged again since, by the clock or with its cause.
-      const repeated = sighting !== undefined && version !== "" && version === slot.version && slot.last?.uid !== "";
-      const newer = !repeated && supersedes(startedAt, version, slot);
-      const changed = newer && this.#set(slot, sighting?.observation ?? absence(slot.last), version);
-      slot.readAt = Math.max(slot.readAt, startedAt);
-      slot.notify(changed);
+  /**
+   * Takes in a list that covered the given slots. Those that it does not hold are absent. A long one is taken in
+   * over several turns of the event loop, until the signal aborts, so to its later slots it is a list that came late.
+   */
+  async absorb(covered: Iterable<Slot>, listing: Listing<Sighting>, signal: AbortSignal): Promise<void> {
+    const found = new Map(listing.items.map((sighting) => [sighting.slot, sighting]));
+    const slots = [...covered];
+    const { startedAt } = listing;
+    // Those that wait their turn need no read of their own.
+    const waiting = slots.slice(SLOTS_PER_TURN).filter((slot) => Math.max(slot.readingAt, slot.createdAt) < startedAt);
+    for (const slot of waiting) slot.readingAt = startedAt;
+    for (let from = 0; from < slots.length; from += SLOTS_PER_TURN) {
+      if (from > 0) await new Promise((resolve) => setImmediate(resolve));
+      if (signal.aborted) break;
+      for (const slot of slots.slice(from, from + SLOTS_PER_TURN)) this.#absorb(slot, found.get(slot), listing);
     }
+    for (const slot of waiting) if (slot.readingAt === startedAt) slot.readingAt = 0;
   }
 
   /** Takes in an event. */
@@ -85,6 +91,17 @@ export class KindCache {
     }
     const observation = this.#observe(object, location, slot);
     if (this.#set(slot, deleted ? absence(observation) : observation, version)) slot.notify(true);
+  }
+
+  #absorb(slot: Slot, sighting: Sighting | undefined, { resourceVersion, startedAt }: Listing<Sighting>): void {
+    if (!slot.feed || (!sighting && slot.createdAt > startedAt)) return;
+    const version = sighting?.version ?? resourceVersion;
+    // The same version may have been judged again since, by the clock or with its cause.
+    const repeated = sighting !== undefined && version !== "" && version === slot.version && slot.last?.uid !== "";
+    const newer = !repeated && supersedes(startedAt, version, slot);
+    const changed = newer && this.#set(slot, sighting?.observation ?? absence(slot.last), version);
+    slot.readAt = Math.max(slot.readAt, startedAt);
+    slot.notify(changed);
   }
 
   #set(slot: Slot, observation: Observation, version: string): boolean {

@@ -78,7 +78,7 @@ export class Reader {
           (object) => this.#cache.sight(object, location),
           signal,
         );
-        if (!signal.aborted) this.#cache.absorb(slots, listing);
+        await this.#cache.absorb(slots, listing, signal);
         break;
       } catch (error) {
         await sleep(backoff.next(retryAfterOf(error)), signal);
