@@ -7,7 +7,7 @@ export interface ClusterFlags {
   readonly context?: string;
 }
 
-export interface JudgingFlags {
+export interface HealthFlags {
   readonly rules?: string[];
   readonly kstatusOnly?: boolean;
   readonly deadline: number;
@@ -21,7 +21,7 @@ export function addClusterFlags(command: Command): Command {
     .option("--context <name>", "kubeconfig context (default: the current one)");
 }
 
-export function addJudgingFlags(command: Command): Command {
+export function addHealthFlags(command: Command): Command {
   return command
     .option("--rules <file>", "health rules in CEL (repeatable)", repeatable)
     .option("--kstatus-only", "judge by plain kstatus, without bundled rules and conventions")

@@ -1,4 +1,4 @@
-import { SYSTEM_NAMESPACE } from "./names.ts";
+import { SYSTEM_NAMESPACE } from "../configsync/names.ts";
 
 /** Whether a group in one namespace may learn about objects in another. A cluster-scoped object's namespace is empty. */
 export type Access = (groupNamespace: string, objectNamespace: string) => boolean;

@@ -1,5 +1,5 @@
 import { isObject } from "../util/json.ts";
-import { judge } from "./judge.ts";
+import { compute } from "./compute.ts";
 import type { Verdict } from "./verdict.ts";
 
 export interface ComputeStatusOptions {
@@ -13,6 +13,6 @@ export interface ComputeStatusOptions {
 export function computeStatus(object: object, options: ComputeStatusOptions = {}): Verdict {
   if (!isObject(object)) return { status: "Unknown", message: "not a Kubernetes object", basis: "kstatus" };
   const now = Number(options.now ?? Date.now());
-  const { status, message, basis, field } = judge(object, { now, kstatusOnly: options.kstatusOnly });
+  const { status, message, basis, field } = compute(object, { now, kstatusOnly: options.kstatusOnly });
   return field === undefined ? { status, message, basis } : { status, message, basis, field };
 }

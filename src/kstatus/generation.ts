@@ -1,9 +1,9 @@
 import { asObject, type JsonObject } from "../util/json.ts";
-import { judgement } from "./judgements.ts";
-import type { Basis, Judgement } from "./verdict.ts";
+import { resultOf } from "./results.ts";
+import type { Basis, Result } from "./verdict.ts";
 
-export function notObserved(basis: Basis, generation: number, field: string): Judgement {
-  return judgement("InProgress", basis, `generation ${generation} is not observed yet`, field);
+export function notObserved(basis: Basis, generation: number, field: string): Result {
+  return resultOf("InProgress", basis, `generation ${generation} is not observed yet`, field);
 }
 
 /** A generation, which some APIs write as a string. More digits than a counter reaches make it a hash. */
@@ -17,7 +17,7 @@ export function generationOf(object: JsonObject): number | undefined {
 }
 
 /** InProgress if `status.observedGeneration` is not the object's generation. */
-export function checkObserved(object: JsonObject, basis: Basis): Judgement | undefined {
+export function checkObserved(object: JsonObject, basis: Basis): Result | undefined {
   const generation = generationOf(object);
   const observed = asGeneration(asObject(object.status).observedGeneration) ?? generation;
   if (generation === undefined || observed === generation) return undefined;

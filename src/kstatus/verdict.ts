@@ -19,15 +19,15 @@ export interface Verdict {
 }
 
 /** A verdict, with what a watcher needs to keep it true after dropping the object. Holds no part of the object. */
-export interface Judgement extends Verdict {
+export interface Result extends Verdict {
   /** For the group's status: kstatus's conditions if Failed, or a Config Connector object's own if not Current. */
   readonly conditions?: readonly VerdictCondition[];
   /** What the verdict becomes at the time `at` (ms since the epoch), if the object has not changed by then. */
-  readonly next?: { readonly at: number; readonly judgement: Judgement };
+  readonly next?: { readonly at: number; readonly result: Result };
   /** For an unbound claim: the verdict that holds if its class binds on first consumer. */
-  readonly ifFirstConsumer?: { readonly storageClass: string; readonly judgement: Judgement };
+  readonly ifFirstConsumer?: { readonly storageClass: string; readonly result: Result };
   /** The object has done its work and will be removed for that: a completed Job with a TTL. */
   readonly expiring?: boolean;
   /** To pass back in `JudgeOptions.memory` with the object's next version. */
-  readonly memory?: unknown;
+  readonly previousVersion?: unknown;
 }

@@ -1,10 +1,10 @@
 import { asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import type { Api } from "./api.ts";
 import { ApiError, hasCode } from "./errors.ts";
-import { tick, type Tick } from "./order.ts";
+import { nextSeq, type Seq } from "./cache/sequence.ts";
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
 
-export interface Selection {
+export interface ListOptions {
   /** Undefined or empty for the whole cluster. */
   readonly namespace?: string;
   readonly labelSelector?: string;
@@ -18,13 +18,13 @@ export interface Selection {
 }
 
 /** Reduces an object to what is kept of it, or to undefined to drop it. */
-export type Digest<T> = (object: JsonObject) => T | undefined;
+export type Transform<T> = (object: JsonObject) => T | undefined;
 
 export interface Listing<T> {
   readonly items: T[];
   readonly resourceVersion: string;
   /** The listing reflects everything that the server had stored by then. */
-  readonly startedAt: Tick;
+  readonly startedSeq: Seq;
 }
 
 const RESTARTS = 2;
@@ -33,14 +33,14 @@ const RESTARTS = 2;
 export async function list<T>(
   api: Api,
   resource: Resource,
-  selection: Selection,
-  digest: Digest<T>,
+  listOptions: ListOptions,
+  transform: Transform<T>,
   signal?: AbortSignal,
 ): Promise<Listing<T>> {
-  const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = metadataOnly ? 500 : 250 } = selection;
+  const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = metadataOnly ? 500 : 250 } = listOptions;
   const sizeAfter = typeof pageSize === "number" ? () => pageSize : pageSize;
   for (let attempt = 0; ; attempt++) {
-    const startedAt = tick();
+    const startedSeq = nextSeq();
     const items: T[] = [];
     let token = "";
     let size = sizeAfter([]);
@@ -60,12 +60,12 @@ export async function list<T>(
         const objects = asObjects(page.items);
         size = sizeAfter(objects);
         for (const object of objects) {
-          const item = digest(object);
+          const item = transform(object);
           if (item !== undefined) items.push(item);
         }
         const metadata = asObject(page.metadata);
         token = asString(metadata.continue);
-        if (!token) return { items, startedAt, resourceVersion: asString(metadata.resourceVersion) };
+        if (!token) return { items, startedSeq, resourceVersion: asString(metadata.resourceVersion) };
       }
     } catch (error) {
       if (!token || !hasCode(error, 410) || attempt === RESTARTS) throw error;

@@ -2,10 +2,10 @@ import { Observable } from "rxjs";
 import { Backoff } from "../util/backoff.ts";
 import { messageOf } from "../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../util/json.ts";
-import { Alarm, sleep } from "../util/timers.ts";
+import { ResettableTimer, sleep } from "../util/timers.ts";
 import type { Api } from "./api.ts";
 import { ApiError, errorFromStatus, hasCode } from "./errors.ts";
-import { list, type Digest, type Listing, type Selection } from "./list.ts";
+import { list, type Transform, type Listing, type ListOptions } from "./list.ts";
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
 
 export type WatchEvent<T> =
@@ -16,11 +16,11 @@ export type WatchEvent<T> =
   | { readonly type: "live" }
   | { readonly type: "error"; readonly phase: "list" | "watch"; readonly error: ApiError };
 
-export interface WatchOptions<T> extends Selection {
+export interface WatchOptions<T> extends ListOptions {
   /** Asked before each list, since a kind can move to another version. */
   readonly resource: () => Resource | Promise<Resource>;
   /** Applied to listed objects. */
-  readonly digest: Digest<T>;
+  readonly transform: Transform<T>;
 }
 
 /** A watch that ends where it began sooner than this has failed, and one that follows a failure must last this long. */
@@ -51,7 +51,7 @@ class Watcher<T> {
   readonly #emit: (event: WatchEvent<T>) => void;
   readonly #abort = new AbortController();
   readonly #backoff = new Backoff(800, 6000);
-  readonly #proven = new Alarm(() => this.#becomeLive());
+  readonly #wasCurrent = new ResettableTimer(() => this.#becomeLive());
   #position: Position | undefined;
   #state: "starting" | "live" | "broken" = "starting";
   #liveSince = 0;
@@ -69,7 +69,7 @@ class Watcher<T> {
   stop(): void {
     this.#abort.abort();
     this.#request?.abort();
-    this.#proven.cancel();
+    this.#wasCurrent.cancel();
   }
 
   async run(): Promise<void> {
@@ -110,7 +110,7 @@ class Watcher<T> {
   async #list(): Promise<void> {
     const resource = await this.#options.resource();
     if (this.#abort.signal.aborted) return;
-    const listing = await list(this.#api, resource, this.#options, this.#options.digest, this.#abort.signal);
+    const listing = await list(this.#api, resource, this.#options, this.#options.transform, this.#abort.signal);
     this.#position = { resource, version: listing.resourceVersion };
     this.#emit({ type: "listed", ...listing });
   }
@@ -123,7 +123,7 @@ class Watcher<T> {
     const request = (this.#request = new AbortController());
     let events = 0;
     let heardAt = started;
-    const silence: Alarm = new Alarm(() => {
+    const silence: ResettableTimer = new ResettableTimer(() => {
       if (Date.now() < heardAt + LONGEST_SILENCE) silence.set(heardAt + LONGEST_SILENCE);
       else request.abort();
     });
@@ -147,7 +147,7 @@ class Watcher<T> {
           opened: () => {
             silence.set(heardAt + LONGEST_SILENCE);
             if (this.#state === "starting") this.#becomeLive();
-            else if (this.#state === "broken") this.#proven.set(Date.now() + SHORTEST_WATCH);
+            else if (this.#state === "broken") this.#wasCurrent.set(Date.now() + SHORTEST_WATCH);
           },
           line: (text) => {
             heardAt = Date.now();
@@ -159,7 +159,7 @@ class Watcher<T> {
       if (!request.signal.aborted || this.#abort.signal.aborted) throw error;
     } finally {
       silence.cancel();
-      this.#proven.cancel();
+      this.#wasCurrent.cancel();
     }
     if ((events === 0 || position.version === from) && Date.now() - started < SHORTEST_WATCH) {
       throw new ApiError(0, "WatchEnded", "the watch ended as soon as it began");

@@ -5,9 +5,15 @@ import { entryFor } from "./entry.ts";
 const WHOLE = { conditions: true, sourceHash: true };
 const lastTransitionTime = "2026-03-04T05:06:07Z";
 
-function entry(work: string, observation, stored = {}, inventoryId = "", detail = WHOLE): any {
+function entry(work: string, objectStatus, stored = {}, inventoryId = "", detail = WHOLE): any {
   const [strategy, actuation] = work.split("/");
-  return entryFor({ ...reference("web"), strategy, actuation, entry: stored }, observation, inventoryId, detail, NOW);
+  return entryFor(
+    { ...reference("web"), strategy, actuation, resourceStatus: stored },
+    objectStatus,
+    inventoryId,
+    detail,
+    NOW,
+  );
 }
 
 const VERDICTS = ["Current", "InProgress", "Failed", "Terminating", "NotFound", "Unknown"];
@@ -96,7 +102,7 @@ describe("conditions", () => {
   });
 
   test("report an object of another inventory, or of none", () => {
-    const ownership = (observation) => entry("/", observation, {}, "ours").conditions;
+    const ownership = (objectStatus) => entry("/", objectStatus, {}, "ours").conditions;
     const message = expect.stringMatching(/inventory theirs$/);
     expect(ownership(seen("Current", { owner: "theirs" }))).toMatchObject([
       { type: "OwnershipOverlap", status: "True", reason: "Overlap", message },

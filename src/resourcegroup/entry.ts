@@ -1,5 +1,5 @@
-import type { Item } from "../inventory/group.ts";
-import type { Observation } from "../inventory/objects/observation.ts";
+import type { InventoryEntry } from "../configsync/group.ts";
+import type { ObjectStatus } from "../inventory/status-watcher/object-status.ts";
 import type { Status, VerdictCondition } from "../kstatus/verdict.ts";
 import { asObjects, asString, timestamp, type JsonObject } from "../util/json.ts";
 
@@ -26,8 +26,14 @@ const AFTER_DELETE: Readonly<Partial<Record<Status, string>>> = {
 };
 
 /** An object's entry in `status.resourceStatuses`: the stored one, with the fields that are the controller's renewed. */
-export function entryFor(item: Item, seen: Observation, inventoryId: string, detail: Detail, now: number): JsonObject {
-  const { group, kind, namespace, name, entry: stored = {} } = item;
+export function entryFor(
+  item: InventoryEntry,
+  seen: ObjectStatus,
+  inventoryId: string,
+  detail: Detail,
+  now: number,
+): JsonObject {
+  const { group, kind, namespace, name, resourceStatus: stored = {} } = item;
   const status = statusFor(item, seen);
   const reconcile = reconcileFor(item, seen) ?? stored.reconcile;
   const hash = detail.sourceHash && seen.token ? seen.token.slice(0, 7) : undefined;
@@ -49,24 +55,27 @@ export function entryFor(item: Item, seen: Observation, inventoryId: string, det
 }
 
 /** A verdict says nothing about a change that was not made, unless the object is gone or is never changed. */
-function statusFor({ actuation }: Item, { judgement: { status }, ignoresMutation }: Observation): Status {
+function statusFor({ actuation }: InventoryEntry, { result: { status }, ignoresMutation }: ObjectStatus): Status {
   const telling = !actuation || actuation === "Succeeded" || status === "NotFound" || status === "Terminating";
   return telling || ignoresMutation ? status : "Unknown";
 }
 
 /** Undefined where the stored value stays. */
-function reconcileFor({ strategy, actuation }: Item, { judgement, ignoresMutation }: Observation): string | undefined {
+function reconcileFor(
+  { strategy, actuation }: InventoryEntry,
+  { result, ignoresMutation }: ObjectStatus,
+): string | undefined {
   if (strategy !== "Apply" && strategy !== "Delete") return undefined;
   if (actuation === "Pending") return "Pending";
   if (actuation === "Succeeded" || (actuation === "Skipped" && strategy === "Apply" && ignoresMutation)) {
-    return (strategy === "Apply" ? AFTER_APPLY : AFTER_DELETE)[judgement.status];
+    return (strategy === "Apply" ? AFTER_APPLY : AFTER_DELETE)[result.status];
   }
   return actuation === "Skipped" || actuation === "Failed" ? "Skipped" : undefined;
 }
 
-function conditionsFor({ judgement, uid, owner }: Observation, inventoryId: string): VerdictCondition[] {
-  const conditions = [...(judgement.conditions ?? [])];
-  if (judgement.status === "Unknown") conditions.push(unobservable(judgement.message));
+function conditionsFor({ result, uid, owner }: ObjectStatus, inventoryId: string): VerdictCondition[] {
+  const conditions = [...(result.conditions ?? [])];
+  if (result.status === "Unknown") conditions.push(unobservable(result.message));
   if (uid && owner !== inventoryId) {
     const type = "OwnershipOverlap";
     conditions.push(

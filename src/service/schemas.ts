@@ -1,31 +1,31 @@
 import { distinctUntilChanged, filter, firstValueFrom, map, merge, skip, startWith, type Observable } from "rxjs";
-import { GROUPS } from "../inventory/names.ts";
+import { GROUPS } from "../configsync/names.ts";
 import type { Api } from "../kube/api.ts";
 import { STOCK_SCHEMA, type StatusSchema } from "../kube/conditions.ts";
-import { Mirror } from "../kube/mirror.ts";
+import { Informer } from "../kube/cache/informer.ts";
 import { CRDS, identityOf, nameSelector, type Identity, type Resource } from "../kube/resource.ts";
 import { crdNameOf, fieldSchema, isKeyedByType } from "../kube/schema.ts";
-import type { Sight } from "../kube/sight.ts";
+import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 
 /** Follows the CRDs of the kinds that we write. One that cannot be read is taken to be stock, which is always safe. */
 export class Schemas {
-  readonly #mirrors = new Map<Resource, Mirror<Identity & StatusSchema>>();
+  readonly #informers = new Map<Resource, Informer<Identity & StatusSchema>>();
 
   constructor(api: Api, resources: readonly Resource[], log: Log) {
     for (const resource of resources) {
       const fieldSelector = nameSelector(crdNameOf(resource));
       const parse = (crd: JsonObject): Identity & StatusSchema => ({ ...identityOf(crd), ...schemaOf(crd, resource) });
-      this.#mirrors.set(resource, new Mirror(api, { resource: CRDS, fieldSelector, parse, log }));
+      this.#informers.set(resource, new Informer(api, { resource: CRDS, fieldSelector, parse, log }));
     }
   }
 
   /** Names a kind each time that its schema becomes another. */
-  get changes(): Observable<Resource> {
-    const streams = [...this.#mirrors].map(([resource, { changes, health }]) =>
+  get changes$(): Observable<Resource> {
+    const streams = [...this.#informers].map(([resource, { changes$, health$ }]) =>
       // What is believed of a CRD also depends on whether its watch is blind.
-      merge(changes, health).pipe(
+      merge(changes$, health$).pipe(
         startWith(undefined),
         map(() => this.of(resource)),
         distinctUntilChanged((a, b) => a.keyed === b.keyed && a.recordsGeneration === b.recordsGeneration),
@@ -38,33 +38,33 @@ export class Schemas {
 
   /** Resolves when each has been read, or has failed once. */
   async start(): Promise<void> {
-    const started = [...this.#mirrors.values()].map((mirror) => {
-      mirror.start();
-      const outcomes = mirror.health.pipe(filter((failure) => mirror.listed || failure !== undefined));
+    const started = [...this.#informers.values()].map((informer) => {
+      informer.start();
+      const outcomes = informer.health$.pipe(filter((failure) => informer.hasSynced || failure !== undefined));
       return firstValueFrom(outcomes, { defaultValue: undefined });
     });
     await Promise.all(started);
   }
 
   stop(): void {
-    for (const mirror of this.#mirrors.values()) mirror.stop();
+    for (const informer of this.#informers.values()) informer.stop();
   }
 
   /** One entry, for the watch that is worst off: they differ only in the name that they select. */
-  sight(): Sight | undefined {
-    const sights = [...this.#mirrors.values()].map(({ sight }) => sight);
-    return sights.find(({ state }) => state !== "live") ?? sights[0];
+  health(): WatchHealth | undefined {
+    const watches = [...this.#informers.values()].map(({ health }) => health);
+    return watches.find(({ state }) => state !== "live") ?? watches[0];
   }
 
   of(resource: Resource): StatusSchema {
-    const mirror = this.#mirrors.get(resource);
-    const known = mirror?.sight.state === "blind" ? undefined : mirror?.get(nameOf(resource));
+    const informer = this.#informers.get(resource);
+    const known = informer?.health.state === "blind" ? undefined : informer?.get(nameOf(resource));
     return known ?? STOCK_SCHEMA;
   }
 
   /** Reads a CRD again, as when the server has refused a field that it seemed to declare. */
   async refresh(resource: Resource): Promise<void> {
-    if (this.of(resource) !== STOCK_SCHEMA) await this.#mirrors.get(resource)?.refresh(nameOf(resource));
+    if (this.of(resource) !== STOCK_SCHEMA) await this.#informers.get(resource)?.readLive(nameOf(resource));
   }
 }
 

@@ -5,15 +5,15 @@ import { timingOf } from "./timing.ts";
 const timing = { deadline: 60_000, soak: 90_000, grace: 0 };
 const at = (now, reason, more = {}, note?) =>
   withClocks({ reason, note }, { now, timing, waitingSince: 1000, healthySince: 2000, soaked: false, ...more });
-const unchanged = (reason) => ({ ruling: { reason }, changesAt: Infinity });
+const unchanged = (reason) => ({ ruleResult: { reason }, changesAt: Infinity });
 
 test.for(["Pending", "InProgress"])("%s becomes TimedOut at the deadline", (reason) => {
-  expect(at(60_999, reason)).toEqual({ ruling: { reason }, changesAt: 61_000 });
+  expect(at(60_999, reason)).toEqual({ ruleResult: { reason }, changesAt: 61_000 });
   expect(at(61_000, reason)).toEqual({
-    ruling: { reason: "TimedOut", note: "not stable after 1m" },
+    ruleResult: { reason: "TimedOut", note: "not stable after 1m" },
     changesAt: Infinity,
   });
-  expect(at(61_000, reason, {}, "why").ruling.note).toBe("not stable after 1m: why");
+  expect(at(61_000, reason, {}, "why").ruleResult.note).toBe("not stable after 1m: why");
   expect(at(1e9, reason, { timing: { ...timing, deadline: 0 } })).toEqual(unchanged(reason));
 });
 
@@ -25,7 +25,7 @@ test("the deadline's clock keeps running once it has passed", () => expect(isWai
 
 test("Succeeded waits for the soak, even past the deadline", () => {
   expect(at(91_999, "Succeeded")).toEqual({
-    ruling: { reason: "InProgress", note: "soaking for 1m30s" },
+    ruleResult: { reason: "InProgress", note: "soaking for 1m30s" },
     changesAt: 92_000,
   });
   expect(at(92_000, "Succeeded")).toEqual(unchanged("Succeeded"));
@@ -36,6 +36,6 @@ test("Succeeded waits for the soak, even past the deadline", () => {
 test("annotations override the flags, and a bad one is reported", () => {
   expect(timingOf({ deadline: "0", soak: "soon", grace: "1m30s" }, timing)).toEqual({
     timing: { deadline: 0, soak: 90_000, grace: 90_000 },
-    complaints: ['config-sync-stabilizer/soak "soon" is not a duration; using 1m30s'],
+    annotationErrors: ['config-sync-stabilizer/soak "soon" is not a duration; using 1m30s'],
   });
 });

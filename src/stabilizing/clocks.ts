@@ -1,5 +1,5 @@
 import { formatDuration } from "../util/duration.ts";
-import type { Ruling } from "./rule.ts";
+import type { RuleResult } from "./rule.ts";
 import type { Timing } from "./timing.ts";
 
 export interface Clocks {
@@ -14,21 +14,21 @@ export interface Clocks {
 }
 
 /** Applies the soak and the deadline to a ruling, and says when the passing of time would change it. */
-export function withClocks(ruling: Ruling, clocks: Clocks): { ruling: Ruling; changesAt: number } {
+export function withClocks(ruleResult: RuleResult, clocks: Clocks): { ruleResult: RuleResult; changesAt: number } {
   const { now, timing } = clocks;
   const soakEnds = clocks.healthySince + timing.soak;
-  if (ruling.reason === "Succeeded" && timing.soak > 0 && !clocks.soaked && now < soakEnds) {
+  if (ruleResult.reason === "Succeeded" && timing.soak > 0 && !clocks.soaked && now < soakEnds) {
     // A soak is no lack of progress, so the deadline does not cut it short.
     return {
-      ruling: { reason: "InProgress", note: `soaking for ${formatDuration(timing.soak)}` },
+      ruleResult: { reason: "InProgress", note: `soaking for ${formatDuration(timing.soak)}` },
       changesAt: soakEnds,
     };
   }
-  if (!isWaiting(ruling.reason) || timing.deadline === 0) return { ruling, changesAt: Infinity };
+  if (!isWaiting(ruleResult.reason) || timing.deadline === 0) return { ruleResult, changesAt: Infinity };
   const deadline = clocks.waitingSince + timing.deadline;
-  if (now < deadline) return { ruling, changesAt: deadline };
-  const note = [`not stable after ${formatDuration(timing.deadline)}`, ruling.note].filter(Boolean).join(": ");
-  return { ruling: { reason: "TimedOut", note }, changesAt: Infinity };
+  if (now < deadline) return { ruleResult, changesAt: deadline };
+  const note = [`not stable after ${formatDuration(timing.deadline)}`, ruleResult.note].filter(Boolean).join(": ");
+  return { ruleResult: { reason: "TimedOut", note }, changesAt: Infinity };
 }
 
 /** Whether the deadline runs while this reason stands. */

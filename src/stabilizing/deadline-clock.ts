@@ -1,8 +1,8 @@
-import type { Member } from "../inventory/member.ts";
-import type { Tick } from "../kube/order.ts";
+import type { TrackedObject } from "../inventory/tracked-object.ts";
+import type { Seq } from "../kube/cache/sequence.ts";
 import { isWaiting } from "./clocks.ts";
 import type { Stabilizing } from "./condition.ts";
-import type { Tally } from "./tally.ts";
+import type { RolloutSummary } from "./rollout-summary.ts";
 import type { Trailer } from "./trailer.ts";
 
 /** Times are stored in whole seconds, and a deadline must never come early. */
@@ -23,22 +23,22 @@ export class DeadlineClock {
 }
 
 /** The earliest time since which an object that this rollout left unchanged has been in progress. */
-export function lingeringSince(tally: Tally, readAfter: Tick): number {
+export function lingeringSince(summary: RolloutSummary, readAfter: Seq): number {
   let earliest = Infinity;
-  for (const { readAt, observation } of tally.lingering) {
-    if (readAt > readAfter) earliest = Math.min(earliest, roundUp(observation?.trouble?.since ?? Infinity));
+  for (const { readSeq, objectStatus } of summary.inProgressBeforeRollout) {
+    if (readSeq > readAfter) earliest = Math.min(earliest, roundUp(objectStatus?.unhealthy?.since ?? Infinity));
   }
   return earliest;
 }
 
 /** What the trailer must hold for the clocks to run on after a restart. */
-export function clockTrailer(members: Iterable<Member>, since: number): Trailer {
+export function clockTrailer(members: Iterable<TrackedObject>, since: number): Trailer {
   let oldest: { spec: string; since: number } | undefined;
-  for (const { observation } of members) {
-    const trouble = observation?.judgement.status === "InProgress" ? observation.trouble : undefined;
-    if (!trouble) continue;
+  for (const { objectStatus } of members) {
+    const unhealthy = objectStatus?.result.status === "InProgress" ? objectStatus.unhealthy : undefined;
+    if (!unhealthy) continue;
     // All that began within this rollout count as equally old, so that a restart picks the same one.
-    const candidate = { spec: trouble.spec, since: Math.min(roundUp(trouble.since), since) };
+    const candidate = { spec: unhealthy.spec, since: Math.min(roundUp(unhealthy.since), since) };
     if (
       !oldest ||
       candidate.since < oldest.since ||
@@ -51,13 +51,17 @@ export function clockTrailer(members: Iterable<Member>, since: number): Trailer 
 }
 
 /** After a restart, gives the objects that are still in progress the time that the stored condition knows of. */
-export function restoreObjectClocks(members: readonly Member[], stored: Stabilizing, sameRollout: boolean): void {
+export function restoreObjectClocks(
+  members: readonly TrackedObject[],
+  stored: Stabilizing,
+  sameRollout: boolean,
+): void {
   const { since, spec, specSince } = stored.trailer;
   if (since === undefined || !isWaiting(stored.reason)) return;
-  for (const { slot } of members) {
-    const trouble = slot?.last?.trouble;
-    if (!slot?.last || !trouble || (trouble.spec !== spec && !sameRollout)) continue;
-    const start = trouble.spec === spec ? (specSince ?? since) : since;
-    if (start < trouble.since) slot.amend({ ...slot.last, trouble: { ...trouble, since: start } });
+  for (const { cacheEntry } of members) {
+    const unhealthy = cacheEntry?.last?.unhealthy;
+    if (!cacheEntry?.last || !unhealthy || (unhealthy.spec !== spec && !sameRollout)) continue;
+    const start = unhealthy.spec === spec ? (specSince ?? since) : since;
+    if (start < unhealthy.since) cacheEntry.amend({ ...cacheEntry.last, unhealthy: { ...unhealthy, since: start } });
   }
 }

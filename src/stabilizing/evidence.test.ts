@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { COMMIT, EARLIER_COMMIT, groupWith, reference, seen } from "../../test/unit/fixtures.ts";
-import { awaitsApplyFailing, dependenciesLive, groupStateOf, yardstickOf } from "./evidence.ts";
+import { awaitsApplyFailing, dependenciesLive, groupStateOf, evidenceOf } from "./evidence.ts";
 
 const labels = { "app.kubernetes.io/managed-by": "configmanagement.gke.io" };
 const at = (commit) => ({ "configsync.gke.io/source-commit": commit });
@@ -9,7 +9,11 @@ test.for([
   ["ready", { observedGeneration: 3 }, { labels }],
   ["ready", { observedGenerations: { reconciler: 3 } }, { labels, annotations: at(COMMIT) }],
   ["ready", {}, {}],
-  ["open", { observedGeneration: 2, observedGenerations: { reconciler: 2, resourceGroupController: 3 } }, { labels }],
+  [
+    "awaitingReconciler",
+    { observedGeneration: 2, observedGenerations: { reconciler: 2, resourceGroupController: 3 } },
+    { labels },
+  ],
   ["behind", { observedGeneration: 3 }, { labels, annotations: at(EARLIER_COMMIT) }],
   ["disabled", {}, { labels, annotations: { "configsync.gke.io/status": "disabled" } }],
 ] as const)("a group is %s (%#)", ([state, status, metadata]) => {
@@ -18,57 +22,57 @@ test.for([
 
 test("a group may be absent", () => expect(groupStateOf(undefined, COMMIT)).toBe("absent"));
 
-function yardstick(state, rollout = {}, progress = {}, annotation?: string) {
+function evidence(state, rollout = {}, progress = {}, annotation?: string) {
   const group = annotation === undefined ? undefined : groupWith({}, {}, { annotations: at(annotation) });
-  return yardstickOf(
-    { commit: COMMIT, sameCommit: false, completed: false, reset: false, since: 4, ...rollout },
-    { syncing: true, ended: false, finished: false, ...progress },
+  return evidenceOf(
+    { commit: COMMIT, sameCommit: false, appliedOnce: false, reset: false, stepSeq: 4, ...rollout },
+    { syncing: true, applyStopped: false, applySucceeded: false, ...progress },
     state,
-    { group, since: 6 },
+    { group, changedSeq: 6 },
   );
 }
 
 test("objects must be read after both the sync and the group", () => {
-  expect(yardstick("ready")).toEqual({
+  expect(evidence("ready")).toEqual({
     commit: COMMIT,
     tokensProve: true,
     actuations: "unproven",
-    completed: false,
-    since: 6,
+    appliedOnce: false,
+    freshAfter: 6,
   });
-  expect(yardstick("ready", { since: 9 }).since).toBe(9);
+  expect(evidence("ready", { stepSeq: 9 }).freshAfter).toBe(9);
 });
 
 test.for([
-  ["ours", "once the apply has ended", "ready", {}, { ended: true }],
+  ["ours", "once the apply has ended", "ready", {}, { applyStopped: true }],
   ["ours", "once they were seen to be reset", "ready", { reset: true }],
   ["ours", "under the commit's annotation", "ready", {}, {}, COMMIT],
   ["unproven", "under the annotation of an unchanged commit", "ready", { sameCommit: true }, {}, COMMIT],
   ["unproven", "with no commit and no annotation", "ready", { commit: "" }, {}, ""],
-  ["unproven", "during a new commit's upheaval", "ready", {}, { upheaval: "x" }],
-  ["stale", "until a new spec is applied", "ready", { sameCommit: true, reset: true }, { upheaval: "x" }],
-  ["stale", "with the lock-step open", "open", {}, { ended: true }],
+  ["unproven", "during a new commit's upheaval", "ready", {}, { notReadyReason: "x" }],
+  ["stale", "until a new spec is applied", "ready", { sameCommit: true, reset: true }, { notReadyReason: "x" }],
+  ["stale", "with the lock-step open", "awaitingReconciler", {}, { applyStopped: true }],
 ] as const)("actuations are %s %s", ([expected, , state, ...rest]) => {
-  expect(yardstick(state, ...rest).actuations).toBe(expected);
+  expect(evidence(state, ...rest).actuations).toBe(expected);
 });
 
 test("tokens prove nothing for a group that is behind, or under an unchanged commit while there are actuations", () => {
-  expect(yardstick("behind").tokensProve).toBe(false);
-  expect(yardstick("ready", { sameCommit: true }, { ended: true }).tokensProve).toBe(false);
-  expect(yardstick("disabled", { sameCommit: true }).tokensProve).toBe(false);
-  expect(yardstick("disabled", { sameCommit: true }, { ended: true }).tokensProve).toBe(true);
+  expect(evidence("behind").tokensProve).toBe(false);
+  expect(evidence("ready", { sameCommit: true }, { applyStopped: true }).tokensProve).toBe(false);
+  expect(evidence("disabled", { sameCommit: true }).tokensProve).toBe(false);
+  expect(evidence("disabled", { sameCommit: true }, { applyStopped: true }).tokensProve).toBe(true);
 });
 
 test("an open lock-step is part of a re-sync only while the sync says that it is syncing", () => {
-  const completed = (syncing) =>
-    ["ready", "disabled", "open", "behind"].map(
-      (state) => yardstick(state, { completed: true }, { syncing }).completed,
+  const appliedOnce = (syncing) =>
+    ["ready", "disabled", "awaitingReconciler", "behind"].map(
+      (state) => evidence(state, { appliedOnce: true }, { syncing }).appliedOnce,
     );
-  expect(completed(false)).toEqual([true, true, false, false]);
-  expect(completed(true)).toEqual([true, true, true, false]);
+  expect(appliedOnce(false)).toEqual([true, true, false, false]);
+  expect(appliedOnce(true)).toEqual([true, true, true, false]);
 });
 
-const tallyOf = (...members): any => ({ members, obstacles: members, standingOf: ({ standing }) => standing });
+const summaryOf = (...members): any => ({ members, obstacles: members, phaseOf: ({ phase }) => phase });
 
 test.for([
   [true, ["shop_db_apps_Deployment", "shop_system__reader_rbac.authorization.k8s.io_Role"]],
@@ -76,19 +80,21 @@ test.for([
   [false, ["shop_db_apps_Deployment", "shop_unlisted_apps_Deployment"]],
   [false, undefined],
 ] as const)("dependencies are live: %s, for %j", ([live, dependencies]) => {
-  const tally = tallyOf(
-    { item: reference("db"), standing: "rolling" },
-    { item: reference("system:reader", "Role", "rbac.authorization.k8s.io"), standing: "ready" },
-    { item: reference("cache"), standing: "failed" },
+  const summary = summaryOf(
+    { item: reference("db"), phase: "progressing" },
+    { item: reference("system:reader", "Role", "rbac.authorization.k8s.io"), phase: "ready" },
+    { item: reference("cache"), phase: "failed" },
   );
-  expect(dependenciesLive({ syncing: false, ended: true, finished: false, dependencies }, tally)).toBe(live);
+  expect(dependenciesLive({ syncing: false, applyStopped: true, applySucceeded: false, dependencies }, summary)).toBe(
+    live,
+  );
 });
 
 describe("an object is failing while it awaits its apply", () => {
-  const member = (standing, strategy, status) => ({
-    standing,
+  const member = (phase, strategy, status) => ({
+    phase,
     item: { strategy },
-    observation: status && seen(status),
+    objectStatus: status && seen(status),
   });
 
   test.for([
@@ -96,9 +102,9 @@ describe("an object is failing while it awaits its apply", () => {
     ["pending", "Apply", "Terminating", true],
     ["pending", "Apply", undefined, false],
     ["pending", "Delete", "Terminating", false],
-    ["suspect", "Apply", "Failed", false],
-  ] as const)("%s, %s, %s: %s", ([standing, strategy, status, failing]) => {
-    const tally = tallyOf(member("pending", "Apply", "InProgress"), member(standing, strategy, status));
-    expect(awaitsApplyFailing(tally)).toBe(failing);
+    ["failedUnconfirmed", "Apply", "Failed", false],
+  ] as const)("%s, %s, %s: %s", ([phase, strategy, status, failing]) => {
+    const summary = summaryOf(member("pending", "Apply", "InProgress"), member(phase, strategy, status));
+    expect(awaitsApplyFailing(summary)).toBe(failing);
   });
 });

@@ -1,57 +1,57 @@
-import type { Group } from "../inventory/group.ts";
-import type { GroupView } from "../inventory/group-view.ts";
-import type { Progress } from "./progress.ts";
-import type { Rollout } from "./rollout.ts";
+import type { Group } from "../configsync/group.ts";
+import type { Inventory } from "../inventory/inventory.ts";
+import type { ApplyProgress } from "./apply-progress.ts";
+import type { Rollout } from "./rollout-state.ts";
 import type { GroupState } from "./rule.ts";
-import type { Yardstick } from "./standing.ts";
+import type { ApplyEvidence } from "./object-phase.ts";
 import { applierName } from "./sync-errors.ts";
-import type { Tally } from "./tally.ts";
+import type { RolloutSummary } from "./rollout-summary.ts";
 
 export function groupStateOf(group: Group | undefined, commit: string): GroupState {
   if (!group) return "absent";
   if (group.sourceCommit && group.sourceCommit !== commit) return "behind";
   if (group.statusDisabled) return "disabled";
-  return group.inStep ? "ready" : "open";
+  return group.reconcilerObservedGeneration ? "ready" : "awaitingReconciler";
 }
 
 /** What tokens and actuations prove, at this point of a rollout. */
-export function yardstickOf(
-  rollout: Pick<Rollout, "commit" | "sameCommit" | "completed" | "reset" | "since">,
-  progress: Progress,
+export function evidenceOf(
+  rollout: Pick<Rollout, "commit" | "sameCommit" | "appliedOnce" | "reset" | "stepSeq">,
+  progress: ApplyProgress,
   state: GroupState,
-  view: Pick<GroupView, "group" | "since">,
-): Yardstick {
+  inventory: Pick<Inventory, "group" | "changedSeq">,
+): ApplyEvidence {
   const { commit, sameCommit } = rollout;
   // The inventory client resets the actuations before it moves the annotation.
-  const annotated = commit !== "" && view.group?.sourceCommit === commit && !sameCommit;
-  const stale = state !== "ready" || (sameCommit && progress.upheaval !== undefined);
-  const ours = progress.ended || annotated || rollout.reset;
+  const annotated = commit !== "" && inventory.group?.sourceCommit === commit && !sameCommit;
+  const stale = state !== "ready" || (sameCommit && progress.notReadyReason !== undefined);
+  const ours = progress.applyStopped || annotated || rollout.reset;
   // A re-sync opens the lock-step when it drops an object that was slow to be pruned.
-  const resyncing = state === "open" && progress.syncing;
+  const resyncing = state === "awaitingReconciler" && progress.syncing;
   return {
     commit,
     // Without actuations, tokens are all there is, and the end of the apply must stand in for them.
-    tokensProve: state !== "behind" && (!sameCommit || (state === "disabled" && progress.ended)),
+    tokensProve: state !== "behind" && (!sameCommit || (state === "disabled" && progress.applyStopped)),
     actuations: stale ? "stale" : ours ? "ours" : "unproven",
-    completed: rollout.completed && (state === "ready" || state === "disabled" || resyncing),
-    since: Math.max(rollout.since, view.since),
+    appliedOnce: rollout.appliedOnce && (state === "ready" || state === "disabled" || resyncing),
+    freshAfter: Math.max(rollout.stepSeq, inventory.changedSeq),
   };
 }
 
 /** Whether the objects that the applier waits for are all in the group, and none of them has failed. */
-export function dependenciesLive({ dependencies = [] }: Progress, tally: Tally): boolean {
+export function dependenciesLive({ dependencies = [] }: ApplyProgress, summary: RolloutSummary): boolean {
   if (dependencies.length === 0) return false;
-  const members = new Map(tally.members.map((member) => [applierName(member.item), member]));
+  const members = new Map(summary.members.map((member) => [applierName(member.item), member]));
   return dependencies.every((name) => {
     const member = members.get(name);
-    return member !== undefined && tally.standingOf(member) !== "failed";
+    return member !== undefined && summary.phaseOf(member) !== "failed";
   });
 }
 
 /** Whether an object that awaits its apply is Failed or Terminating. */
-export function awaitsApplyFailing(tally: Tally): boolean {
-  return [...tally.obstacles].some((member) => {
-    if (tally.standingOf(member) !== "pending" || member.item.strategy === "Delete") return false;
-    return ["Failed", "Terminating"].includes(member.observation?.judgement.status ?? "");
+export function awaitsApplyFailing(summary: RolloutSummary): boolean {
+  return [...summary.obstacles].some((member) => {
+    if (summary.phaseOf(member) !== "pending" || member.item.strategy === "Delete") return false;
+    return ["Failed", "Terminating"].includes(member.objectStatus?.result.status ?? "");
   });
 }

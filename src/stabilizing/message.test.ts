@@ -3,9 +3,9 @@ import { COMMIT, countsOf, EARLIER_COMMIT, NOW, reference, seen } from "../../te
 import { composeMessage, worstOf } from "./message.ts";
 import { formatTrailer, splitTrailer } from "./trailer.ts";
 
-const obstacle = (name, standing, observation, strategy = "Apply"): any => ({
-  standing,
-  member: { item: { ...reference(name), strategy }, observation },
+const obstacle = (name, phase, objectStatus, strategy = "Apply"): any => ({
+  phase,
+  member: { item: { ...reference(name), strategy }, objectStatus },
 });
 
 const compose = (obstacles, counts = {}, notes: string[] = []) =>
@@ -20,11 +20,11 @@ const compose = (obstacles, counts = {}, notes: string[] = []) =>
 test("gives counts, then the worst objects with their causes, in any order of arrival", () => {
   const obstacles = [
     obstacle("late", "pending", seen("Current", { token: EARLIER_COMMIT })),
-    obstacle("web", "rolling", seen("InProgress", { trouble: { cause: "pod web-1 OOMKilled" } })),
-    obstacle("api", "rolling", seen("InProgress")),
+    obstacle("web", "progressing", seen("InProgress", { unhealthy: { cause: "pod web-1 OOMKilled" } })),
+    obstacle("api", "progressing", seen("InProgress")),
     obstacle("old", "failed", seen("Current"), "Delete"),
   ];
-  const counts = { ready: 3, assumed: 1, pruned: 9, failed: 1, rolling: 2, pending: 1 };
+  const counts = { ready: 3, assumed: 1, pruned: 9, failed: 1, progressing: 2, pending: 1 };
   const expected =
     "4/8 ready (1 assumed), 1 failed, 2 in progress, 1 pending; note. Deployment shop/old: was pruned, and has come back. " +
     "Deployment shop/api: is InProgress. Deployment shop/web: is InProgress; pod web-1 OOMKilled. " +

@@ -1,34 +1,34 @@
-import type { Member } from "../inventory/member.ts";
-import { explanationOf } from "../inventory/objects/observation.ts";
-import { describeReference, referenceKey } from "../inventory/reference.ts";
+import type { TrackedObject } from "../inventory/tracked-object.ts";
+import { explanationOf } from "../inventory/status-watcher/object-status.ts";
+import { describeReference, referenceKey } from "../configsync/reference.ts";
 import { oneLine, truncate } from "../util/text.ts";
-import { isObstacle, STANDINGS, type Counts, type Standing } from "./standing.ts";
+import { isObstacle, PHASES, type Counts, type ObjectPhase } from "./object-phase.ts";
 
 export const MESSAGE_LIMIT = 1024;
 const NAMED = 5;
 const NOTE_LIMIT = 600;
 const OBJECT_LIMIT = 400;
 
-const WORDS: Readonly<Partial<Record<Standing, string>>> = {
-  rejected: "not applied",
+const WORDS: Readonly<Partial<Record<ObjectPhase, string>>> = {
+  applyFailed: "not applied",
   skipped: "skipped",
   failed: "failed",
   missing: "missing",
-  rolling: "in progress",
+  progressing: "in progress",
   unknown: "unknown",
   pending: "pending",
 };
 
 export interface Obstacle {
-  readonly member: Member;
-  readonly standing: Standing;
+  readonly member: TrackedObject;
+  readonly phase: ObjectPhase;
 }
 
 /** The worst few, in an order that does not depend on the order of events or of the inventory. */
 export function worstOf(obstacles: readonly Obstacle[], limit = NAMED): Obstacle[] {
   const ranked = obstacles.map((obstacle) => ({
     obstacle,
-    rank: String(STANDINGS.indexOf(obstacle.standing) + 10) + referenceKey(obstacle.member.item),
+    rank: String(PHASES.indexOf(obstacle.phase) + 10) + referenceKey(obstacle.member.item),
   }));
   ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1));
   return ranked.slice(0, limit).map(({ obstacle }) => obstacle);
@@ -36,7 +36,7 @@ export function worstOf(obstacles: readonly Obstacle[], limit = NAMED): Obstacle
 
 /** How many objects are ready, and of how many. */
 export function readiness(counts: Counts): { ready: number; total: number } {
-  const all = STANDINGS.reduce((sum, standing) => sum + counts[standing], 0);
+  const all = PHASES.reduce((sum, phase) => sum + counts[phase], 0);
   return { ready: counts.ready + counts.assumed, total: all - counts.pruned - counts.uncounted };
 }
 
@@ -44,26 +44,25 @@ export function readiness(counts: Counts): { ready: number; total: number } {
 export function describeCounts(counts: Counts): string {
   const { ready, total } = readiness(counts);
   const assumed = counts.assumed > 0 ? ` (${counts.assumed} assumed)` : "";
-  const obstacles = STANDINGS.filter((standing) => isObstacle(standing) && counts[standing] > 0);
-  return [
-    `${ready}/${total} ready${assumed}`,
-    ...obstacles.map((standing) => `${counts[standing]} ${WORDS[standing]}`),
-  ].join(", ");
+  const obstacles = PHASES.filter((phase) => isObstacle(phase) && counts[phase] > 0);
+  return [`${ready}/${total} ready${assumed}`, ...obstacles.map((phase) => `${counts[phase]} ${WORDS[phase]}`)].join(
+    ", ",
+  );
 }
 
 /** Why an object is in the way. */
-export function causeOf({ member, standing }: Obstacle, commit: string): string {
-  const { item, observation } = member;
+export function causeOf({ member, phase }: Obstacle, commit: string): string {
+  const { item, objectStatus } = member;
   const pruning = item.strategy === "Delete";
-  if (standing === "rejected") return pruning ? "its delete failed" : "its apply failed";
-  if (standing === "skipped") return "its apply was skipped";
-  if (standing === "pending") {
+  if (phase === "applyFailed") return pruning ? "its delete failed" : "its apply failed";
+  if (phase === "skipped") return "its apply was skipped";
+  if (phase === "pending") {
     if (pruning) return "not pruned yet";
-    const token = observation?.token;
+    const token = objectStatus?.token;
     return token && commit && token !== commit ? `still at commit ${token.slice(0, 7)}` : "not applied yet";
   }
-  if (standing === "failed" && pruning) return "was pruned, and has come back";
-  return (observation && explanationOf(observation)) || (observation?.judgement.status ?? "not read yet");
+  if (phase === "failed" && pruning) return "was pruned, and has come back";
+  return (objectStatus && explanationOf(objectStatus)) || (objectStatus?.result.status ?? "not read yet");
 }
 
 /** A note as a message holds it. */

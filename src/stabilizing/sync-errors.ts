@@ -1,4 +1,4 @@
-import type { ObjectReference } from "../inventory/reference.ts";
+import type { ObjectReference } from "../configsync/reference.ts";
 import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
 import { conditionOf, type Sync } from "./sync.ts";
 

@@ -1,4 +1,4 @@
-import { FIELD_MANAGER, type SyncKind } from "../inventory/names.ts";
+import { FIELD_MANAGER, type SyncKind } from "../configsync/names.ts";
 import { conditionTypesOf, latestTime, managersOf } from "../kube/managed-fields.ts";
 import { identityOf, type Identity } from "../kube/resource.ts";
 import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";

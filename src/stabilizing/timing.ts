@@ -18,18 +18,18 @@ export const TIMING_ANNOTATIONS: Readonly<Record<keyof Timing, string>> = {
 export function timingOf(
   annotations: Readonly<Partial<Record<keyof Timing, string>>>,
   flags: Timing,
-): { timing: Timing; complaints: string[] } {
-  const complaints: string[] = [];
+): { timing: Timing; annotationErrors: string[] } {
+  const annotationErrors: string[] = [];
   const read = (setting: keyof Timing): number => {
     const text = annotations[setting];
     const value = text === undefined ? flags[setting] : parseDuration(text);
     if (value === undefined) {
       const shown = truncate(oneLine(text ?? ""), 24);
-      complaints.push(
+      annotationErrors.push(
         `${TIMING_ANNOTATIONS[setting]} "${shown}" is not a duration; using ${formatDuration(flags[setting])}`,
       );
     }
     return value ?? flags[setting];
   };
-  return { timing: { deadline: read("deadline"), soak: read("soak"), grace: read("grace") }, complaints };
+  return { timing: { deadline: read("deadline"), soak: read("soak"), grace: read("grace") }, annotationErrors };
 }

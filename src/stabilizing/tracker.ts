@@ -1,18 +1,18 @@
-import type { GroupView, ViewListener } from "../inventory/group-view.ts";
-import type { Member } from "../inventory/member.ts";
-import type { Mirror } from "../kube/mirror.ts";
-import { BLIND_AFTER } from "../kube/sight.ts";
+import type { Inventory, ViewListener } from "../inventory/inventory.ts";
+import type { TrackedObject } from "../inventory/tracked-object.ts";
+import type { Informer } from "../kube/cache/informer.ts";
+import { WATCH_UNAVAILABLE_AFTER } from "../kube/cache/watch-health.ts";
 import { isWaiting, withClocks } from "./clocks.ts";
 import { isAbout, type Reason, type Stabilizing } from "./condition.ts";
 import { DeadlineClock, lingeringSince, restoreObjectClocks } from "./deadline-clock.ts";
 import { describeRuling, obstaclesOf, type Description } from "./description.ts";
-import { awaitsApplyFailing, dependenciesLive, groupStateOf, yardstickOf } from "./evidence.ts";
+import { awaitsApplyFailing, dependenciesLive, groupStateOf, evidenceOf } from "./evidence.ts";
 import type { Obstacle } from "./message.ts";
-import { STALLED, type Progress } from "./progress.ts";
-import { Rollout } from "./rollout.ts";
-import { decide, type Facts } from "./rule.ts";
+import { STALLED, type ApplyProgress } from "./apply-progress.ts";
+import { Rollout } from "./rollout-state.ts";
+import { decide, type RuleInput } from "./rule.ts";
 import { commitOf, type Sync } from "./sync.ts";
-import { Tally, type Selector } from "./tally.ts";
+import { RolloutSummary, type Selector } from "./rollout-summary.ts";
 import { timingOf, type Timing } from "./timing.ts";
 
 export interface TrackerOptions {
@@ -28,26 +28,26 @@ export interface Decision {
   readonly commit: string;
   readonly generation: number;
   /** What is wrong with the sync's annotations. */
-  readonly complaints: readonly string[];
+  readonly annotationErrors: readonly string[];
   /** The message. It costs a look at every object that is in the way, so it is made only when wanted. */
   describe(): Description;
 }
 
-export interface Assessment {
+export interface EvaluateResult {
   /** Undefined while a read that could change it is on its way, or if the sync is gone. */
   readonly decision: Decision | undefined;
   /** When to assess again even if nothing changes. */
-  readonly wakeAt: number;
+  readonly requeueAt: number;
 }
 
 /** How long a decision waits for reads. After that it is made without them, and so is no ending. */
-const PATIENCE = 1000;
+const READ_TIMEOUT = 1000;
 
 /** What is kept for as long as one rollout lasts. */
 interface Course {
   readonly uid: string;
   readonly rollout: Rollout;
-  readonly tally: Tally;
+  readonly summary: RolloutSummary;
   readonly clock: DeadlineClock;
   readonly startedAt: number;
   healthySince?: number;
@@ -55,8 +55,8 @@ interface Course {
 
 /** Follows one sync, or a group that has none, and decides its condition from what the watches have seen. */
 export class SyncTracker implements ViewListener {
-  readonly view: GroupView;
-  readonly #mirror: Mirror<Sync> | undefined;
+  readonly inventory: Inventory;
+  readonly #informer: Informer<Sync> | undefined;
   readonly #options: TrackerOptions;
   readonly #changed: () => void;
   #course: Course | undefined;
@@ -66,174 +66,205 @@ export class SyncTracker implements ViewListener {
   #inherited: Stabilizing | undefined;
 
   /** `changed` is called when an assessment may come out differently, for any cause but a change to the sync itself. */
-  constructor(view: GroupView, mirror: Mirror<Sync> | undefined, options: TrackerOptions, changed: () => void) {
-    this.view = view;
-    this.#mirror = mirror;
+  constructor(
+    inventory: Inventory,
+    informer: Informer<Sync> | undefined,
+    options: TrackerOptions,
+    changed: () => void,
+  ) {
+    this.inventory = inventory;
+    this.#informer = informer;
     this.#options = options;
     this.#changed = changed;
     this.#inherited = this.sync?.stabilizing;
-    view.listeners.add(this);
+    inventory.listeners.add(this);
   }
 
   get sync(): Sync | undefined {
-    return this.#mirror?.get(this.view);
+    return this.#informer?.get(this.inventory);
   }
 
   /** Where the objects stood at the last assessment, and since. */
-  get tally(): Tally | undefined {
-    return this.#course?.tally;
+  get summary(): RolloutSummary | undefined {
+    return this.#course?.summary;
   }
 
   close(): void {
-    this.view.listeners.delete(this);
+    this.inventory.listeners.delete(this);
   }
 
-  memberUpdated(member: Member): void {
-    if (this.#course?.tally.update(member, Date.now()) !== false) this.#changed();
+  memberUpdated(member: TrackedObject): void {
+    if (this.#course?.summary.update(member, Date.now()) !== false) this.#changed();
   }
 
   groupUpdated(): void {
     const { sync } = this;
-    if (sync && this.#isCurrent(this.#course, sync)) this.#course.rollout.observeGroup(sync, this.view);
+    if (sync && this.#isCurrent(this.#course, sync)) this.#course.rollout.observeGroup(sync, this.inventory);
     this.#changed();
   }
 
   /** `standing` is the condition that stands, as far as it can be believed. */
-  assess(standing: Stabilizing | undefined, now: number): Assessment {
-    const { sync, view } = this;
-    if (this.#mirror && !sync) return { decision: undefined, wakeAt: Infinity };
-    const course = this.#courseFor(sync, standing, now);
-    const { rollout, tally } = course;
-    const prior = standing && isAbout(standing, rollout) ? standing : undefined;
-    const { timing, complaints } = timingOf(sync?.timing ?? {}, this.#options.timing);
-    const progress = rollout.observe(sync, this.#mirror?.learntAt(view) ?? 0, view, this.#options.select !== undefined);
-    const facts = this.#gather(course, progress, prior, timing, now);
+  assess(storedCondition: Stabilizing | undefined, now: number): EvaluateResult {
+    const { sync, inventory } = this;
+    if (this.#informer && !sync) return { decision: undefined, requeueAt: Infinity };
+    const course = this.#courseFor(sync, storedCondition, now);
+    const { rollout, summary } = course;
+    const prior = storedCondition && isAbout(storedCondition, rollout) ? storedCondition : undefined;
+    const { timing, annotationErrors } = timingOf(sync?.timing ?? {}, this.#options.timing);
+    const progress = rollout.observe(
+      sync,
+      this.#informer?.observedSeq(inventory) ?? 0,
+      inventory,
+      this.#options.select !== undefined,
+    );
+    const input = this.#gather(course, progress, prior, timing, now);
 
-    const plain = decide(facts);
-    const ailing = facts.counts.rolling + facts.counts.pending > 0 || progress.upheaval !== undefined;
+    const plain = decide(input);
+    const unhealthyBefore =
+      input.counts.progressing + input.counts.pending > 0 || progress.notReadyReason !== undefined;
     if (plain.reason === "Succeeded") course.healthySince ??= now;
-    else if (ailing || !isWaiting(plain.reason)) course.healthySince = undefined;
+    else if (unhealthyBefore || !isWaiting(plain.reason)) course.healthySince = undefined;
     const since = course.clock.since(prior, now);
-    const { ruling, changesAt } = withClocks(plain, {
+    const { ruleResult, changesAt } = withClocks(plain, {
       now,
       timing: progress.deleting ? { ...timing, deadline: 0 } : timing,
-      waitingSince: Math.min(since, lingeringSince(tally, Math.max(rollout.since, view.since))),
-      healthySince: Math.max(course.healthySince ?? now, tally.troubledAt),
+      waitingSince: Math.min(since, lingeringSince(summary, Math.max(rollout.stepSeq, inventory.changedSeq))),
+      healthySince: Math.max(course.healthySince ?? now, summary.troubledAt),
       soaked: prior?.reason === "Succeeded",
     });
 
     const urgent = isUrgent(progress, prior);
-    const reading = !urgent && this.#read(course, progress.ended || ruling.reason === "TimedOut", facts);
+    const reading = !urgent && this.#read(course, progress.applyStopped || ruleResult.reason === "TimedOut", input);
     // The sync's own account of a failed actuation is moments away, and our write could make the reconciler's fail.
-    const early = ruling.reason === "Blocked" && prior?.reason !== "Blocked" && progress.syncing && !progress.blocker;
-    const patienceEnds = this.#patienceEnds(reading, early, now);
-    if (now < patienceEnds) return { decision: undefined, wakeAt: patienceEnds };
+    const early =
+      ruleResult.reason === "Blocked" && prior?.reason !== "Blocked" && progress.syncing && !progress.blocker;
+    const readsTimeOutAt = this.#readsTimeOutAt(reading, early, now);
+    if (now < readsTimeOutAt) return { decision: undefined, requeueAt: readsTimeOutAt };
     this.#everDecided ||= !urgent;
 
     const { commit, generation } = rollout;
     const { sidecar } = this.#options;
-    const clock = isWaiting(ruling.reason) && timing.deadline > 0 ? since : undefined;
+    const clock = isWaiting(ruleResult.reason) && timing.deadline > 0 ? since : undefined;
     const describe = (): Description =>
-      describeRuling({ ruling, facts, rollout, tally, prior, complaints, sidecar, since: clock });
-    const decision = { reason: ruling.reason, commit, generation, complaints, describe };
-    return { decision, wakeAt: Math.min(changesAt, tally.graceEnds) };
+      describeRuling({ ruleResult, input, rollout, summary, prior, annotationErrors, sidecar, since: clock });
+    const decision = { reason: ruleResult.reason, commit, generation, annotationErrors, describe };
+    return { decision, requeueAt: Math.min(changesAt, summary.graceEnds) };
   }
 
   /** The objects that are in the way, in no order. */
   obstacles(): Obstacle[] {
-    return this.tally ? obstaclesOf(this.tally) : [];
+    return this.summary ? obstaclesOf(this.summary) : [];
   }
 
   #commit(sync: Sync | undefined): string {
-    const annotation = this.view.group?.sourceCommit ?? "";
+    const annotation = this.inventory.group?.sourceCommit ?? "";
     return sync ? commitOf(sync, annotation) : annotation;
   }
 
   #isCurrent(course: Course | undefined, sync: Sync | undefined): course is Course {
-    if (!course || course.uid !== (sync ?? this.view.group)?.uid) return false;
+    if (!course || course.uid !== (sync ?? this.inventory.group)?.uid) return false;
     return course.rollout.commit === this.#commit(sync) && course.rollout.generation === (sync?.generation ?? 0);
   }
 
-  #courseFor(sync: Sync | undefined, standing: Stabilizing | undefined, now: number): Course {
+  #courseFor(sync: Sync | undefined, storedCondition: Stabilizing | undefined, now: number): Course {
     const last = this.#course;
     if (this.#isCurrent(this.#course, sync)) return this.#course;
-    const uid = (sync ?? this.view.group)?.uid ?? "";
+    const uid = (sync ?? this.inventory.group)?.uid ?? "";
     const previous = sync && last?.uid === uid ? last.rollout : undefined;
-    const rollout = new Rollout(this.#commit(sync), sync, previous, standing ?? sync?.stabilizing);
-    const succeeded = standing?.reason === "Succeeded" && isAbout(standing, rollout);
-    const tally = new Tally(this.#options.select, succeeded);
-    return (this.#course = { uid, rollout, tally, clock: new DeadlineClock(), startedAt: now });
+    const rollout = new Rollout(this.#commit(sync), sync, previous, storedCondition ?? sync?.stabilizing);
+    const succeeded = storedCondition?.reason === "Succeeded" && isAbout(storedCondition, rollout);
+    const summary = new RolloutSummary(this.#options.select, succeeded);
+    return (this.#course = { uid, rollout, summary, clock: new DeadlineClock(), startedAt: now });
   }
 
-  #gather(course: Course, progress: Progress, prior: Stabilizing | undefined, timing: Timing, now: number): Facts {
-    const { rollout, tally, startedAt } = course;
-    const { view, sync } = this;
-    const group = groupStateOf(view.group, rollout.commit);
-    const groupFresh = !view.loading && view.readAt > rollout.since;
+  #gather(
+    course: Course,
+    progress: ApplyProgress,
+    prior: Stabilizing | undefined,
+    timing: Timing,
+    now: number,
+  ): RuleInput {
+    const { rollout, summary, startedAt } = course;
+    const { inventory, sync } = this;
+    const group = groupStateOf(inventory.group, rollout.commit);
+    const groupFresh = !inventory.loading && inventory.readSeq > rollout.stepSeq;
     const synced = sync?.status.lastSyncedCommit === rollout.commit;
-    if (prior?.reason === "Succeeded" && sync) rollout.completed ||= synced || !progress.syncing;
+    if (prior?.reason === "Succeeded" && sync) rollout.appliedOnce ||= synced || !progress.syncing;
     if (prior?.reason === "Failed" || prior?.reason === "Unobservable")
-      rollout.completed ||= synced && !rollout.sameCommit;
+      rollout.appliedOnce ||= synced && !rollout.sameCommit;
 
-    const yardstick = yardstickOf(rollout, progress, group, view);
-    const settled = yardstick.completed || (progress.finished && groupFresh && group === "ready");
-    tally.align(view.members, { ...yardstick, settled, grace: timing.grace, startedAt }, now);
-    const { counts } = tally;
-    if (this.#inherited && !view.loading && counts.loading === 0) {
-      restoreObjectClocks(view.members, this.#inherited, isAbout(this.#inherited, rollout));
+    const evidence = evidenceOf(rollout, progress, group, inventory);
+    const specApplied = evidence.appliedOnce || (progress.applySucceeded && groupFresh && group === "ready");
+    summary.align(inventory.members, { ...evidence, specApplied, grace: timing.grace, startedAt }, now);
+    const { counts } = summary;
+    if (this.#inherited && !inventory.loading && counts.loading === 0) {
+      restoreObjectClocks(inventory.members, this.#inherited, isAbout(this.#inherited, rollout));
       this.#inherited = undefined;
     }
 
-    const blind = [this.#mirror?.sight, view.sight].find((sight) => sight?.state === "blind");
-    const facts: Facts = {
+    const blind = [this.#informer?.health, inventory.health].find((health) => health?.state === "blind");
+    const input: RuleInput = {
       progress,
       group,
       groupFresh,
       counts,
-      blindness: blind && `${blind.subject} cannot be watched: ${blind.problem}`,
-      sure: tally.unsure === 0 && !view.interrupted && this.#mirror?.sight.state !== "broken",
-      completed: yardstick.completed,
-      failuresUnrelated: counts.failed > 0 && counts.skipped > 0 && dependenciesLive(progress, tally),
-      retriesFailure: prior?.reason === "Failed" && rollout.sameCommit && awaitsApplyFailing(tally),
+      watchFailure: blind && `${blind.kind} cannot be watched: ${blind.problem}`,
+      allFresh: summary.unsure === 0 && !inventory.interrupted && this.#informer?.health.state !== "broken",
+      appliedOnce: evidence.appliedOnce,
+      failuresUnrelated: counts.failed > 0 && counts.skipped > 0 && dependenciesLive(progress, summary),
+      retriesFailure: prior?.reason === "Failed" && rollout.sameCommit && awaitsApplyFailing(summary),
       // A stall is not retried, but cleared.
       prior: prior?.summary.startsWith(STALLED) ? undefined : prior?.reason,
     };
-    const unapplied = counts.pending + counts.rejected + counts.skipped + counts.loading + counts.unseen;
-    const whole = group === "disabled" || (group === "ready" && unapplied === 0 && tally.awaited === 0);
-    rollout.completed ||= sync !== undefined && progress.finished && groupFresh && whole;
-    return facts;
+    const unapplied = counts.pending + counts.applyFailed + counts.skipped + counts.loading + counts.watchFailing;
+    const whole = group === "disabled" || (group === "ready" && unapplied === 0 && summary.awaited === 0);
+    rollout.appliedOnce ||= sync !== undefined && progress.applySucceeded && groupFresh && whole;
+    return input;
   }
 
   /** Starts the reads that an ending would need, and says whether any read is on its way. */
-  #read({ rollout, tally }: Course, everything: boolean, { counts, groupFresh }: Facts): boolean {
-    const { view } = this;
-    const since = Math.max(rollout.since, view.since);
-    const condemning = counts.failed + counts.suspect + counts.rejected + counts.skipped + tally.lingering.size > 0;
-    const wantsGroup = (everything || condemning) && !groupFresh && view.sight.state !== "blind";
-    if (wantsGroup) view.confirm(rollout.since);
-    const wanted = everything && tally.awaited > 0 ? view.members : [...tally.suspects, ...tally.lingering];
+  #read({ rollout, summary }: Course, everything: boolean, { counts, groupFresh }: RuleInput): boolean {
+    const { inventory } = this;
+    const since = Math.max(rollout.stepSeq, inventory.changedSeq);
+    const condemning =
+      counts.failed +
+        counts.failedUnconfirmed +
+        counts.applyFailed +
+        counts.skipped +
+        summary.inProgressBeforeRollout.size >
+      0;
+    const wantsGroup = (everything || condemning) && !groupFresh && inventory.health.state !== "blind";
+    if (wantsGroup) inventory.ensureFresh(rollout.stepSeq);
+    const wanted =
+      everything && summary.awaited > 0 ? inventory.members : [...summary.suspects, ...summary.inProgressBeforeRollout];
     let reading = false;
     for (const member of wanted) {
-      if (member.sight === "broken" || member.sight === "blind" || tally.standingOf(member) === "uncounted") continue;
-      member.slot?.confirm(since);
-      reading ||= member.readAt <= since || member.sight === "starting";
+      if (member.watchState === "broken" || member.watchState === "blind" || summary.phaseOf(member) === "uncounted")
+        continue;
+      member.cacheEntry?.ensureFresh(since);
+      reading ||= member.readSeq <= since || member.watchState === "starting";
     }
-    return reading || counts.loading > 0 || view.loading || (wantsGroup && !view.interrupted);
+    return reading || counts.loading > 0 || inventory.loading || (wantsGroup && !inventory.interrupted);
   }
 
   /** The first decision waits for the first lists, however large, so that a start costs one write at most. */
-  #patienceEnds(reading: boolean, early: boolean, now: number): number {
+  #readsTimeOutAt(reading: boolean, early: boolean, now: number): number {
     this.#undecidedSince = reading || early ? (this.#undecidedSince ?? now) : undefined;
-    if (this.#everDecided || !reading) return (this.#undecidedSince ?? -Infinity) + PATIENCE;
-    const ends = (this.#undecidedSince ?? now) + BLIND_AFTER;
-    return now >= ends && this.view.members.some(({ sight }) => sight === "starting") ? now + PATIENCE : ends;
+    if (this.#everDecided || !reading) return (this.#undecidedSince ?? -Infinity) + READ_TIMEOUT;
+    const ends = (this.#undecidedSince ?? now) + WATCH_UNAVAILABLE_AFTER;
+    return now >= ends && this.inventory.members.some(({ watchState }) => watchState === "starting")
+      ? now + READ_TIMEOUT
+      : ends;
   }
 }
 
 /** Whether the sync alone settles the condition, so that no read is worth waiting for. */
-function isUrgent({ blocker, ended, deleting, upheaval }: Progress, prior: Stabilizing | undefined): boolean {
+function isUrgent(
+  { blocker, applyStopped, deleting, notReadyReason }: ApplyProgress,
+  prior: Stabilizing | undefined,
+): boolean {
   // The first word of a failed apply waits, to name the objects at fault.
-  if (blocker) return !ended || prior?.reason === "Blocked";
+  if (blocker) return !applyStopped || prior?.reason === "Blocked";
   // What is stored may be an ending from before the spec changed.
-  return deleting === true || (upheaval !== undefined && !prior);
+  return deleting === true || (notReadyReason !== undefined && !prior);
 }

@@ -1,6 +1,6 @@
 import { getEventListeners } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Alarm, sleep } from "./timers.ts";
+import { ResettableTimer, sleep } from "./timers.ts";
 
 const MONTH = 30 * 86_400_000;
 
@@ -28,25 +28,25 @@ test("an abort ends a sleep, begun or not, and leaves no timer", async () => {
 
 test("an alarm rings once, at the time that it was last moved to", () => {
   const rings: number[] = [];
-  const alarm = new Alarm(() => rings.push(Date.now()));
-  alarm.set(100);
-  alarm.set(300);
-  alarm.setNoLaterThan(200);
-  alarm.setNoLaterThan(250);
+  const timer = new ResettableTimer(() => rings.push(Date.now()));
+  timer.set(100);
+  timer.set(300);
+  timer.setNoLaterThan(200);
+  timer.setNoLaterThan(250);
   vi.advanceTimersByTime(1000);
-  expect([rings, alarm.at]).toEqual([[200], Infinity]);
+  expect([rings, timer.at]).toEqual([[200], Infinity]);
 
-  alarm.set(200);
+  timer.set(200);
   vi.advanceTimersByTime(0);
-  alarm.set(2000);
-  alarm.cancel();
+  timer.set(2000);
+  timer.cancel();
   vi.runAllTimers();
   expect(rings).toEqual([200, 1000]);
 });
 
 test("a delay too long for setTimeout does not end at once", async () => {
   const ring = vi.fn();
-  new Alarm(ring).set(MONTH);
+  new ResettableTimer(ring).set(MONTH);
   void sleep(MONTH).then(ring);
   await vi.advanceTimersByTimeAsync(MONTH / 2);
   expect(ring).not.toHaveBeenCalled();

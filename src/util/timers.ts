@@ -16,7 +16,7 @@ export function sleep(delay: number, signal?: AbortSignal): Promise<void> {
 }
 
 /** One timer that can be moved. It may ring early for a time weeks away, so its action must look at the clock. */
-export class Alarm {
+export class ResettableTimer {
   readonly #ring: () => void;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #at = Infinity;

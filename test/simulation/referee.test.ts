@@ -1,10 +1,10 @@
 // A check that cannot fail shows nothing, so here the controller is broken on purpose.
 import { afterEach, expect, test, vi } from "vitest";
-import { Member } from "../../src/inventory/member.ts";
-import { Mirror } from "../../src/kube/mirror.ts";
-import { Pacing } from "../../src/stabilizing/pacing.ts";
+import { TrackedObject } from "../../src/inventory/tracked-object.ts";
+import { Informer } from "../../src/kube/cache/informer.ts";
+import { WriteRateLimiter } from "../../src/stabilizing/write-rate-limiter.ts";
 import { SyncTracker } from "../../src/stabilizing/tracker.ts";
-import { ConditionWriter } from "../../src/stabilizing/writer.ts";
+import { ConditionWritePolicy } from "../../src/stabilizing/write-policy.ts";
 import { Connection } from "./cluster/connection.ts";
 import { shortfalls } from "./coverage.ts";
 import { emptySurvey, survey } from "./search.ts";
@@ -19,8 +19,12 @@ function unlockPatches() {
 }
 
 function writeEveryPass() {
-  const { plan } = ConditionWriter.prototype;
-  vi.spyOn(ConditionWriter.prototype, "plan").mockImplementation(function (this: ConditionWriter, sync, ...rest) {
+  const { plan } = ConditionWritePolicy.prototype;
+  vi.spyOn(ConditionWritePolicy.prototype, "plan").mockImplementation(function (
+    this: ConditionWritePolicy,
+    sync,
+    ...rest
+  ) {
     const planned = plan.call(this, sync, ...rest);
     return sync.stabilizing ? { patch: { conditions: sync.conditions }, ...planned } : planned;
   });
@@ -29,11 +33,19 @@ function writeEveryPass() {
 afterEach(() => void vi.restoreAllMocks());
 
 test.for([
-  ["trusts any object", "false ending", () => vi.spyOn(Member.prototype, "readAt", "get").mockReturnValue(Infinity)],
-  ["trusts any group", "false ending", () => vi.spyOn(Mirror.prototype, "readAt").mockReturnValue(Infinity)],
+  [
+    "trusts any object",
+    "false ending",
+    () => vi.spyOn(TrackedObject.prototype, "readSeq", "get").mockReturnValue(Infinity),
+  ],
+  ["trusts any group", "false ending", () => vi.spyOn(Informer.prototype, "readSeq").mockReturnValue(Infinity)],
   ["patches with no resourceVersion", "undone field", unlockPatches],
   ["writes in every pass", "needless write", writeEveryPass],
-  ["rewords at once", "needless write", () => vi.spyOn(Pacing.prototype, "messageAllowedAt", "get").mockReturnValue(0)],
+  [
+    "rewords at once",
+    "needless write",
+    () => vi.spyOn(WriteRateLimiter.prototype, "messageAllowedAt", "get").mockReturnValue(0),
+  ],
   [
     "misses changes to objects",
     "wrong at rest",

@@ -141,7 +141,7 @@ class Run {
       persistent: true,
       log: silent,
       access: UNRESTRICTED,
-      judging: {},
+      statusOptions: {},
       timing: { deadline, soak, grace: 0 },
       concurrency: 4,
       groupStatus,

@@ -1,6 +1,6 @@
 // Parsed syncs, groups and observations for the tests of pure rules.
-import { parseGroup } from "../../src/inventory/group.ts";
-import { STANDINGS } from "../../src/stabilizing/standing.ts";
+import { parseGroup } from "../../src/configsync/group.ts";
+import { PHASES } from "../../src/stabilizing/object-phase.ts";
 import { parseSync } from "../../src/stabilizing/sync.ts";
 
 export const NOW = Date.parse("2026-03-04T05:06:07Z");
@@ -28,12 +28,12 @@ export function reference(name: string, kind = "Deployment", group = "apps") {
   return { group, kind, namespace: "shop", name };
 }
 
-export function seen(status: string, fields: any = {}, judgement: any = {}): any {
+export function seen(status: string, fields: any = {}, result: any = {}): any {
   const uid = status === "NotFound" ? "" : "object-uid";
-  const verdict = { status, message: `is ${status}`, basis: "kstatus", ...judgement };
-  return { judgement: verdict, uid, token: "", owner: "", ignoresMutation: false, ...fields };
+  const verdict = { status, message: `is ${status}`, basis: "kstatus", ...result };
+  return { result: verdict, uid, token: "", owner: "", ignoresMutation: false, ...fields };
 }
 
 export function countsOf(counts: Record<string, number> = {}): any {
-  return { ...Object.fromEntries(STANDINGS.map((standing) => [standing, 0])), ...counts };
+  return { ...Object.fromEntries(PHASES.map((standing) => [standing, 0])), ...counts };
 }

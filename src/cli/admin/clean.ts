@@ -1,5 +1,5 @@
 import PQueue from "p-queue";
-import { GROUPS, SYNCS } from "../../inventory/names.ts";
+import { GROUPS, SYNCS } from "../../configsync/names.ts";
 import type { Api } from "../../kube/api.ts";
 import { openApi } from "../../kube/connect.ts";
 import { hasCode } from "../../kube/errors.ts";

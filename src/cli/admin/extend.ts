@@ -1,4 +1,4 @@
-import { GROUPS, SYNCS } from "../../inventory/names.ts";
+import { GROUPS, SYNCS } from "../../configsync/names.ts";
 import { openApi } from "../../kube/connect.ts";
 import { hasCode } from "../../kube/errors.ts";
 import { CRDS, pathOf } from "../../kube/resource.ts";

@@ -1,6 +1,6 @@
 // What the controller has left in a sync or a group, and the patch that removes that and nothing else.
 import { isDeepStrictEqual } from "node:util";
-import { FIELD_MANAGER, STOCK_CONTROLLER } from "../../inventory/names.ts";
+import { FIELD_MANAGER, STOCK_CONTROLLER } from "../../configsync/names.ts";
 import { latestTime, managersOf, type Manager } from "../../kube/managed-fields.ts";
 import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
 import type { Edit } from "./edit.ts";

@@ -1,9 +1,9 @@
 import PQueue from "p-queue";
 import { stringify } from "yaml";
 import { tenancy } from "../../inventory/access.ts";
-import { parseGroup } from "../../inventory/group.ts";
-import { GROUPS } from "../../inventory/names.ts";
-import { describeReference, faultOf, type ObjectReference } from "../../inventory/reference.ts";
+import { parseGroup } from "../../configsync/group.ts";
+import { GROUPS } from "../../configsync/names.ts";
+import { describeReference, faultOf, type ObjectReference } from "../../configsync/reference.ts";
 import type { Api } from "../../kube/api.ts";
 import { openApi } from "../../kube/connect.ts";
 import { Discovery } from "../../kube/discovery.ts";

@@ -1,6 +1,6 @@
 import { groupKindOf, isKindName, kindKey } from "../../kstatus/identity.ts";
-import { judge, type JudgeOptions } from "../../kstatus/judge.ts";
-import type { Basis, Judgement, Status } from "../../kstatus/verdict.ts";
+import { compute, type ComputeOptions } from "../../kstatus/compute.ts";
+import type { Basis, Result, Status } from "../../kstatus/verdict.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 
 /** One entry of `explain -o json`. A string that does not apply is empty. */
@@ -15,27 +15,27 @@ export interface Row {
   readonly field: string;
 }
 
-const NO_TYPE: Judgement = {
+const NO_TYPE: Result = {
   status: "Unknown",
   message: "not an object with an apiVersion and a valid kind",
   basis: "kstatus",
 };
 
-export function explainAll(values: readonly unknown[], options: JudgeOptions): Row[] {
+export function explainAll(values: readonly unknown[], options: ComputeOptions): Row[] {
   const objects = values.map(asObject);
   const lateBinding = new Set(objects.filter(bindsOnFirstConsumer).map(({ metadata }) => asObject(metadata).name));
   return objects.map((object) => {
     const apiVersion = asString(object.apiVersion);
     const kind = asString(object.kind);
     const { namespace, name } = asObject(object.metadata);
-    const verdict = apiVersion && isKindName(kind) ? judge(object, options) : NO_TYPE;
+    const verdict = apiVersion && isKindName(kind) ? compute(object, options) : NO_TYPE;
     const claim = verdict.ifFirstConsumer;
     const {
       status,
       message,
       basis,
       field = "",
-    } = claim && lateBinding.has(claim.storageClass) ? claim.judgement : verdict;
+    } = claim && lateBinding.has(claim.storageClass) ? claim.result : verdict;
     return { apiVersion, kind, namespace: asString(namespace), name: asString(name), status, message, basis, field };
   });
 }

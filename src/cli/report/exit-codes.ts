@@ -1,4 +1,4 @@
-import type { Finding } from "./finding.ts";
+import type { SyncReport } from "../../engine/report/sync-report.ts";
 
 export const EXIT = { succeeded: 0, error: 1, failed: 2, blocked: 3, undecided: 4, overtaken: 5 } as const;
 
@@ -13,7 +13,7 @@ const ENDINGS = new Map<string | undefined, ExitCode>([
   ["Blocked", EXIT.blocked],
 ]);
 
-export function codeOf({ verdict, current }: Pick<Finding, "verdict" | "current">): ExitCode {
+export function codeOf({ verdict, current }: Pick<SyncReport, "verdict" | "current">): ExitCode {
   return (current ? ENDINGS.get(verdict?.reason) : undefined) ?? EXIT.undecided;
 }
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { groupWith, reference, syncWith } from "../../../test/unit/fixtures.ts";
 import { paragraph, PIPE } from "../terminal/terminal.ts";
-import { serialize } from "./document.ts";
-import { problemsOf } from "./finding.ts";
-import { publishedFinding, splitMessage } from "./published.ts";
-import { sourceOf } from "./sync-state.ts";
+import { serialize } from "../../engine/report/document.ts";
+import { problemsOf } from "../../engine/report/sync-report.ts";
+import { publishedReport, splitMessage } from "../../engine/report/published.ts";
+import { sourceOf } from "../../engine/report/sync-state.ts";
 
 test("a message is split only at the objects of the inventory", () => {
   const message = "0/2 ready. Deployment shop/a: bad. Error code: 7. Deployment shop/b: 1/2 ready";
@@ -18,7 +18,7 @@ test("a group's record of an object counts only where the condition does not nam
   const problems = (counts: string) => {
     const message = `${counts}. Deployment shop/a: bad [generation 1]`;
     const sync = syncWith({ conditions: [{ type: "Stabilizing", reason: "Failed", message }] });
-    return problemsOf(publishedFinding({ ...sync, sync, group }).objects()).map(({ name }) => name);
+    return problemsOf(publishedReport({ ...sync, sync, group }).objects()).map(({ name }) => name);
   };
   expect([problems("1/2 ready"), problems("0/2 ready")]).toEqual([["a"], ["a", "b"]]);
 });

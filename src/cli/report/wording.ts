@@ -1,17 +1,17 @@
 // Words and colours that `status` and `wait` share.
 import type { Stabilizing } from "../../stabilizing/condition.ts";
-import type { Tone } from "../terminal/terminal.ts";
-import { shortCommit, type Finding, type ObjectRow } from "./finding.ts";
+import type { Colour } from "../terminal/terminal.ts";
+import { shortCommit, type SyncReport, type ObjectRow } from "../../engine/report/sync-report.ts";
 
 const GOOD = new Set(["Succeeded", "Current", "SYNCED"]);
 const BAD = new Set(["Failed", "TimedOut", "Blocked", "NotFound", "Terminating", "ERROR", "STALLED"]);
 
 /** For a reason, a verdict or a sync's state. */
-export function toneOf(word: string): Tone {
+export function colourOf(word: string): Colour {
   return GOOD.has(word) ? "green" : BAD.has(word) ? "red" : "yellow";
 }
 
-export function describeStale(stale: Stabilizing, { commit }: Finding): string {
+export function describeStale(stale: Stabilizing, { commit }: SyncReport): string {
   const about = stale.commit === commit ? "an earlier spec" : shortCommit(stale.commit) || "no commit";
   return `the published condition is stale (${stale.reason}, about ${about}); the controller may not be running`;
 }

@@ -21,7 +21,7 @@ test.each([
   [undefined, "Unknown"],
 ])("as in Flux, %j is %s", (status, expected) => {
   const object = { apiVersion: "example.com/v2", metadata: { generation: 2 }, ...(status && { status }) };
-  expect(parse(RULE).judge("example.com", "Widget", object)).toMatchObject({ status: expected, basis: "rule" });
+  expect(parse(RULE).compute("example.com", "Widget", object)).toMatchObject({ status: expected, basis: "rule" });
 });
 
 test("a kind matches in any case", () => {
@@ -30,8 +30,8 @@ test("a kind matches in any case", () => {
 
 test("a rule with no kind covers its group, after the rules that name one", () => {
   const rules = parse("- { apiVersion: example.com/v1, current: 'true' }", RULE);
-  expect(rules.judge("example.com", "Gadget", {})?.status).toBe("Current");
-  expect(rules.judge("example.com", "Widget", {})?.status).toBe("Unknown");
+  expect(rules.compute("example.com", "Gadget", {})?.status).toBe("Current");
+  expect(rules.compute("example.com", "Widget", {})?.status).toBe("Unknown");
   expect(rules.has("other.example.com", "Widget")).toBe(false);
 });
 

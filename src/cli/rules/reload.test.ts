@@ -64,12 +64,12 @@ test("follows a ConfigMap through a bad version, and an editor's rename", { time
 
 test("says nothing of a file that is rewritten unchanged", { timeout: 60_000 }, async () => {
   const [quiet, clock] = [await mount(), await mount()];
-  const [next, tick] = [watch(quiet.file), watch(clock.file)];
+  const [next, nextSeq] = [watch(quiet.file), watch(clock.file)];
   quiet.update(ruleFor("A"));
   // Each reload of the other file takes at least two polls, which the first file gets too.
   for (const kind of ["B", "C", "A", "B"]) {
     clock.update(ruleFor(kind));
-    await tick();
+    await nextSeq();
   }
   quiet.update(ruleFor("C"));
   expect(await next()).toBe("C");

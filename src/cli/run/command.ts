@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { SyncKind } from "../../inventory/names.ts";
-import type { GroupStatusMode } from "../../resourcegroup/writer.ts";
+import type { SyncKind } from "../../configsync/names.ts";
+import type { GroupStatusMode } from "../../resourcegroup/write-policy.ts";
 import type { Address } from "../../service/metrics/server.ts";
-import { addClusterFlags, addJudgingFlags, namespaceName, positiveInteger, repeatable } from "../flags.ts";
-import type { ClusterFlags, JudgingFlags } from "../flags.ts";
+import { addClusterFlags, addHealthFlags, namespaceName, positiveInteger, repeatable } from "../flags.ts";
+import type { ClusterFlags, HealthFlags } from "../flags.ts";
 
 /** The flags that say which syncs are ours. */
 export interface ScopeFlags {
@@ -15,7 +15,7 @@ export interface ScopeFlags {
   readonly trustNamespace?: string[];
 }
 
-export interface RunFlags extends ClusterFlags, JudgingFlags, ScopeFlags {
+export interface RunFlags extends ClusterFlags, HealthFlags, ScopeFlags {
   readonly maxConcurrentReconciles: number;
   readonly groupStatus: GroupStatusMode;
   readonly leaderElect?: boolean;
@@ -26,7 +26,7 @@ export interface RunFlags extends ClusterFlags, JudgingFlags, ScopeFlags {
 
 export function addRun(program: Command): void {
   const command = program.command("run").description("Publish the Stabilizing condition, and the status of groups");
-  addJudgingFlags(addClusterFlags(command))
+  addHealthFlags(addClusterFlags(command))
     .option("--sync-name <name>", "sidecar mode: this sync alone (default: SYNC_NAME)")
     .option("--sync-namespace <name>", "its namespace (default: by SCOPE, or config-management-system)", namespaceName)
     .option("--sync-kind <kind>", "RootSync or RepoSync (default: by SCOPE, or by the namespace)", syncKind)

@@ -1,5 +1,5 @@
 import { confinedTo, tenancy, UNRESTRICTED } from "../../inventory/access.ts";
-import { SYSTEM_NAMESPACE, type SyncKind } from "../../inventory/names.ts";
+import { SYSTEM_NAMESPACE, type SyncKind } from "../../configsync/names.ts";
 import { parseLabelSelector } from "../../kube/label-selector.ts";
 import type { ControllerOptions } from "../../service/controller.ts";
 import { UserError } from "../../util/errors.ts";

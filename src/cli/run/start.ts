@@ -1,6 +1,6 @@
 import { Kubeconfig } from "../../kube/config/kubeconfig.ts";
 import { HttpApi } from "../../kube/http/http-api.ts";
-import { Service } from "../../service/lifecycle/service.ts";
+import { Service } from "../../service/service.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { Log } from "../../util/log.ts";
 import { loadRules } from "../rules/load.ts";
@@ -21,7 +21,7 @@ export async function start(flags: RunFlags): Promise<void> {
   const service = await Service.create(api, {
     ...scope,
     log,
-    judging: { rules, kstatusOnly: flags.kstatusOnly },
+    statusOptions: { rules, kstatusOnly: flags.kstatusOnly },
     timing: flags,
     concurrency: flags.maxConcurrentReconciles,
     groupStatus: flags.groupStatus,

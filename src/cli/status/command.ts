@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { duration, durationOption, namespaceName } from "../flags.ts";
-import { addReadingFlags, judgingFlagsGiven, syncName, type ReadingFlags } from "../follow/flags.ts";
+import { addReadingFlags, healthFlagsGiven, syncName, type ReadingFlags } from "../reading-flags.ts";
 
 export interface StatusFlags extends ReadingFlags {
   readonly namespace?: string;
@@ -47,6 +47,6 @@ export function addStatus(program: Command): void {
   addReadingFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (name: string | undefined, flags: StatusFlags) =>
-      (await import("./status.ts")).status(name, flags, judgingFlagsGiven(command)),
+      (await import("./status.ts")).status(name, flags, healthFlagsGiven(command)),
     );
 }

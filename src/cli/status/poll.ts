@@ -1,12 +1,12 @@
 import { Backoff } from "../../util/backoff.ts";
 import { messageOf } from "../../util/errors.ts";
 import { sleep } from "../../util/timers.ts";
-import { ClusterWatch } from "../follow/cluster-watch.ts";
-import type { Cluster, Connection } from "../follow/clusters.ts";
-import { describeAbsence } from "../follow/suggest.ts";
+import { ClusterReports } from "../../engine/report/cluster-reports.ts";
+import type { Cluster, Connection } from "../../engine/clusters.ts";
+import { describeAbsence } from "../suggest.ts";
 import { exit, write, type Screen } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./command.ts";
-import { inTime, isDecided, surveyAllowed, type Query, type Reading } from "./read.ts";
+import { inTime, isDecided, listAllowedSyncs, type Query, type ClusterResult } from "./read.ts";
 import { render } from "./render.ts";
 
 /** Below this, a busy cluster would have us do nothing but draw. */
@@ -16,7 +16,7 @@ const SHORTEST_INTERVAL = 100;
 export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags, screen: Screen): Promise<void> {
   const inPlace = screen.interactive && (flags.output === "text" || flags.output === "wide");
   const interval = Math.max(flags.poll ?? 0, SHORTEST_INTERVAL);
-  const readers = new Map<Cluster, () => Reading>();
+  const readers = new Map<Cluster, () => ClusterResult>();
   let wake = (): void => {};
   let dirty = false;
   const changed = (): void => {
@@ -40,9 +40,9 @@ export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags
     if (!dirty) await new Promise<void>((resolve) => (wake = resolve));
     dirty = false;
     pause = new AbortController();
-    const readings = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);
-    const frame = await render(readings, { ...flags, screen, errors: true, now: inPlace ? Date.now() : undefined });
-    if (readings.length === 0 || frame === last) continue;
+    const results = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);
+    const frame = await render(results, { ...flags, screen, errors: true, now: inPlace ? Date.now() : undefined });
+    if (results.length === 0 || frame === last) continue;
     const separator = last && (flags.output === "text" || flags.output === "wide") ? "\n" : "";
     last = frame;
     if (!(await write(process.stdout, inPlace ? overwriting(frame, screen) : separator + frame))) await exit(0);
@@ -55,31 +55,31 @@ async function follow(
   cluster: Cluster,
   query: Query,
   changed: () => void,
-  offer: (reader: () => Reading) => void,
+  offer: (reader: () => ClusterResult) => void,
 ): Promise<void> {
   const { context } = cluster;
   const backoff = new Backoff(1000, 30_000);
   for (;;) {
     const deadline = Date.now() + query.timeout;
     let connection: Connection | undefined;
-    let started: ClusterWatch | undefined;
+    let started: ClusterReports | undefined;
     try {
       connection = cluster.connect();
-      const found = await inTime(surveyAllowed(connection, query.scope), deadline, query);
-      const absent = query.scope.name !== undefined && found.subjects.length === 0;
+      const found = await inTime(listAllowedSyncs(connection, query.scope), deadline, query);
+      const absent = query.scope.name !== undefined && found.syncs.length === 0;
       const absence = absent ? await inTime(describeAbsence(connection.api, found.scope), deadline, query) : undefined;
-      const watch = (started = new ClusterWatch(connection.api, found, query));
+      const watch = (started = new ClusterReports(connection.api, found, query));
       await inTime(watch.start(), deadline, query);
-      await watch.when(() => watch.findings().every(isDecided), deadline);
+      await watch.when(() => watch.reports().every(isDecided), deadline);
       watch.listeners.add(changed);
       return offer(() => {
-        const findings = watch.findings();
-        return { context, findings, error: watch.problem ?? (findings.length === 0 ? absence : undefined) };
+        const reports = watch.reports();
+        return { context, reports, error: watch.problem ?? (reports.length === 0 ? absence : undefined) };
       });
     } catch (error) {
       started?.stop();
       connection?.api.close();
-      offer(() => ({ context, findings: [], error: messageOf(error) }));
+      offer(() => ({ context, reports: [], error: messageOf(error) }));
       await sleep(backoff.next());
     }
   }

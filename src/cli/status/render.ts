@@ -1,15 +1,22 @@
 import { keyOf } from "../../kube/resource.ts";
 import { groupBy } from "../../util/collections.ts";
 import { plural, truncate } from "../../util/text.ts";
-import { serialize, syncEntry } from "../report/document.ts";
+import { serialize, syncEntry } from "../../engine/report/document.ts";
 import { codeOf, severityOf } from "../report/exit-codes.ts";
-import { problemsOf, shortCommit, titleOf, worstFirst, type Finding, type ObjectRow } from "../report/finding.ts";
-import { splitMessage } from "../report/published.ts";
-import { sourceOf, stateOf } from "../report/sync-state.ts";
-import { age, describeStale, toneOf } from "../report/wording.ts";
-import { joinLines, paint, paragraph, type Screen, type Tone } from "../terminal/terminal.ts";
+import {
+  problemsOf,
+  shortCommit,
+  titleOf,
+  worstFirst,
+  type SyncReport,
+  type ObjectRow,
+} from "../../engine/report/sync-report.ts";
+import { splitMessage } from "../../engine/report/published.ts";
+import { sourceOf, stateOf } from "../../engine/report/sync-state.ts";
+import { age, describeStale, colourOf } from "../report/wording.ts";
+import { joinLines, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./command.ts";
-import type { Reading } from "./read.ts";
+import type { ClusterResult } from "./read.ts";
 import { objectTable } from "./table.ts";
 
 export interface View extends Pick<StatusFlags, "output" | "resources" | "poll"> {
@@ -28,77 +35,77 @@ const ERROR_LIMIT = 600;
 const MARGIN = "    ";
 const LABEL_WIDTH = "inventory  ".length;
 
-export async function render(readings: readonly Reading[], view: View): Promise<string> {
+export async function render(results: readonly ClusterResult[], view: View): Promise<string> {
   if (view.output === "json" || view.output === "yaml") {
-    const clusters = readings.map(({ context, error, findings }) => ({
+    const clusters = results.map(({ context, error, reports }) => ({
       context,
       error: error ?? null,
-      syncs: [...findings].sort(byName).map(syncEntry),
+      syncs: [...reports].sort(byName).map(syncEntry),
     }));
     return serialize(clusters, view.output, Boolean(view.poll));
   }
-  const blocks = readings.map((reading) => joinLines(clusterLines(reading, view)));
+  const blocks = results.map((result) => joinLines(clusterLines(result, view)));
   return blocks.filter(Boolean).join("\n");
 }
 
 /** RootSyncs come first, as in nomos. */
-function byName(a: Finding, b: Finding): number {
-  const key = (finding: Finding): string => `${finding.sync?.kind === "RootSync" ? 0 : 1}${keyOf(finding)}`;
+function byName(a: SyncReport, b: SyncReport): number {
+  const key = (report: SyncReport): string => `${report.sync?.kind === "RootSync" ? 0 : 1}${keyOf(report)}`;
   return key(a) < key(b) ? -1 : 1;
 }
 
-function clusterLines({ context, error, findings }: Reading, view: View): string[] {
+function clusterLines({ context, error, reports }: ClusterResult, view: View): string[] {
   const { screen } = view;
-  const failure = error && view.errors ? paragraph(screen, `${context}: error: ${error}`, { tone: "red" }) : [];
-  if (error && findings.length === 0) return failure;
-  const heading = failure.length > 0 ? failure : paragraph(screen, context, { tone: "bold" });
-  if (findings.length === 0) return [...heading, "  no syncs"];
-  const sorted = [...findings].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
-  const blocks = sorted.map((finding) => syncLines(finding, view));
+  const failure = error && view.errors ? paragraph(screen, `${context}: error: ${error}`, { colour: "red" }) : [];
+  if (error && reports.length === 0) return failure;
+  const heading = failure.length > 0 ? failure : paragraph(screen, context, { colour: "bold" });
+  if (reports.length === 0) return [...heading, "  no syncs"];
+  const sorted = [...reports].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
+  const blocks = sorted.map((report) => syncLines(report, view));
   // The worst come first, and so may have scrolled away.
-  if (sorted.length > 1) blocks.push(paragraph(screen, census(sorted), { indent: 2, tone: "bold" }));
+  if (sorted.length > 1) blocks.push(paragraph(screen, census(sorted), { indent: 2, colour: "bold" }));
   return [...heading, ...blocks.flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines))];
 }
 
 /** `12 syncs: 1 Failed, 11 Succeeded`. */
-function census(findings: readonly Finding[]): string {
-  const reasons = groupBy(findings, ({ verdict, current }) => (current && verdict?.reason) || "undecided");
-  return `${plural(findings.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
+function census(reports: readonly SyncReport[]): string {
+  const reasons = groupBy(reports, ({ verdict, current }) => (current && verdict?.reason) || "undecided");
+  return `${plural(reports.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
 }
 
-function syncLines(finding: Finding, view: View): string[] {
-  const { sync, group, commit, verdict, stale } = finding;
+function syncLines(report: SyncReport, view: View): string[] {
+  const { sync, group, commit, verdict, stale } = report;
   const { screen, now } = view;
   const wide = view.output === "wide";
   const spell = (hash: string): string => (wide ? hash : shortCommit(hash));
-  const lines = paragraph(screen, titleOf(finding), { indent: 2, tone: "bold" });
-  const field = (name: string, text: string, tone?: Tone): void => {
+  const lines = paragraph(screen, titleOf(report), { indent: 2, colour: "bold" });
+  const field = (name: string, text: string, colour?: Colour): void => {
     const label = MARGIN + paint(screen, "dim", name.padEnd(LABEL_WIDTH));
-    if (text) lines.push(...paragraph(screen, text, { label, indent: MARGIN.length + LABEL_WIDTH, tone }));
+    if (text) lines.push(...paragraph(screen, text, { label, indent: MARGIN.length + LABEL_WIDTH, colour }));
   };
 
   if (sync) {
     const { state, syncedAt, errors } = stateOf(sync, commit);
     const when = syncedAt && now ? `, ${age(syncedAt, now)} ago` : "";
     field("source", sourceOf(sync));
-    field("sync", `${state} ${spell(commit) || "(no commit)"}${when}`, toneOf(state));
+    field("sync", `${state} ${spell(commit) || "(no commit)"}${when}`, colourOf(state));
     const shown = wide ? errors : errors.slice(0, ERRORS_SHOWN).map((error) => truncate(error, ERROR_LIMIT));
     for (const error of shown) field("error", error);
     if (errors.length > shown.length) field("", `and ${plural(errors.length - shown.length, "more error")} (-o wide)`);
   }
   field("inventory", group?.sourceCommit ? `source-commit ${spell(group.sourceCommit)}` : "");
 
-  const rows = finding.objects();
+  const rows = report.objects();
   if (verdict) {
-    const behind = finding.origin === "published" && stale !== undefined;
-    field("verdict", describeVerdict(finding, now), behind ? "yellow" : toneOf(verdict.reason));
+    const behind = report.origin === "published" && stale !== undefined;
+    field("verdict", describeVerdict(report, now), behind ? "yellow" : colourOf(verdict.reason));
     field("", behind ? verdict.summary : splitMessage(verdict.summary, rows).headline);
   } else field("verdict", "none yet", "yellow");
-  if (stale) field("warning", describeStale(stale, finding), "yellow");
+  if (stale) field("warning", describeStale(stale, report), "yellow");
   return [...lines, ...objectLines(rows, view)];
 }
 
-function describeVerdict({ verdict, origin, stale }: Finding, now: number | undefined): string {
+function describeVerdict({ verdict, origin, stale }: SyncReport, now: number | undefined): string {
   const head = `${verdict?.reason} (Stabilizing=${verdict?.status})`;
   if (origin === "live") return `${head}, judged live`;
   // Pending, Failed and Succeeded share a status, so the time of the transition does not date the reason.
@@ -111,6 +118,6 @@ function objectLines(rows: readonly ObjectRow[], { screen, output, resources }: 
   const chosen = resources ? [...rows].sort(worstFirst) : problemsOf(rows);
   const shown = resources || wide ? chosen : chosen.slice(0, PROBLEMS_SHOWN);
   const more = `and ${chosen.length - shown.length} more in the way (-o wide)`;
-  const rest = chosen.length > shown.length ? paragraph(screen, more, { indent: MARGIN.length, tone: "dim" }) : [];
+  const rest = chosen.length > shown.length ? paragraph(screen, more, { indent: MARGIN.length, colour: "dim" }) : [];
   return [...objectTable(shown, screen, MARGIN.length, wide), ...rest];
 }

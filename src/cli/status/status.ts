@@ -1,7 +1,7 @@
 import { UserError } from "../../util/errors.ts";
 import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
-import { clustersOf } from "../follow/clusters.ts";
+import { clustersOf } from "../../engine/clusters.ts";
 import { codeOf, EXIT, worstCode } from "../report/exit-codes.ts";
 import { describeUnused } from "../report/wording.ts";
 import { loadRules } from "../rules/load.ts";
@@ -14,7 +14,7 @@ import { render } from "./render.ts";
 export async function status(
   argument: string | undefined,
   flags: StatusFlags,
-  judgingFlags: readonly string[],
+  healthFlags: readonly string[],
 ): Promise<void> {
   if (argument && flags.name && argument !== flags.name) {
     throw new UserError(`two names were given, ${argument} and --name ${flags.name}; give one`);
@@ -25,26 +25,26 @@ export async function status(
     live: flags.live === true,
     backdate: true,
     timing: flags,
-    judging: { rules: await loadRules(flags.rules ?? []), kstatusOnly: flags.kstatusOnly },
+    statusOptions: { rules: await loadRules(flags.rules ?? []), kstatusOnly: flags.kstatusOnly },
   };
   const clusters = await clustersOf(flags);
   const screen = await screenOf(process.stdout);
   if (flags.poll) return (await import("./poll.ts")).poll(clusters, query, flags, screen);
 
-  const readings = await Promise.all(clusters.map((cluster) => readOnce(cluster, query)));
-  const findings = readings.flatMap((reading) => reading.findings);
+  const results = await Promise.all(clusters.map((cluster) => readOnce(cluster, query)));
+  const reports = results.flatMap((result) => result.reports);
   // Among several contexts, one that is down is a line of the report. Alone, it is the command's error.
   const inReport = flags.contexts !== undefined && (flags.output === "text" || flags.output === "wide");
-  await write(process.stdout, await render(readings, { ...flags, screen, errors: inReport, now: Date.now() }));
-  for (const { context, error, confinedTo } of readings) {
+  await write(process.stdout, await render(results, { ...flags, screen, errors: inReport, now: Date.now() }));
+  for (const { context, error, confinedTo } of results) {
     const where = flags.contexts ? `${context}: ` : "";
     if (confinedTo) warn(`${where}showing only namespace ${confinedTo}, since you may not list syncs in all of them`);
     if (error && !inReport) process.stderr.write(`error: ${oneLine(where + error)}\n`);
   }
-  if (judgingFlags.length > 0 && findings.some(({ origin }) => origin === "published")) {
-    warn(describeUnused(judgingFlags));
+  if (healthFlags.length > 0 && reports.some(({ origin }) => origin === "published")) {
+    warn(describeUnused(healthFlags));
   }
 
-  const errors = readings.flatMap(({ error }) => (error ? [EXIT.error] : []));
-  await exit(worstCode([...errors, ...(flags.check ? findings.map(codeOf) : [EXIT.succeeded])]));
+  const errors = results.flatMap(({ error }) => (error ? [EXIT.error] : []));
+  await exit(worstCode([...errors, ...(flags.check ? reports.map(codeOf) : [EXIT.succeeded])]));
 }

@@ -1,7 +1,7 @@
-import { describeReference } from "../../inventory/reference.ts";
-import type { ObjectRow } from "../report/finding.ts";
-import { remarkOn, toneOf } from "../report/wording.ts";
-import { inert, paint, paragraph, type Screen, type Tone } from "../terminal/terminal.ts";
+import { describeReference } from "../../configsync/reference.ts";
+import type { ObjectRow } from "../../engine/report/sync-report.ts";
+import { remarkOn, colourOf } from "../report/wording.ts";
+import { sanitize, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
 
 const HEADER = ["OBJECT", "STATUS", "STRATEGY", "ACTUATION", "RECONCILE"];
 
@@ -19,28 +19,28 @@ export function objectTable(rows: readonly ObjectRow[], screen: Screen, indent: 
     ),
   );
   const fits = widths.reduce((sum, width) => sum + width + 2, indent - 2) <= screen.columns;
-  const line = (cells: readonly string[], tone?: Tone): string => {
+  const line = (cells: readonly string[], colour?: Colour): string => {
     const padded = cells.map((cell, column) => {
       const padding = " ".repeat(Math.max((widths[column] ?? 0) - screen.measure(cell), 0));
-      return paint(screen, column === 1 ? tone : undefined, cell) + padding;
+      return paint(screen, column === 1 ? colour : undefined, cell) + padding;
     });
     return " ".repeat(indent) + padded.join("  ").trimEnd();
   };
-  const stacked = ([name = "", status, ...rest]: readonly string[], tone?: Tone): string[] => {
+  const stacked = ([name = "", status, ...rest]: readonly string[], colour?: Colour): string[] => {
     const details = rest.map((cell, column) => `${HEADER[column + 2]?.toLowerCase()} ${cell}`);
     const known = details.filter((detail) => !detail.endsWith(" -"));
     return [
-      ...paragraph(screen, `${name}: ${status}`, { indent, tone }),
-      ...(known.length > 0 ? paragraph(screen, known.join(", "), { indent: indent + 2, tone: "dim" }) : []),
+      ...paragraph(screen, `${name}: ${status}`, { indent, colour }),
+      ...(known.length > 0 ? paragraph(screen, known.join(", "), { indent: indent + 2, colour: "dim" }) : []),
     ];
   };
 
   const body = table.flatMap(({ row, cells }) => {
-    const tone = row.rank === undefined ? undefined : toneOf(row.status === "Current" ? "" : row.status);
+    const colour = row.rank === undefined ? undefined : colourOf(row.status === "Current" ? "" : row.status);
     const message = row.status === "NotFound" && row.message === "not found" ? "" : row.message;
     const remark = row.rank !== undefined || wide ? remarkOn({ ...row, message }) : "";
     return [
-      ...(fits ? [line(cells, tone)] : stacked(cells, tone)),
+      ...(fits ? [line(cells, colour)] : stacked(cells, colour)),
       ...(remark ? paragraph(screen, remark, { indent: indent + 2 }) : []),
     ];
   });
@@ -52,6 +52,6 @@ function cellsOf(row: ObjectRow, wide: boolean): string[] {
   const name = describeReference(wide && group ? { ...row, kind: `${kind}.${group}` } : row);
   const intended = status === "NotFound" && strategy === "Delete";
   return [name, intended ? "NotFound (pruned)" : status, strategy, actuation, reconcile].map(
-    (cell) => inert(cell) || "-",
+    (cell) => sanitize(cell) || "-",
   );
 }

@@ -2,12 +2,12 @@ import { oneLine } from "../../util/text.ts";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 
-export type Tone = keyof typeof CODES;
+export type Colour = keyof typeof CODES;
 
 /** What a stream can show. A pipe has no colour and no edge. */
 export interface Screen {
   readonly interactive: boolean;
-  readonly colour: boolean;
+  readonly hasColour: boolean;
   readonly columns: number;
   readonly rows: number;
   /** The columns that some text takes up. */
@@ -16,7 +16,7 @@ export interface Screen {
 
 export const PIPE: Screen = {
   interactive: false,
-  colour: false,
+  hasColour: false,
   columns: Infinity,
   rows: Infinity,
   measure: (text) => text.length,
@@ -27,7 +27,7 @@ export async function screenOf(stream: NodeJS.WriteStream, env = process.env): P
   const { default: measure } = await import("string-width");
   return {
     interactive: true,
-    colour: !env.NO_COLOR,
+    hasColour: !env.NO_COLOR,
     // A terminal that a CI system makes up may have no size.
     get columns() {
       return stream.columns || 80;
@@ -39,12 +39,12 @@ export async function screenOf(stream: NodeJS.WriteStream, env = process.env): P
   };
 }
 
-export function paint(screen: Screen, tone: Tone | undefined, text: string): string {
-  return screen.colour && tone && text ? `\x1b[${CODES[tone]}m${text}\x1b[0m` : text;
+export function paint(screen: Screen, colour: Colour | undefined, text: string): string {
+  return screen.hasColour && colour && text ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text;
 }
 
 /** One line that neither a terminal nor a CI system obeys: the latter take `::name` and `##[name]` for commands. */
-export function inert(text: string): string {
+export function sanitize(text: string): string {
   return oneLine(text)
     .replace(/^::/, ": :")
     .replace(/##(?=\w*\[)/g, "## ");
@@ -54,14 +54,14 @@ export interface Layout {
   /** Begins the first line, and may be painted. Its width is `indent`. */
   readonly label?: string;
   readonly indent?: number;
-  readonly tone?: Tone;
+  readonly colour?: Colour;
 }
 
 /** Any text, made safe and wrapped to the screen under a hanging indent. */
-export function paragraph(screen: Screen, text: string, { indent = 0, label, tone }: Layout = {}): string[] {
+export function paragraph(screen: Screen, text: string, { indent = 0, label, colour }: Layout = {}): string[] {
   const margin = " ".repeat(indent);
-  return wrap(screen, inert(text), Math.max(screen.columns - indent, 2)).map(
-    (line, index) => (index === 0 ? (label ?? margin) : margin) + paint(screen, tone, line),
+  return wrap(screen, sanitize(text), Math.max(screen.columns - indent, 2)).map(
+    (line, index) => (index === 0 ? (label ?? margin) : margin) + paint(screen, colour, line),
   );
 }
 

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { UserError } from "../../util/errors.ts";
-import { isHash } from "../report/finding.ts";
-import type { Kinship } from "./gate.ts";
+import { isHash } from "../../engine/report/sync-report.ts";
+import type { CommitRelation } from "./wait-evaluator.ts";
 
-const GIT_PATIENCE = 60_000;
+const GIT_TIMEOUT = 60_000;
 /** How soon git is asked again about a commit that it did not have. */
 const ASK_AGAIN_AFTER = 15_000;
 
@@ -11,7 +11,7 @@ const ASK_AGAIN_AFTER = 15_000;
 export class Checkout {
   /** Called when an answer has come, and when one is due to be asked for again. */
   readonly listeners = new Set<() => void>();
-  readonly #answers = new Map<string, { readonly kinship: Kinship; readonly expired?: boolean }>();
+  readonly #answers = new Map<string, { readonly relation: CommitRelation; readonly expired?: boolean }>();
   readonly #abort = new AbortController();
 
   /** Throws unless there is a checkout, and it has the commit. */
@@ -33,31 +33,31 @@ export class Checkout {
   }
 
   /** What is known so far. If that is nothing, git is asked, and the listeners hear of its answer. */
-  descent(ancestor: string, commit: string): Kinship {
+  descent(ancestor: string, commit: string): CommitRelation {
     // The commit is a cluster's text, and becomes an argument of git's.
     if (!isHash(commit) || !/^[0-9a-f]+$/.test(ancestor)) return "other";
     const key = `${ancestor} ${commit}`;
     const known = this.#answers.get(key);
-    if (known && !known.expired) return known.kinship;
-    const kinship = known?.kinship ?? "asking";
-    this.#answers.set(key, { kinship });
-    void this.#ask(ancestor, commit).then((kinship) => {
-      this.#record(key, kinship);
-      if (kinship === "unknown") setTimeout(() => this.#record(key, kinship, true), ASK_AGAIN_AFTER).unref();
+    if (known && !known.expired) return known.relation;
+    const relation = known?.relation ?? "asking";
+    this.#answers.set(key, { relation });
+    void this.#ask(ancestor, commit).then((relation) => {
+      this.#record(key, relation);
+      if (relation === "unknown") setTimeout(() => this.#record(key, relation, true), ASK_AGAIN_AFTER).unref();
     });
-    return kinship;
+    return relation;
   }
 
   close(): void {
     this.#abort.abort();
   }
 
-  #record(key: string, kinship: Kinship, expired = false): void {
-    this.#answers.set(key, { kinship, expired });
+  #record(key: string, relation: CommitRelation, expired = false): void {
+    this.#answers.set(key, { relation, expired });
     for (const listener of [...this.listeners]) listener();
   }
 
-  async #ask(ancestor: string, commit: string): Promise<Kinship> {
+  async #ask(ancestor: string, commit: string): Promise<CommitRelation> {
     // A later commit is mostly pushed after the pipeline made its checkout. This adds objects, and moves no ref.
     if (!(await this.#has(commit))) {
       const quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
@@ -74,7 +74,7 @@ export class Checkout {
   #git(...args: string[]): Promise<{ code: number | string; stderr: string }> {
     const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
     return new Promise((resolve) =>
-      execFile("git", args, { env, timeout: GIT_PATIENCE, signal: this.#abort.signal }, (error, _, stderr) =>
+      execFile("git", args, { env, timeout: GIT_TIMEOUT, signal: this.#abort.signal }, (error, _, stderr) =>
         resolve({ code: error ? (error.code ?? "killed") : 0, stderr }),
       ),
     );

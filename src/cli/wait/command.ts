@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { SYSTEM_NAMESPACE } from "../../inventory/names.ts";
+import { SYSTEM_NAMESPACE } from "../../configsync/names.ts";
 import { durationOption, namespaceName, repeatable } from "../flags.ts";
-import { addReadingFlags, judgingFlagsGiven, syncName, type ReadingFlags } from "../follow/flags.ts";
+import { addReadingFlags, healthFlagsGiven, syncName, type ReadingFlags } from "../reading-flags.ts";
 
 export interface WaitFlags extends ReadingFlags {
   readonly namespace: string;
@@ -44,7 +44,7 @@ export function addWait(program: Command): void {
   addReadingFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (name: string, flags: WaitFlags) =>
-      (await import("./wait.ts")).wait(name, flags, judgingFlagsGiven(command)),
+      (await import("./wait.ts")).wait(name, flags, healthFlagsGiven(command)),
     );
 }
 

@@ -1,11 +1,11 @@
 import { formatDuration } from "../../util/duration.ts";
 import { truncate } from "../../util/text.ts";
-import { Alarm } from "../../util/timers.ts";
-import { toneOf } from "../report/wording.ts";
-import { inert, joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
-import { accountOf, type Account } from "./account.ts";
+import { ResettableTimer } from "../../util/timers.ts";
+import { colourOf } from "../report/wording.ts";
+import { sanitize, joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
+import { summaryOf, type WaitSummary } from "./summary.ts";
 import { detailLines, type Setting } from "./render.ts";
-import type { Outcome } from "./vigil.ts";
+import type { Outcome } from "./waiter.ts";
 
 /** Shows how a wait is going. */
 export interface Progress {
@@ -14,14 +14,14 @@ export interface Progress {
   close(): void;
 }
 
-export interface Stage extends Setting {
+export interface OutputContext extends Setting {
   readonly screen: Screen;
   readonly startedAt: number;
   write(text: string): void;
 }
 
-export function progressOn(stage: Stage): Progress {
-  return stage.screen.interactive ? new Board(stage) : new Journal(stage);
+export function progressOn(output: OutputContext): Progress {
+  return output.screen.interactive ? new TtyProgress(output) : new LogProgress(output);
 }
 
 /** A change of detail alone is logged at most this often, since a large inventory changes all the time. */
@@ -30,11 +30,11 @@ const FRAME_INTERVAL = 250;
 const OBJECTS_NAMED = 3;
 const CAUSE_LIMIT = 300;
 
-function headingOf({ context }: Outcome, { word, subject }: Account, { several }: Stage): string {
+function headingOf({ context }: Outcome, { word, subject }: WaitSummary, { several }: OutputContext): string {
   return `${several ? `${context}: ` : ""}${word}: ${subject}`;
 }
 
-function blockedNote({ blockedUntil }: Outcome, { startedAt }: Stage): string[] {
+function blockedNote({ blockedUntil }: Outcome, { startedAt }: OutputContext): string[] {
   if (blockedUntil === Infinity || blockedUntil <= Date.now()) return [];
   return [`giving up at ${clock(blockedUntil - startedAt)} unless a retry heals it`];
 }
@@ -44,67 +44,67 @@ function clock(elapsed: number): string {
 }
 
 /** One line for each change. */
-class Journal implements Progress {
-  readonly #stage: Stage;
+class LogProgress implements Progress {
+  readonly #output: OutputContext;
   readonly #last = new Map<string, { readonly key: string; readonly line: string; readonly at: number }>();
   readonly #held = new Map<string, Outcome>();
-  readonly #alarm = new Alarm(() => [...this.#held.values()].forEach((outcome) => this.show(outcome)));
+  readonly #timer = new ResettableTimer(() => [...this.#held.values()].forEach((outcome) => this.show(outcome)));
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
+  constructor(output: OutputContext) {
+    this.#output = output;
   }
 
   show(outcome: Outcome): void {
-    const { context, finding, kinship, relevant, problem, code } = outcome;
+    const { context, report, relation, relevant, problem, code } = outcome;
     const now = Date.now();
     this.#held.delete(context);
     // Neither is news, and each passes in a moment.
-    if (kinship === "asking" || (relevant && finding?.origin === "live" && !finding.current)) return;
-    const key = JSON.stringify([finding?.commit, finding?.current && finding.verdict?.reason, kinship, !problem, code]);
-    const catchingUp = relevant && !finding?.current;
+    if (relation === "asking" || (relevant && report?.origin === "live" && !report.current)) return;
+    const key = JSON.stringify([report?.commit, report?.current && report.verdict?.reason, relation, !problem, code]);
+    const catchingUp = relevant && !report?.current;
     // A controller mostly catches up before that is worth a line.
     if (catchingUp && this.#last.get(context)?.key !== key) this.#last.set(context, { key, line: "", at: now });
     const last = this.#last.get(context);
     if (last?.key === key && now < last.at + DETAIL_INTERVAL) {
       this.#held.set(context, outcome);
-      return this.#alarm.setNoLaterThan(last.at + DETAIL_INTERVAL);
+      return this.#timer.setNoLaterThan(last.at + DETAIL_INTERVAL);
     }
     const line = this.#lineFor(outcome);
     this.#last.set(context, { key, line, at: now });
-    if (line !== last?.line) this.#stage.write(`${`[${clock(now - this.#stage.startedAt)}]`.padEnd(7)} ${line}\n`);
+    if (line !== last?.line) this.#output.write(`${`[${clock(now - this.#output.startedAt)}]`.padEnd(7)} ${line}\n`);
   }
 
   warn(text: string): void {
-    this.#stage.write(`warning: ${inert(text)}\n`);
+    this.#output.write(`warning: ${sanitize(text)}\n`);
   }
 
   close(): void {
-    this.#alarm.cancel();
+    this.#timer.cancel();
   }
 
   #lineFor(outcome: Outcome): string {
-    const account = accountOf(outcome, this.#stage.target);
-    const objects = account.objects.slice(0, OBJECTS_NAMED);
+    const summary = summaryOf(outcome, this.#output.target);
+    const objects = summary.objects.slice(0, OBJECTS_NAMED);
     const parts = [
-      headingOf(outcome, account, this.#stage),
-      ...account.remarks,
+      headingOf(outcome, summary, this.#output),
+      ...summary.remarks,
       ...objects.map(({ name, cause }) => `${name}: ${truncate(cause, CAUSE_LIMIT)}`),
-      ...blockedNote(outcome, this.#stage),
+      ...blockedNote(outcome, this.#output),
     ];
-    return inert(parts.join(" | "));
+    return sanitize(parts.join(" | "));
   }
 }
 
 /** A block at the foot of the terminal that is drawn over itself, and leaves nothing behind. */
-class Board implements Progress {
-  readonly #stage: Stage;
+class TtyProgress implements Progress {
+  readonly #output: OutputContext;
   readonly #outcomes = new Map<string, Outcome>();
-  readonly #accounts = new WeakMap<Outcome, Account>();
+  readonly #summaries = new WeakMap<Outcome, WaitSummary>();
   readonly #timer = setInterval(() => this.#draw(), FRAME_INTERVAL);
   #frame = "";
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
+  constructor(output: OutputContext) {
+    this.#output = output;
   }
 
   show(outcome: Outcome): void {
@@ -113,7 +113,7 @@ class Board implements Progress {
 
   warn(text: string): void {
     this.#replace("");
-    this.#stage.write(joinLines(paragraph(this.#stage.screen, `warning: ${text}`, { tone: "yellow" })));
+    this.#output.write(joinLines(paragraph(this.#output.screen, `warning: ${text}`, { colour: "yellow" })));
   }
 
   close(): void {
@@ -122,16 +122,16 @@ class Board implements Progress {
   }
 
   #draw(): void {
-    const { screen, startedAt, target } = this.#stage;
+    const { screen, startedAt, target } = this.#output;
     const elapsed = clock(Date.now() - startedAt);
     const blocks = [...this.#outcomes.values()].map((outcome) => {
-      const account = this.#accounts.get(outcome) ?? accountOf(outcome, target);
-      this.#accounts.set(outcome, account);
-      const remarks = [...account.remarks, ...blockedNote(outcome, this.#stage)];
-      const heading = `${headingOf(outcome, account, this.#stage)} [${elapsed}]`;
+      const summary = this.#summaries.get(outcome) ?? summaryOf(outcome, target);
+      this.#summaries.set(outcome, summary);
+      const remarks = [...summary.remarks, ...blockedNote(outcome, this.#output)];
+      const heading = `${headingOf(outcome, summary, this.#output)} [${elapsed}]`;
       return [
-        ...paragraph(screen, heading, { tone: toneOf(account.word) }),
-        ...detailLines({ ...account, remarks }, screen, OBJECTS_NAMED),
+        ...paragraph(screen, heading, { colour: colourOf(summary.word) }),
+        ...detailLines({ ...summary, remarks }, screen, OBJECTS_NAMED),
       ];
     });
     // A line that has scrolled off the top cannot be drawn over.
@@ -143,7 +143,7 @@ class Board implements Progress {
   #replace(frame: string): void {
     if (frame === this.#frame) return;
     const height = this.#frame.split("\n").length - 1;
-    this.#stage.write(`${height > 0 ? `\r\x1b[${height}A\x1b[J` : ""}${frame}`);
+    this.#output.write(`${height > 0 ? `\r\x1b[${height}A\x1b[J` : ""}${frame}`);
     this.#frame = frame;
   }
 }

@@ -1,17 +1,17 @@
 // How a wait ended: as text, as JSON, and as Markdown.
-import type { Named } from "../../kube/mirror.ts";
+import type { NamespacedName } from "../../kube/cache/informer.ts";
 import { oneLine } from "../../util/text.ts";
-import { kindIn } from "../follow/survey.ts";
-import { serialize, syncEntry } from "../report/document.ts";
+import { kindIn } from "../../engine/sync-listing.ts";
+import { serialize, syncEntry } from "../../engine/report/document.ts";
 import { EXIT } from "../report/exit-codes.ts";
-import { publishedFinding } from "../report/published.ts";
-import { toneOf } from "../report/wording.ts";
+import { publishedReport } from "../../engine/report/published.ts";
+import { colourOf } from "../report/wording.ts";
 import { joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
-import { finalAccountOf, type Account } from "./account.ts";
-import type { Outcome } from "./vigil.ts";
+import { finalSummaryOf, type WaitSummary } from "./summary.ts";
+import type { Outcome } from "./waiter.ts";
 
 export interface Setting {
-  readonly target: Named;
+  readonly target: NamespacedName;
   /** Whether to name the context. */
   readonly several: boolean;
 }
@@ -19,28 +19,28 @@ export interface Setting {
 const OBJECTS_SHOWN = 20;
 
 /** The remarks and the worst objects, indented to stand under a heading. */
-export function detailLines({ remarks, objects }: Account, screen: Screen, limit = OBJECTS_SHOWN): string[] {
+export function detailLines({ remarks, objects }: WaitSummary, screen: Screen, limit = OBJECTS_SHOWN): string[] {
   const rest = objects.length > limit ? `and ${objects.length - limit} more in the way` : undefined;
   return [
     ...remarks.flatMap((remark) => paragraph(screen, remark, { indent: 2 })),
     ...objects
       .slice(0, limit)
       .flatMap(({ name, cause }) => [
-        ...paragraph(screen, name, { indent: 2, tone: "bold" }),
+        ...paragraph(screen, name, { indent: 2, colour: "bold" }),
         ...paragraph(screen, cause, { indent: 4 }),
       ]),
-    ...(rest ? paragraph(screen, rest, { indent: 2, tone: "dim" }) : []),
+    ...(rest ? paragraph(screen, rest, { indent: 2, colour: "dim" }) : []),
   ];
 }
 
 export function renderText(outcomes: readonly Outcome[], { target, several }: Setting, screen: Screen): string {
   const blocks = outcomes.map((outcome) => {
-    const account = finalAccountOf(outcome, target);
-    const { word, subject, circumstances } = account;
+    const summary = finalSummaryOf(outcome, target);
+    const { word, subject, circumstances } = summary;
     const where = several ? `${outcome.context}: ` : "";
-    if (outcome.error) return joinLines(paragraph(screen, `${where}error: ${outcome.error}`, { tone: "red" }));
-    const heading = paragraph(screen, `${where}${word}: ${subject}, ${circumstances}`, { tone: toneOf(word) });
-    return joinLines([...heading, ...detailLines(account, screen)]);
+    if (outcome.error) return joinLines(paragraph(screen, `${where}error: ${outcome.error}`, { colour: "red" }));
+    const heading = paragraph(screen, `${where}${word}: ${subject}, ${circumstances}`, { colour: colourOf(word) });
+    return joinLines([...heading, ...detailLines(summary, screen)]);
   });
   return blocks.join("\n");
 }
@@ -48,20 +48,20 @@ export function renderText(outcomes: readonly Outcome[], { target, several }: Se
 export function renderJson(outcomes: readonly Outcome[], { target }: Setting): Promise<string> {
   // A script that reads each exitCode must not pass because the sync never came.
   const absent = {
-    ...syncEntry(publishedFinding({ ...target, sync: undefined, group: undefined })),
+    ...syncEntry(publishedReport({ ...target, sync: undefined, group: undefined })),
     kind: kindIn(target.namespace),
   };
-  const clusters = outcomes.map(({ context, error, finding, code }) => ({
+  const clusters = outcomes.map(({ context, error, report, code }) => ({
     context,
     error: error ?? null,
-    syncs: finding || !error ? [{ ...(finding ? syncEntry(finding) : absent), exitCode: code }] : [],
+    syncs: report || !error ? [{ ...(report ? syncEntry(report) : absent), exitCode: code }] : [],
   }));
   return serialize(clusters, "json");
 }
 
 export function renderMarkdown(outcomes: readonly Outcome[], { target }: Setting): string {
   const sections = outcomes.map((outcome) => {
-    const { word, subject, circumstances, remarks, objects } = finalAccountOf(outcome, target);
+    const { word, subject, circumstances, remarks, objects } = finalSummaryOf(outcome, target);
     const mark = outcome.code === EXIT.succeeded ? "✅" : "❌";
     const items = [
       ...remarks.map(codeSpan),

@@ -2,10 +2,10 @@ import { appendFile } from "node:fs/promises";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
-import { clustersOf } from "../follow/clusters.ts";
-import { parseSelection } from "../follow/selection.ts";
+import { clustersOf } from "../../engine/clusters.ts";
+import { parseSelection } from "../../engine/report/selection.ts";
 import { EXIT, worstCode } from "../report/exit-codes.ts";
-import { shortCommit } from "../report/finding.ts";
+import { shortCommit } from "../../engine/report/sync-report.ts";
 import { describeUnused } from "../report/wording.ts";
 import { loadRules } from "../rules/load.ts";
 import { exit, screenOf, write } from "../terminal/terminal.ts";
@@ -13,24 +13,24 @@ import { Checkout } from "./checkout.ts";
 import type { WaitFlags } from "./command.ts";
 import { progressOn } from "./progress.ts";
 import { renderJson, renderMarkdown, renderText, type Setting } from "./render.ts";
-import { Vigil, type Outcome, type Quest } from "./vigil.ts";
+import { Waiter, type Outcome, type WaitOptions } from "./waiter.ts";
 
 /** `judgingFlags` names those that were given and count only for a live verdict. */
-export async function wait(name: string, flags: WaitFlags, judgingFlags: readonly string[]): Promise<void> {
+export async function wait(name: string, flags: WaitFlags, healthFlags: readonly string[]): Promise<void> {
   // Whatever else ends the process, it is no success.
   process.exitCode = EXIT.error;
   const setting: Setting = { target: { namespace: flags.namespace, name }, several: flags.contexts !== undefined };
-  const quest = await questOf(flags, setting);
+  const options = await optionsOf(flags, setting);
   const clusters = await clustersOf(flags);
   const progress = progressOn({
     ...setting,
     screen: await screenOf(process.stderr),
-    startedAt: quest.startedAt,
+    startedAt: options.startedAt,
     write: (text) => process.stderr.write(text),
   });
   const warned = new Set<string>();
-  const report = (outcome: Outcome): void => {
-    for (const warning of warningsOf(outcome, flags, judgingFlags)) {
+  const onProgress = (outcome: Outcome): void => {
+    for (const warning of warningsOf(outcome, flags, healthFlags)) {
       if (!warned.has(warning)) progress.warn(warning);
       warned.add(warning);
     }
@@ -39,18 +39,18 @@ export async function wait(name: string, flags: WaitFlags, judgingFlags: readonl
 
   const outcomes = await Promise.all(
     clusters.map(async (cluster) => {
-      const outcome = await new Vigil(cluster, quest, report).run();
-      if (outcome.error) report(outcome);
+      const outcome = await new Waiter(cluster, options, onProgress).run();
+      if (outcome.error) onProgress(outcome);
       return outcome;
     }),
   );
   progress.close();
-  quest.checkout?.close();
+  options.checkout?.close();
   await announce(outcomes, flags, setting);
   await exit(worstCode(outcomes.map(({ code }) => code)));
 }
 
-async function questOf(flags: WaitFlags, { target }: Setting): Promise<Quest> {
+async function optionsOf(flags: WaitFlags, { target }: Setting): Promise<WaitOptions> {
   const startedAt = Date.now();
   const selection = parseSelection(flags.only ?? [], flags.ignore ?? []);
   const rules = await loadRules(flags.rules ?? []);
@@ -59,21 +59,21 @@ async function questOf(flags: WaitFlags, { target }: Setting): Promise<Quest> {
   return {
     ...{ target, selection, checkout, startedAt },
     endsAt: startedAt + (flags.timeout || Infinity),
-    terms: { commit, blockedFor, keepWaiting, descent: checkout?.descent.bind(checkout) },
+    criteria: { commit, blockedFor, keepWaiting, descent: checkout?.descent.bind(checkout) },
     live: flags.live === true || selection !== undefined,
     backdate: false,
     timing: flags,
-    judging: { rules, kstatusOnly: flags.kstatusOnly },
+    statusOptions: { rules, kstatusOnly: flags.kstatusOnly },
   };
 }
 
-function warningsOf({ context, awaited, finding }: Outcome, flags: WaitFlags, given: readonly string[]): string[] {
+function warningsOf({ context, awaited, report }: Outcome, flags: WaitFlags, given: readonly string[]): string[] {
   const warnings: string[] = [];
   if (flags.commit === undefined && awaited !== undefined) {
     const newest = `waiting for ${shortCommit(awaited)}, the newest commit${flags.contexts ? ` in ${context}` : ""}`;
     warnings.push(`${newest}; a push may not have arrived yet, so pass --commit in a pipeline`);
   }
-  if (given.length > 0 && finding?.origin === "published") warnings.push(describeUnused(given));
+  if (given.length > 0 && report?.origin === "published") warnings.push(describeUnused(given));
   return warnings;
 }
 

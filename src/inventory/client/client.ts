@@ -4,7 +4,13 @@ import { UserError } from "../../util/errors.ts";
 import { asObject, type JsonObject } from "../../util/json.ts";
 import { sleep } from "../../util/timers.ts";
 import { apiOf, type Connection } from "./connection.ts";
-import { checkGroupName, checkUpdate, type GroupName, type Intent, type Report } from "./intent.ts";
+import {
+  checkGroupName,
+  checkUpdate,
+  type GroupName,
+  type UpdateRequest,
+  type ObjectReport,
+} from "./update-request.ts";
 import { nextWrite, targetOf, type Write } from "./plan.ts";
 import { checkSize } from "./size.ts";
 import { GroupStore } from "./store.ts";
@@ -21,7 +27,7 @@ export class InventoryClient {
   #latest: ResourceGroup | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   /** What earlier calls said of each member in this commit, to tell a repeated report from a new one. */
-  #said = { commit: "", reports: new Map<string, Report>() };
+  #lastReported = { commit: "", reports: new Map<string, ObjectReport>() };
 
   constructor(connection: Connection, group: { readonly namespace: string; readonly name: string }) {
     apiOf(connection);
@@ -45,25 +51,26 @@ export class InventoryClient {
   }
 
   async #enqueue(update: InventoryUpdate, prune: boolean): Promise<ResourceGroup> {
-    const intent = checkUpdate(this.#group, update, prune);
-    const result = this.#queue.then(() => this.#retry(intent));
+    const request = checkUpdate(this.#group, update, prune);
+    const result = this.#queue.then(() => this.#retry(request));
     this.#queue = result.catch(() => {});
     return result;
   }
 
-  async #retry(intent: Intent): Promise<ResourceGroup> {
-    if (this.#said.commit !== intent.commit) this.#said = { commit: intent.commit, reports: new Map() };
+  async #retry(request: UpdateRequest): Promise<ResourceGroup> {
+    if (this.#lastReported.commit !== request.commit)
+      this.#lastReported = { commit: request.commit, reports: new Map() };
     const backoff = new Backoff(5, 1000);
     for (;;) {
       try {
-        const group = await this.#attempt(intent);
-        if (intent.prune) this.#said.reports.clear();
-        for (const [key, report] of intent.reports) this.#said.reports.set(key, report);
+        const group = await this.#attempt(request);
+        if (request.prune) this.#lastReported.reports.clear();
+        for (const [key, report] of request.reports) this.#lastReported.reports.set(key, report);
         return group;
       } catch (error) {
         if (!hasCode(error, ...PASSING) || backoff.failures + 1 === ATTEMPTS) {
           // The call's last write may have been stored all the same.
-          for (const key of intent.reports.keys()) this.#said.reports.delete(key);
+          for (const key of request.reports.keys()) this.#lastReported.reports.delete(key);
           throw error;
         }
         await sleep(backoff.next(retryAfterOf(error)));
@@ -72,22 +79,22 @@ export class InventoryClient {
   }
 
   /** Reads the group, and writes until it is as the call wants it. */
-  async #attempt(intent: Intent): Promise<ResourceGroup> {
+  async #attempt(request: UpdateRequest): Promise<ResourceGroup> {
     let live = await this.#store.read();
-    let target = targetOf(live, intent, this.#said.reports);
+    let target = targetOf(live, request, this.#lastReported.reports);
     checkSize(this.#group, live, target);
     // The server prunes what the CRD does not declare, in reads too, so the field's presence is proof.
     let extended = hasObservedGenerations(live) || (await this.#store.isExtended());
     const made = new Set<string>();
 
-    for (let write; (write = nextWrite(live, intent, target, extended));) {
+    for (let write; (write = nextWrite(live, request, target, extended));) {
       const step = `${write.step} ${extended}`;
       if (made.has(step)) throw this.#notStored(write);
       made.add(step);
       live = await this.#store.write(write);
       this.#latest = live as unknown as ResourceGroup;
       if (hasObservedGenerations(write.body)) extended = hasObservedGenerations(live);
-      target = targetOf(live, intent, this.#said.reports);
+      target = targetOf(live, request, this.#lastReported.reports);
     }
     return (this.#latest = live as unknown as ResourceGroup);
   }

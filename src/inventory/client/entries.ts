@@ -2,8 +2,8 @@
 // are shared with the status controller. Every other field is the controller's, and is carried over.
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../util/json.ts";
-import type { ObjectReference } from "../reference.ts";
-import type { Report } from "./intent.ts";
+import type { ObjectReference } from "../../configsync/reference.ts";
+import type { ObjectReport } from "./update-request.ts";
 
 const PENDING = { actuation: "Pending", reconcile: "Pending", status: "Unknown" };
 
@@ -21,13 +21,13 @@ export function pendingEntry(entry: JsonObject | ObjectReference): JsonObject {
 
 export interface History {
   /** What this client last said of the member in this commit. */
-  readonly previous?: Report;
+  readonly previous?: ObjectReport;
   /** Whether a status controller serves the group. */
   readonly served: boolean;
 }
 
 /** The entry that records a report. */
-export function entryFor(report: Report, stored: JsonObject | undefined, history: History): JsonObject {
+export function entryFor(report: ObjectReport, stored: JsonObject | undefined, history: History): JsonObject {
   const { reference, strategy, actuation, reconcile = "Pending" } = report;
   if (stored?.strategy === strategy && stored.actuation === actuation && !isNews(report, stored, history)) {
     return stored;
@@ -36,7 +36,7 @@ export function entryFor(report: Report, stored: JsonObject | undefined, history
 }
 
 /** Whether a report of an unchanged actuation should replace what a controller may have found since. */
-function isNews(report: Report, stored: JsonObject, { previous, served }: History): boolean {
+function isNews(report: ObjectReport, stored: JsonObject, { previous, served }: History): boolean {
   if (served && isDeepStrictEqual(report, previous)) return false;
   if (report.status !== undefined) return true;
   if (report.reconcile === undefined || report.reconcile === stored.reconcile) return false;
@@ -44,7 +44,7 @@ function isNews(report: Report, stored: JsonObject, { previous, served }: Histor
   return !(served && !previous && report.reconcile === "Pending");
 }
 
-function impliedStatus({ strategy, actuation, reconcile }: Report): string {
+function impliedStatus({ strategy, actuation, reconcile }: ObjectReport): string {
   if (actuation !== "Succeeded" || reconcile !== "Succeeded") return "Unknown";
   return strategy === "Apply" ? "Current" : "NotFound";
 }

@@ -1,8 +1,8 @@
 import { managersOf } from "../../kube/managed-fields.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
-import { INVENTORY_ID, MANAGED_BY, MANAGED_BY_CONFIG_SYNC, SOURCE_COMMIT } from "../names.ts";
-import { isLabelValue, type Intent, type StringMap } from "./intent.ts";
+import { INVENTORY_ID, MANAGED_BY, MANAGED_BY_CONFIG_SYNC, SOURCE_COMMIT } from "../../configsync/names.ts";
+import { isLabelValue, type UpdateRequest, type StringMap } from "./update-request.ts";
 
 export const CLIENT_MANAGER = "configsync.gke.io/inventory-client";
 
@@ -14,22 +14,22 @@ export interface MapChange {
   readonly patch?: Record<string, string | null>;
 }
 
-export function labelsFor(metadata: JsonObject, intent: Intent): MapChange {
+export function labelsFor(metadata: JsonObject, request: UpdateRequest): MapChange {
   // Objects name their owner by this id, so one that the group already has must stay.
   const id =
-    intent.labels?.[INVENTORY_ID] ||
+    request.labels?.[INVENTORY_ID] ||
     asString(asObject(metadata.labels)[INVENTORY_ID]) ||
-    `${intent.namespace}_${intent.name}`;
+    `${request.namespace}_${request.name}`;
   if (!isLabelValue(id)) {
     throw new UserError(
       `the inventory id ${id} is longer than a label's 63 characters; shorten the name, or pass the label ${INVENTORY_ID}`,
     );
   }
-  return change(metadata, "labels", intent.labels, { [MANAGED_BY]: MANAGED_BY_CONFIG_SYNC, [INVENTORY_ID]: id });
+  return change(metadata, "labels", request.labels, { [MANAGED_BY]: MANAGED_BY_CONFIG_SYNC, [INVENTORY_ID]: id });
 }
 
-export function annotationsFor(metadata: JsonObject, intent: Intent): MapChange {
-  return change(metadata, "annotations", intent.annotations, { [SOURCE_COMMIT]: intent.commit });
+export function annotationsFor(metadata: JsonObject, request: UpdateRequest): MapChange {
+  return change(metadata, "annotations", request.annotations, { [SOURCE_COMMIT]: request.commit });
 }
 
 function change(metadata: JsonObject, field: string, given: StringMap | undefined, fixed: StringMap): MapChange {

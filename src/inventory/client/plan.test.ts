@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isObject } from "../../util/json.ts";
-import { SOURCE_COMMIT, STATUS_MODE } from "../names.ts";
-import { checkUpdate } from "./intent.ts";
+import { SOURCE_COMMIT, STATUS_MODE } from "../../configsync/names.ts";
+import { checkUpdate } from "./update-request.ts";
 import { nextWrite, targetOf, type Write } from "./plan.ts";
 
 /** RFC 7386. */
@@ -40,9 +40,9 @@ test("wherever calls die, an actuation stands only under the commit that it was 
     for (const { commit, members, prune, mode, extended, diesAfter } of calls) {
       const objects = Object.entries(members).map(([name, actuation]) => ({ kind: "Namespace", name, actuation }));
       const update = { commit, objects, annotations: { [STATUS_MODE]: mode } };
-      const intent = checkUpdate({ namespace: "shop", name: "sync" }, update, prune);
+      const request = checkUpdate({ namespace: "shop", name: "sync" }, update, prune);
       for (let writes = 0; writes < diesAfter; writes++) {
-        const write = nextWrite(group, intent, targetOf(group, intent, new Map()), extended);
+        const write = nextWrite(group, request, targetOf(group, request, new Map()), extended);
         if (!write) break;
         expect(writes).toBeLessThan(3);
         const before = commitOf();

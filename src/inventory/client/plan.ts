@@ -7,10 +7,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { apiVersionOf } from "../../kube/resource.ts";
 import { asArray, asObject, asObjects, type JsonObject } from "../../util/json.ts";
-import { GROUPS, SOURCE_COMMIT, STATUS_MODE } from "../names.ts";
-import { referenceKey, type ObjectReference } from "../reference.ts";
+import { GROUPS, SOURCE_COMMIT, STATUS_MODE } from "../../configsync/names.ts";
+import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import { entryFor, isPending, pendingEntry } from "./entries.ts";
-import { referenceOf, type Intent, type Report } from "./intent.ts";
+import { referenceOf, type UpdateRequest, type ObjectReport } from "./update-request.ts";
 import { annotationsFor, labelsFor, type MapChange } from "./metadata.ts";
 
 /** The group that a call is to leave behind. */
@@ -36,36 +36,40 @@ function byKey(list: unknown): Map<string, JsonObject> {
   return new Map(asObjects(list).map((entry) => [referenceKey(referenceOf(entry)), entry]));
 }
 
-export function targetOf(live: JsonObject | undefined, intent: Intent, said: ReadonlyMap<string, Report>): Target {
+export function targetOf(
+  live: JsonObject | undefined,
+  request: UpdateRequest,
+  lastReported: ReadonlyMap<string, ObjectReport>,
+): Target {
   const metadata = asObject(live?.metadata);
   const status = asObject(live?.status);
   const listed = byKey(asObject(live?.spec).resources);
-  const keys = new Set([...(intent.prune ? [] : listed.keys()), ...intent.reports.keys()]);
+  const keys = new Set([...(request.prune ? [] : listed.keys()), ...request.reports.keys()]);
   const sameMembers = keys.size === listed.size && [...keys].every((key) => listed.has(key));
   const order = [...(sameMembers ? listed : keys).keys()];
-  const members = order.map((key) => intent.reports.get(key)?.reference ?? referenceOf(asObject(listed.get(key))));
+  const members = order.map((key) => request.reports.get(key)?.reference ?? referenceOf(asObject(listed.get(key))));
 
-  const annotations = annotationsFor(metadata, intent);
+  const annotations = annotationsFor(metadata, request);
   const statusDisabled = annotations.result[STATUS_MODE] === "disabled";
   const stored = byKey(status.resourceStatuses);
   const served = asArray(status.conditions).length > 0;
   const entries = (statusDisabled ? [] : members).map((reference) => {
     const key = referenceKey(reference);
-    const report = intent.reports.get(key);
-    if (report) return entryFor(report, stored.get(key), { previous: said.get(key), served });
+    const report = request.reports.get(key);
+    if (report) return entryFor(report, stored.get(key), { previous: lastReported.get(key), served });
     return stored.get(key) ?? pendingEntry(reference);
   });
-  return { members, sameMembers, entries, statusDisabled, labels: labelsFor(metadata, intent), annotations };
+  return { members, sameMembers, entries, statusDisabled, labels: labelsFor(metadata, request), annotations };
 }
 
 /** Undefined when the group is as the call wants it. */
 export function nextWrite(
   live: JsonObject | undefined,
-  intent: Intent,
+  request: UpdateRequest,
   target: Target,
   extended: Extended,
 ): Write | undefined {
-  if (!live) return create(intent, target);
+  if (!live) return create(request, target);
   const write = reset(live, target) ?? spec(target) ?? status(live, target, extended);
   if (!write) return undefined;
   // With the version in it, a write applies to the state that it was decided on, or not at all.
@@ -73,7 +77,7 @@ export function nextWrite(
   return { ...write, body: { ...write.body, metadata } };
 }
 
-function create({ namespace, name }: Intent, { labels, annotations, members }: Target): Write {
+function create({ namespace, name }: UpdateRequest, { labels, annotations, members }: Target): Write {
   const metadata = { namespace, name, labels: labels.result, annotations: annotations.result };
   const body = { apiVersion: apiVersionOf(GROUPS), kind: GROUPS.kind, metadata, spec: { resources: members } };
   return { step: "create", body };

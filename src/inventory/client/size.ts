@@ -1,7 +1,7 @@
 import { UserError } from "../../util/errors.ts";
 import { asObject, type JsonObject } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
-import type { GroupName } from "./intent.ts";
+import type { GroupName } from "./update-request.ts";
 import type { Target } from "./plan.ts";
 
 /** etcd's default for `--max-request-bytes`. */

@@ -4,8 +4,8 @@ import { CRDS, pathOf } from "../../kube/resource.ts";
 import { crdNameOf, fieldSchema } from "../../kube/schema.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
-import { GROUPS } from "../names.ts";
-import type { GroupName } from "./intent.ts";
+import { GROUPS } from "../../configsync/names.ts";
+import type { GroupName } from "./update-request.ts";
 import { CLIENT_MANAGER } from "./metadata.ts";
 import type { Extended, Write } from "./plan.ts";
 

@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
 import { conditionField, conditionsOf, describe, readCondition } from "../conditions.ts";
-import { judgement, sharedCurrent } from "../judgements.ts";
-import type { Judgement } from "../verdict.ts";
+import { resultOf, sharedCurrent } from "../results.ts";
+import type { Result } from "../verdict.ts";
 
 const WORKING = sharedCurrent("bundled", "able to scale", conditionField("AbleToScale"));
 
@@ -10,7 +10,7 @@ const AT_REST = /^(ScalingDisabled|Backoff)/;
 /** Only a change of spec mends these. A missing target or metric is normal for a new workload's first minute. */
 const MISCONFIGURED = /^(InvalidSelector|AmbiguousSelector|InvalidMetricSourceType)$/;
 
-export function autoscaler(object: JsonObject): Judgement {
+export function autoscaler(object: JsonObject): Result {
   const conditions = [...conditionsOf(object), ...annotatedConditions(object)].map(readCondition);
   const broken = conditions.find(
     ({ type, status, reason }) =>
@@ -19,10 +19,10 @@ export function autoscaler(object: JsonObject): Judgement {
   if (!broken) {
     // The controller sets AbleToScale first, on every pass.
     const evaluated = conditions.some(({ type }) => type === "AbleToScale");
-    return evaluated ? WORKING : judgement("InProgress", "bundled", "not evaluated yet", WORKING.field);
+    return evaluated ? WORKING : resultOf("InProgress", "bundled", "not evaluated yet", WORKING.field);
   }
   const status = MISCONFIGURED.test(broken.reason) ? "Failed" : "InProgress";
-  return judgement(status, "bundled", describe(broken), conditionField(broken.type));
+  return resultOf(status, "bundled", describe(broken), conditionField(broken.type));
 }
 
 /** `autoscaling/v1` has no field for conditions, and serves them in an annotation. */

@@ -1,8 +1,8 @@
 import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
 import { conditionField, conditionsOf, describe, findCondition } from "../conditions.ts";
 import { checkObserved } from "../generation.ts";
-import { judgement, sharedCurrent } from "../judgements.ts";
-import type { Judgement, Status } from "../verdict.ts";
+import { resultOf, sharedCurrent } from "../results.ts";
+import type { Result, Status } from "../verdict.ts";
 
 const SYNCED = sharedCurrent("bundled", "synced", "status.lastSyncedCommit");
 
@@ -21,12 +21,12 @@ export function isSync(key: string): boolean {
 }
 
 /** A RootSync or RepoSync in an inventory. `Stabilizing` is never read, since it may be derived from this verdict. */
-export function judgeSync(object: JsonObject): Judgement {
+export function computeSync(object: JsonObject): Result {
   const unobserved = checkObserved(object, "bundled");
   if (unobserved) return unobserved;
   for (const [type, verdict] of CONDITIONS) {
     const condition = findCondition(object, type);
-    if (condition?.status === "True") return judgement(verdict, "bundled", describe(condition), conditionField(type));
+    if (condition?.status === "True") return resultOf(verdict, "bundled", describe(condition), conditionField(type));
   }
 
   const status = asObject(object.status);
@@ -40,7 +40,7 @@ export function judgeSync(object: JsonObject): Judgement {
     const error = errors.find(({ code }) => code !== TRANSIENT_ERROR) ?? errors[0];
     if (!error) continue;
     const verdict = error.code === TRANSIENT_ERROR ? "InProgress" : "Failed";
-    return judgement(verdict, "bundled", `${stage} error: ${asString(error.errorMessage)}`, `status.${stage}.errors`);
+    return resultOf(verdict, "bundled", `${stage} error: ${asString(error.errorMessage)}`, `status.${stage}.errors`);
   }
 
   // Syncing turns True for each periodic re-sync too, which must not disturb the sync that lists this one.
@@ -48,5 +48,5 @@ export function judgeSync(object: JsonObject): Judgement {
   if (commit === "" ? synced !== "" : synced === commit || (synced === "" && syncing?.status === "False"))
     return SYNCED;
   const message = commit === "" ? "it has not fetched a commit yet" : `syncing ${commit.slice(0, 12)}`;
-  return judgement("InProgress", "bundled", message, SYNCED.field);
+  return resultOf("InProgress", "bundled", message, SYNCED.field);
 }

@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { expand } from "../../../test/reference/shorthand.ts";
 import { checkObserved } from "../generation.ts";
 import { groupKindOf } from "../identity.ts";
-import { judge } from "../judge.ts";
+import { compute } from "../compute.ts";
 import { findRule } from "./bundled.ts";
 import { compileCheck } from "./check.ts";
 
@@ -28,7 +28,7 @@ describe.each(readdirSync(folder))("%s", (file) => {
     test.each<any>(rule.examples)("example %# is $is", (example) => {
       const object = objectOf(rule, example);
       expect(findRule(groupKindOf(object))?.checks).toEqual(rule.checks);
-      expect(judge(object, { now: 0 })).toMatchObject({
+      expect(compute(object, { now: 0 })).toMatchObject({
         status: example.is,
         ...(example.says && { message: example.says }),
       });
@@ -58,7 +58,7 @@ test("an object with no check that holds goes on to the conventions", () => {
     kind: "Lock",
     status: { conditions: ["Resolved=True"] },
   });
-  expect(judge(object, { now: 0 }).basis).toBe("convention");
+  expect(compute(object, { now: 0 }).basis).toBe("convention");
 });
 
 test("a malformed test is refused", () => {

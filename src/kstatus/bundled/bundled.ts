@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../util/json.ts";
 import { checkObserved } from "../generation.ts";
 import { kindKey, type GroupKind } from "../identity.ts";
-import type { Judgement } from "../verdict.ts";
+import type { Result } from "../verdict.ts";
 import { compileCheck, type Check } from "./check.ts";
 import { readRules } from "./data.ts";
 import type { RuleData } from "./format.ts";
@@ -11,7 +11,7 @@ let rules: readonly RuleData[] | undefined;
 const checksByKind = new Map<string, readonly Check[]>();
 
 /** The verdict of the first check that holds in the kind's rule. Undefined leaves the object to the conventions. */
-export function byBundledRule(object: JsonObject, type: GroupKind): Judgement | undefined {
+export function byBundledRule(object: JsonObject, type: GroupKind): Result | undefined {
   const key = kindKey(type);
   const checks = checksByKind.get(key) ?? compileRule(findRule(type));
   checksByKind.set(key, checks);

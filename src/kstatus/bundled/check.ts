@@ -1,14 +1,14 @@
 import { asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
 import { describe, readCondition } from "../conditions.ts";
 import { generationOf, isStale, notObserved } from "../generation.ts";
-import { judgement } from "../judgements.ts";
+import { resultOf } from "../results.ts";
 import { liveEntries } from "../parents.ts";
-import type { Judgement } from "../verdict.ts";
+import type { Result } from "../verdict.ts";
 import type { CheckData } from "./format.ts";
-import { compilePath, type Reader, type Scope } from "./path.ts";
+import { compilePath, type LiveReader, type Scope } from "./path.ts";
 
 /** The check's verdict if it holds for the object. */
-export type Check = (object: JsonObject) => Judgement | undefined;
+export type Check = (object: JsonObject) => Result | undefined;
 
 type Test = (scope: Scope) => boolean;
 
@@ -37,7 +37,7 @@ function compileTest(source: string): Test {
     const pattern = new RegExp(operand);
     return (scope) => pattern.test(textOf(left(scope)));
   }
-  const right: Reader = /^(metadata|spec|status)?\./.test(operand) ? compilePath(operand) : () => operand;
+  const right: LiveReader = /^(metadata|spec|status)?\./.test(operand) ? compilePath(operand) : () => operand;
   // Go leaves a count of zero out.
   if (operator === "<") return (scope) => Number(left(scope) ?? 0) < Number(right(scope));
   return (scope) =>
@@ -58,11 +58,13 @@ function textOf(value: unknown): string {
 }
 
 /** Builds the verdict from the field that the first test reads. */
-function compileConclusion({ then, message }: CheckData, path: string): (scope: Scope, entry: string) => Judgement {
+function compileConclusion({ then, message }: CheckData, path: string): (scope: Scope, entry: string) => Result {
   const conditionPath = /^.*conditions\[([^\]]+)\]/.exec(path);
   const field = conditionPath?.[0] ?? path;
   const read = compilePath(field);
-  const parts = message?.split(/\{(.+?)\}/).map((part, index): Reader => (index % 2 ? compilePath(part) : () => part));
+  const parts = message
+    ?.split(/\{(.+?)\}/)
+    .map((part, index): LiveReader => (index % 2 ? compilePath(part) : () => part));
 
   return (scope, entry) => {
     const value = read(scope);
@@ -78,7 +80,7 @@ function compileConclusion({ then, message }: CheckData, path: string): (scope: 
           .join("")
           .replace(/:? *$/, "")
       : describeValue(name, value, then === "Current" ? "" : asString(asObject(scope.object.status).message));
-    return judgement(then, "bundled", labelOf(scope.entry) + text, fullField);
+    return resultOf(then, "bundled", labelOf(scope.entry) + text, fullField);
   };
 }
 

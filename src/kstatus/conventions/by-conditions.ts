@@ -1,7 +1,7 @@
 import { asString, asTime, type JsonObject } from "../../util/json.ts";
 import { describe, readCondition, type Condition } from "../conditions.ts";
 import { asGeneration, isStale, notObserved } from "../generation.ts";
-import type { Judgement, Status } from "../verdict.ts";
+import type { Result, Status } from "../verdict.ts";
 import { signal, worst } from "./signal.ts";
 import { meaningOf, wordsOf, type Meaning } from "./words.ts";
 
@@ -22,7 +22,7 @@ const UNWANTED =
   /\b(un\w+|dis\w+ed|limited|throttled|ignored|drifted|deleted|detached|detected|exceeded|exhausted|reached|required|needed|locked|terminated|cancell?ed|evicted|skipped|changed|modified|outdated|triggered)$/;
 
 /** Judges a list of conditions of either polarity. `path` is where the list stands. */
-export function byConditions(list: JsonObject[], generation: number | undefined, path: string): Judgement | undefined {
+export function byConditions(list: JsonObject[], generation: number | undefined, path: string): Result | undefined {
   // Some operators append to the list, so the last entry of a type is the one that holds.
   // Where entries have no status at all, the list is a history, and its last type is the present state.
   const last = list.at(-1);
@@ -42,7 +42,7 @@ export function byConditions(list: JsonObject[], generation: number | undefined,
   const settled = summary?.status === "True" ? summary : undefined;
   const busy = entries.some((entry) => isBusy(entry, settled));
   const noneTrue = all.every(({ status }) => status !== "True");
-  const say = (entry: Entry, status: Status | undefined): Judgement | undefined =>
+  const say = (entry: Entry, status: Status | undefined): Result | undefined =>
     status && signal(status, describe(entry), `${path}[${entry.type}]`);
   return worst([
     summary && say(summary, summaryStatus(summary)),

@@ -1,12 +1,12 @@
 import { asNumber, asObject, asString, type JsonObject } from "../../util/json.ts";
-import type { Judgement } from "../verdict.ts";
+import type { Result } from "../verdict.ts";
 import { signal } from "./signal.ts";
 import { wordsOf } from "./words.ts";
 
 const READY_COUNTS = ["readyReplicas", "availableReplicas", "updatedReadyReplicas"];
 
 /** Compares the replicas that are ready with those that are wanted, under the names that workloads use. */
-export function byCounts(object: JsonObject): Judgement | undefined {
+export function byCounts(object: JsonObject): Result | undefined {
   const status = asObject(object.status);
   const nodes = asNumber(status.desiredNumberScheduled);
   if (nodes !== undefined) return compare(asNumber(status.numberReady) ?? 0, nodes, "numberReady");
@@ -34,7 +34,7 @@ export function byCounts(object: JsonObject): Judgement | undefined {
 }
 
 /** A shortfall between two counts that differ by a word, such as `readyWorkers` and `desiredWorkers`. */
-export function byNamedCounts(status: Readonly<JsonObject>): Judgement | undefined {
+export function byNamedCounts(status: Readonly<JsonObject>): Result | undefined {
   const numbers = Object.entries(status).filter((entry): entry is [string, number] => typeof entry[1] === "number");
   const counts = new Map(numbers.map(([name, count]) => [wordsOf(name), count]));
   for (const [name, count] of numbers) {
@@ -48,7 +48,7 @@ export function byNamedCounts(status: Readonly<JsonObject>): Judgement | undefin
   return undefined;
 }
 
-function fromFraction(holder: Readonly<JsonObject>, prefix: string): Judgement | undefined {
+function fromFraction(holder: Readonly<JsonObject>, prefix: string): Result | undefined {
   for (const [name, value] of Object.entries(holder)) {
     const [, ready, total] = /^(\d{1,9})\/(\d{1,9})$/.exec(asString(value)) ?? [];
     if (total && /ready|replicas|available/i.test(name)) return compare(Number(ready), Number(total), prefix + name);
@@ -57,7 +57,7 @@ function fromFraction(holder: Readonly<JsonObject>, prefix: string): Judgement |
 }
 
 /** Old replicas may be ready while new ones are still to come, unless the strategy keeps them on purpose. */
-function awaitsUpdate(object: JsonObject, wanted: number): Judgement | undefined {
+function awaitsUpdate(object: JsonObject, wanted: number): Result | undefined {
   const updated = asNumber(asObject(object.status).updatedReplicas) ?? wanted;
   const { paused, strategy, updateStrategy } = asObject(object.spec);
   if (updated >= wanted || paused || /partition|paused|OnDelete/.test(JSON.stringify([strategy, updateStrategy]))) {
@@ -66,6 +66,6 @@ function awaitsUpdate(object: JsonObject, wanted: number): Judgement | undefined
   return signal("InProgress", `${updated}/${wanted} updated`, "status.updatedReplicas");
 }
 
-function compare(ready: number, wanted: number, field: string): Judgement {
+function compare(ready: number, wanted: number, field: string): Result {
   return signal(ready < wanted ? "InProgress" : "Current", `${ready}/${wanted} ready`, `status.${field}`);
 }

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
-import type { Judgement, Status } from "../verdict.ts";
+import type { Result, Status } from "../verdict.ts";
 import { byNamedCounts } from "./by-counts.ts";
 import { signal, worst } from "./signal.ts";
 import { isPassing, meaningOf, wordsOf, type Meaning } from "./words.ts";
@@ -40,7 +40,7 @@ const STATUSES: Readonly<Record<Meaning, Status>> = {
 };
 
 /** What the object's own phase, state or health says, and its flags such as `ready`. */
-export function byMainFields(status: Readonly<JsonObject>): Judgement | undefined {
+export function byMainFields(status: Readonly<JsonObject>): Result | undefined {
   const words = stateWords(status, (name) => MAIN.test(name));
   const flags = [...FLAGS, ...BAD_FLAGS].map((name) => {
     const value = flagOf(status[name]);
@@ -55,7 +55,7 @@ export function byMainFields(status: Readonly<JsonObject>): Judgement | undefine
  * What the states of its parts and its error texts say. This is weaker evidence, which never makes an object Failed.
  * Where the object has `vouched` for itself, only a part that has failed counts.
  */
-export function byOtherFields(status: Readonly<JsonObject>, vouched: boolean): Judgement | undefined {
+export function byOtherFields(status: Readonly<JsonObject>, vouched: boolean): Result | undefined {
   const parts = stateWords(status, (name) => PART.test(name) && !MAIN.test(name) && isAboutNow(name));
   const step = STEPS.find((name) => flagOf(status[name]) === false);
   const unfinished = step ? signal("InProgress", explained(`${step} is false`, status), `status.${step}`) : undefined;
@@ -65,7 +65,7 @@ export function byOtherFields(status: Readonly<JsonObject>, vouched: boolean): J
 }
 
 /** A field that is there to hold an error, or a short reason or message that tells of one. */
-export function byErrorTexts(status: Readonly<JsonObject>): Judgement | undefined {
+export function byErrorTexts(status: Readonly<JsonObject>): Result | undefined {
   for (const [name, value] of Object.entries(status)) {
     const text = textOf(value);
     // "0 errors" tells of none.
@@ -84,7 +84,7 @@ function flagOf(value: unknown): boolean | undefined {
   return /^(true|false)$/i.test(asString(value)) ? /^t/i.test(asString(value)) : undefined;
 }
 
-function stateWords(status: Readonly<JsonObject>, wanted: (name: string) => boolean): (Judgement | undefined)[] {
+function stateWords(status: Readonly<JsonObject>, wanted: (name: string) => boolean): (Result | undefined)[] {
   return Object.entries(status).flatMap(([name, value]) => {
     if (!wanted(wordsOf(name))) return [];
     if (!isObject(value)) return [byWord(name, value, status)];
@@ -93,7 +93,7 @@ function stateWords(status: Readonly<JsonObject>, wanted: (name: string) => bool
   });
 }
 
-function byWord(name: string, value: unknown, holder: Readonly<JsonObject>): Judgement | undefined {
+function byWord(name: string, value: unknown, holder: Readonly<JsonObject>): Result | undefined {
   const word = asString(value);
   const meaning =
     meaningOf(word) ??

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../util/json.ts";
-import type { Judgement } from "../verdict.ts";
+import type { Result } from "../verdict.ts";
 import { byNamedCounts } from "./by-counts.ts";
 import { byErrorTexts, byMainFields, isAboutNow } from "./by-fields.ts";
 import { signal } from "./signal.ts";
@@ -17,7 +17,7 @@ type Part = readonly [path: string, status: JsonObject];
  * Trouble in a status that is nested in the object's own, for an object that says nothing of itself as a whole. Where it
  * has `vouched` for itself, only a part whose health has failed counts. It is never worse than InProgress.
  */
-export function byParts(status: Readonly<JsonObject>, vouched: boolean): Judgement | undefined {
+export function byParts(status: Readonly<JsonObject>, vouched: boolean): Result | undefined {
   for (const [path, part] of partsOf(status).slice(0, MOST_PARTS)) {
     const found = vouched
       ? [byMainFields({ health: part.health })].find((each) => each?.status === "Failed")

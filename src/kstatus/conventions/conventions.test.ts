@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { expand } from "../../../test/reference/shorthand.ts";
-import { judge } from "../judge.ts";
+import { compute } from "../compute.ts";
 import { meaningOf } from "./words.ts";
 
 function verdictOf(status: unknown, spec = {}) {
   const metadata = { generation: 2, creationTimestamp: "2025-01-01T00:00:00Z" };
-  return judge(expand({ apiVersion: "example.com/v1", kind: "Widget", metadata, spec, status }), {
+  return compute(expand({ apiVersion: "example.com/v1", kind: "Widget", metadata, spec, status }), {
     now: Date.parse("2025-02-01"),
   });
 }

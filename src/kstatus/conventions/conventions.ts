@@ -1,10 +1,10 @@
 import { asObjects, isObject, type JsonObject } from "../../util/json.ts";
 import { conditionField, conditionsOf, describe, readCondition } from "../conditions.ts";
 import { asGeneration, checkObserved, generationOf } from "../generation.ts";
-import { sharedCurrent } from "../judgements.ts";
+import { sharedCurrent } from "../results.ts";
 import { liveEntries } from "../parents.ts";
-import { failedBy, inProgress } from "../plain/subject.ts";
-import type { Judgement } from "../verdict.ts";
+import { failedBy, inProgress } from "../upstream/object-fields.ts";
+import type { Result } from "../verdict.ts";
 import { byConditions } from "./by-conditions.ts";
 import { byCounts } from "./by-counts.ts";
 import { byMainFields, byOtherFields } from "./by-fields.ts";
@@ -18,7 +18,7 @@ const OBSERVED = sharedCurrent("convention", "its operator has seen this spec", 
 const PARENT_LISTS = ["parents", "ancestors", "ingress", "bindings"];
 
 /** Reads a custom resource's status by what operators commonly publish. Undefined if it holds none of that. */
-export function byConvention(object: JsonObject): Judgement | undefined {
+export function byConvention(object: JsonObject): Result | undefined {
   if (!isObject(object.status)) return undefined;
   const { status } = object;
   const standard = checkObserved(object, "kstatus") ?? byStandardConditions(object);
@@ -39,7 +39,7 @@ export function byConvention(object: JsonObject): Judgement | undefined {
   return byParts(status, main !== undefined) ?? other ?? healthy ?? (observed ? OBSERVED : undefined);
 }
 
-function byParents(list: unknown, generation: number | undefined, name: string): (Judgement | undefined)[] {
+function byParents(list: unknown, generation: number | undefined, name: string): (Result | undefined)[] {
   return liveEntries(list, generation).map(([index, entry]) => {
     const path = `status.${name}[${index}].conditions`;
     const verdict = byConditions(asObjects(entry.conditions), generation, path);
@@ -50,7 +50,7 @@ function byParents(list: unknown, generation: number | undefined, name: string):
 }
 
 /** Reconciling and Stalled are kstatus's own, and whoever publishes them means what kstatus reads. */
-function byStandardConditions(object: JsonObject): Judgement | undefined {
+function byStandardConditions(object: JsonObject): Result | undefined {
   const condition = conditionsOf(object)
     .map(readCondition)
     .find(({ type, status }) => status === "True" && (type === "Reconciling" || type === "Stalled"));

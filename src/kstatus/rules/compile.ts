@@ -2,8 +2,8 @@ import { UserError } from "../../util/errors.ts";
 import { asObject, type JsonObject } from "../../util/json.ts";
 import { notObserved } from "../generation.ts";
 import { kindKey } from "../identity.ts";
-import { judgement } from "../judgements.ts";
-import type { Judgement, Status } from "../verdict.ts";
+import { resultOf } from "../results.ts";
+import type { Result, Status } from "../verdict.ts";
 import { causeOf, compileExpression, type Predicate } from "./expression.ts";
 import type { RuleSet } from "./rule-set.ts";
 
@@ -23,10 +23,10 @@ export interface RuleSource {
 interface Check {
   readonly name: ExpressionName;
   readonly holds: Predicate;
-  readonly verdict: Judgement;
+  readonly verdict: Result;
 }
 
-const NONE_HOLDS = Object.freeze(judgement("InProgress", "rule", "no expression of its rule holds yet", "current"));
+const NONE_HOLDS = Object.freeze(resultOf("InProgress", "rule", "no expression of its rule holds yet", "current"));
 
 /** Compiles rules once. Throws a `UserError` that names the place of the first bad one. */
 export function compileRules(sources: readonly RuleSource[]): RuleSet {
@@ -47,7 +47,7 @@ export function compileRules(sources: readonly RuleSource[]): RuleSet {
     (rules.get(keyOf(group, kind)) ?? rules.get(keyOf(group, "")))?.checks;
   return {
     has: (group, kind) => find(group, kind) !== undefined,
-    judge(group, kind, object) {
+    compute(group, kind, object) {
       const checks = find(group, kind);
       return checks && apply(checks, object);
     },
@@ -66,14 +66,14 @@ function wording({ expressions }: RuleSource): string {
 function compileCheck({ name, text, place }: RuleSource["expressions"][number]): Check {
   const status: Status = EXPRESSIONS[name];
   try {
-    const verdict = Object.freeze(judgement(status, "rule", `its rule's ${name} holds: ${text}`, name));
+    const verdict = Object.freeze(resultOf(status, "rule", `its rule's ${name} holds: ${text}`, name));
     return { name, holds: compileExpression(text), verdict };
   } catch (error) {
     throw new UserError(`${place}: "${name}" does not compile: ${causeOf(error)}; correct the CEL expression`);
   }
 }
 
-function apply(checks: readonly Check[], object: JsonObject): Judgement {
+function apply(checks: readonly Check[], object: JsonObject): Result {
   const { generation } = asObject(object.metadata);
   const { observedGeneration } = asObject(object.status);
   // Flux compares integers only, and leaves a generation that is written as a string to the expressions.
@@ -84,7 +84,7 @@ function apply(checks: readonly Check[], object: JsonObject): Judgement {
     try {
       if (holds(object)) return verdict;
     } catch (error) {
-      return judgement("Unknown", "rule", `its rule's ${name} cannot be evaluated: ${causeOf(error)}`, name);
+      return resultOf("Unknown", "rule", `its rule's ${name} cannot be evaluated: ${causeOf(error)}`, name);
     }
   }
   return NONE_HOLDS;

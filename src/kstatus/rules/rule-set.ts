@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../util/json.ts";
-import type { Judgement } from "../verdict.ts";
+import type { Result } from "../verdict.ts";
 
 /** The user's rules, compiled. An interface, so that code which only applies rules never loads the CEL library. */
 export interface RuleSet {
   /** Whether a rule names this kind. Such a kind must be watched whole, even if it has no status. */
   has(group: string, kind: string): boolean;
   /** The verdict of the rule for this kind, if there is one. */
-  judge(group: string, kind: string, object: JsonObject): Judgement | undefined;
+  compute(group: string, kind: string, object: JsonObject): Result | undefined;
 }

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { asObject, type JsonObject } from "../../util/json.ts";
-import type { Incoming } from "./exchange.ts";
+import type { Incoming } from "./transport.ts";
 
 const NEWLINE = 0x0a;
 

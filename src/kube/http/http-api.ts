@@ -7,9 +7,9 @@ import type { Context } from "../config/kubeconfig.ts";
 import { isLoopback, proxyFromEnvironment } from "../config/proxy.ts";
 import { ApiError, errorFromStatus } from "../errors.ts";
 import { parseObject, readLines, readText } from "./body.ts";
-import type { Incoming, Outgoing, Wire } from "./exchange.ts";
-import { Http1Wire } from "./http1.ts";
-import { Http2Wire, LeavingError, NoHttp2Error } from "./http2.ts";
+import type { Incoming, Outgoing, Transport } from "./transport.ts";
+import { Http1Transport } from "./http1.ts";
+import { Http2Transport, LeavingError, NoHttp2Error } from "./http2.ts";
 
 /** The server did not look at the request, as when it crosses a GOAWAY, so it is safe to send again. */
 const NOT_PROCESSED = /REFUSED_STREAM|GOAWAY|session has been destroyed/;
@@ -28,7 +28,7 @@ export class HttpApi implements Api {
   readonly #url: URL;
   readonly #credentials: CredentialSource;
   readonly #compress: boolean;
-  #wire: Wire;
+  #transport: Transport;
 
   constructor(context: Context, env = process.env) {
     const server = asString(context.cluster.server);
@@ -37,11 +37,12 @@ export class HttpApi implements Api {
     const proxy = asString(context.cluster["proxy-url"]) || proxyFromEnvironment(this.#url, env);
     this.#credentials = new CredentialSource(context, proxy);
     this.#compress = context.cluster["disable-compression"] !== true && !isLoopback(this.#url);
-    this.#wire = proxy || this.#url.protocol === "http:" ? new Http1Wire(this.#url) : new Http2Wire(this.#url);
+    this.#transport =
+      proxy || this.#url.protocol === "http:" ? new Http1Transport(this.#url) : new Http2Transport(this.#url);
   }
 
   get detectsSilence(): boolean {
-    return this.#wire instanceof Http2Wire;
+    return this.#transport instanceof Http2Transport;
   }
 
   request(request: ApiRequest): Promise<JsonObject> {
@@ -66,7 +67,7 @@ export class HttpApi implements Api {
   }
 
   close(): void {
-    this.#wire.close();
+    this.#transport.close();
   }
 
   async #exchange<T>(request: Call, read: (reply: Incoming) => Promise<T>): Promise<T> {
@@ -119,12 +120,12 @@ export class HttpApi implements Api {
   async #send(outgoing: Outgoing): Promise<Incoming> {
     outgoing.signal.throwIfAborted();
     try {
-      return await this.#wire.send(outgoing);
+      return await this.#transport.send(outgoing);
     } catch (error) {
       if (error instanceof NoHttp2Error) {
-        if (this.#wire instanceof Http2Wire) this.#wire = new Http1Wire(this.#url);
+        if (this.#transport instanceof Http2Transport) this.#transport = new Http1Transport(this.#url);
       } else if (!NOT_PROCESSED.test(`${asString(asObject(error).code)} ${messageOf(error)}`)) throw error;
-      return this.#wire.send(outgoing);
+      return this.#transport.send(outgoing);
     }
   }
 

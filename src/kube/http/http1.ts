@@ -1,9 +1,9 @@
 import http from "node:http";
 import https from "node:https";
-import { hostOf, type Incoming, type Outgoing, type Wire } from "./exchange.ts";
+import { hostOf, type Incoming, type Outgoing, type Transport } from "./transport.ts";
 
 /** HTTP/1.1, for proxies and for servers that speak nothing newer. */
-export class Http1Wire implements Wire {
+export class Http1Transport implements Transport {
   readonly #server: URL;
   readonly #protocol: typeof http | typeof https;
   readonly #agent: http.Agent;

@@ -2,7 +2,7 @@ import http2, { type ClientHttp2Session } from "node:http2";
 import { isIP } from "node:net";
 import tls from "node:tls";
 import type { TlsOptions } from "../config/credentials.ts";
-import { hostOf, type Incoming, type Outgoing, type Wire } from "./exchange.ts";
+import { hostOf, type Incoming, type Outgoing, type Transport } from "./transport.ts";
 
 /** The server chose HTTP/1.1. */
 export class NoHttp2Error extends Error {}
@@ -18,7 +18,7 @@ const STREAMS_PER_CONNECTION = 100;
 const WINDOW = 1 << 20;
 
 /** HTTP/2: every request and watch shares a connection, until it is full or the server asks us to leave it. */
-export class Http2Wire implements Wire {
+export class Http2Transport implements Transport {
   readonly #server: URL;
   readonly #connections = new Set<Connection>();
 

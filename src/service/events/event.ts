@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import { FIELD_MANAGER, SYNCS } from "../../inventory/names.ts";
+import { FIELD_MANAGER, SYNCS } from "../../configsync/names.ts";
 import { apiVersionOf } from "../../kube/resource.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
 import type { Sync } from "../../stabilizing/sync.ts";

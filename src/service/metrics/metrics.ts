@@ -1,13 +1,13 @@
 import { Counter, Histogram, Registry } from "prom-client";
-import { GROUPS, SYNCS } from "../../inventory/names.ts";
+import { GROUPS, SYNCS } from "../../configsync/names.ts";
 import type { Api } from "../../kube/api.ts";
 import { ApiError } from "../../kube/errors.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import type { SyncTracker } from "../../stabilizing/tracker.ts";
 import type { WriteOutcome } from "../activity.ts";
 import type { Controller } from "../controller.ts";
-import { intercepted } from "../lifecycle/intercepted.ts";
-import { History } from "./history.ts";
+import { intercepted } from "../../kube/intercepted.ts";
+import { RolloutMetrics } from "./rollout-metrics.ts";
 import { registerState } from "./state.ts";
 
 const OUTCOMES: readonly WriteOutcome[] = ["made", "skipped", "conflicted", "failed"];
@@ -15,7 +15,7 @@ const OUTCOMES: readonly WriteOutcome[] = ["made", "skipped", "conflicted", "fai
 /** Everything under `stabilizer_`. No label holds a commit or the name of an inventory's object. */
 export class Metrics {
   readonly #registry = new Registry();
-  readonly #histories = new WeakMap<SyncTracker, History>();
+  readonly #histories = new WeakMap<SyncTracker, RolloutMetrics>();
   readonly #requests = new Counter({
     name: "stabilizer_api_requests_total",
     help: "Requests to the API server. The code is 2xx, an HTTP error's, or none if no reply came.",
@@ -99,9 +99,9 @@ export class Metrics {
 
   #published(controller: Controller, before: Sync, after: Sync): void {
     for (const tracker of controller.trackers()) {
-      const { name, namespace } = tracker.view;
+      const { name, namespace } = tracker.inventory;
       if (name !== after.name || namespace !== after.namespace || tracker.sync?.uid !== after.uid) continue;
-      const history = this.#histories.get(tracker) ?? new History();
+      const history = this.#histories.get(tracker) ?? new RolloutMetrics();
       this.#histories.set(tracker, history);
       const took = history.add(before, after, Date.now());
       if (took !== undefined) this.#rollouts.observe({ sync_kind: after.kind }, took / 1000);

@@ -3,7 +3,7 @@ import { Counter, Gauge, type Registry } from "prom-client";
 import { STATUS_OF } from "../../stabilizing/condition.ts";
 import type { SyncTracker } from "../../stabilizing/tracker.ts";
 import type { Controller } from "../controller.ts";
-import { countVerdicts, GROUP_GAUGES } from "./census.ts";
+import { countVerdicts, GROUP_GAUGES } from "./group-gauges.ts";
 
 type Labels = Record<string, string>;
 type Collect = (add: (value: number, labels?: Labels) => void) => void;
@@ -42,18 +42,18 @@ export function registerState(registry: Registry, { controller, leading, regress
     }),
   );
   define("sync_objects", "A sync's objects, by verdict.", [...SYNC, "status"], (add) =>
-    eachSync(({ view }, labels) => {
-      for (const [status, count] of Object.entries(countVerdicts(view.members))) add(count, { ...labels, status });
+    eachSync(({ inventory }, labels) => {
+      for (const [status, count] of Object.entries(countVerdicts(inventory.members))) add(count, { ...labels, status });
     }),
   );
   define("regressions_total", "Times that a rollout which had Succeeded became unhealthy.", SYNC, (add) =>
     eachSync((tracker, labels) => add(regressionsOf(tracker), labels)),
   );
 
-  define("groups", "ResourceGroups in scope.", [], (add) => add([...controller.views()].length));
+  define("groups", "ResourceGroups in scope.", [], (add) => add([...controller.inventories()].length));
   for (const [name, [help, count]] of Object.entries(GROUP_GAUGES)) {
     define(`group_${name}`, help, GROUP, (add) => {
-      for (const { namespace, name, members } of controller.views()) {
+      for (const { namespace, name, members } of controller.inventories()) {
         const own = members.filter(({ branch }) => branch === undefined);
         add(count(own), { group_namespace: namespace, group_name: name });
       }
@@ -61,8 +61,8 @@ export function registerState(registry: Registry, { controller, leading, regress
   }
 
   define("watches", "Watches, by their state.", ["watch", "watch_namespace", "state"], (add) => {
-    for (const { subject, namespace, state } of controller.sights()) {
-      add(1, { watch: subject, watch_namespace: namespace, state });
+    for (const { kind, namespace, state } of controller.watches()) {
+      add(1, { watch: kind, watch_namespace: namespace, state });
     }
   });
   define("queue_depth", "Passes that wait for their turn.", [], (add) => add(controller.queue.depth));

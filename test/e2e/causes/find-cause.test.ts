@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { findCause } from "../../../src/inventory/causes/find-cause.ts";
-import { workloadOf } from "../../../src/inventory/causes/workload.ts";
+import { findCause } from "../../../src/inventory/diagnosis/find-cause.ts";
+import { workloadOf } from "../../../src/inventory/diagnosis/workload.ts";
 import { deployment, job, optionalProgram, pod, resource, setHealth, statefulSet } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 

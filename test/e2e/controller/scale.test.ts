@@ -1,9 +1,9 @@
 // What keeps a start cheap in a large cluster. Its speed is the benchmark's to show.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ObjectStore } from "../../../src/inventory/objects/object-store.ts";
+import { StatusWatcher } from "../../../src/inventory/status-watcher/status-watcher.ts";
 import { openApi } from "../../../src/kube/connect.ts";
-import { tick } from "../../../src/kube/order.ts";
+import { nextSeq } from "../../../src/kube/cache/sequence.ts";
 import { configMap, inventoryRef, resourceGroup, Signal, startStabilizer } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 
@@ -34,18 +34,18 @@ async function openStore() {
   const api = await openApi({ kubeconfig: plane.kubeconfig({ user }) });
   onTestFinished(() => api.close());
   const log = { debug() {}, info() {}, warn() {}, error() {} };
-  const store = new ObjectStore(api, { judging: {}, log, causeDelay: 1000, confined: false });
+  const store = new StatusWatcher(api, { statusOptions: {}, log, causeDelay: 1000, confined: false });
   const updated = new Signal();
   const listener = { slotUpdated: () => updated.notify() };
   const retain = (namespace, name) => {
     const reference = inventoryRef(configMap(namespace, name));
-    const slot = store.retain(reference, listener);
-    onTestFinished(() => store.release(reference, slot, listener));
-    return slot;
+    const cacheEntry = store.retain(reference, listener);
+    onTestFinished(() => store.release(reference, cacheEntry, listener));
+    return cacheEntry;
   };
-  const readAfter = (slots, since) =>
+  const readAfter = (cacheEntries, since) =>
     updated.until(
-      () => slots.every(({ readAt, sight }) => readAt > since && sight === "live"),
+      () => cacheEntries.every(({ readSeq, watchState }) => readSeq > since && watchState === "live"),
       () => "the slots to be read",
     );
   const lists = () => plane.audit.requests({ user: user.name, verb: "list" });
@@ -54,27 +54,27 @@ async function openStore() {
 
 test("objects that are gathered over time are all served by their kind's first list", async () => {
   const { store, retain, readAfter, lists, requests } = await openStore();
-  const slots = [];
+  const cacheEntries = [];
   await store.gather(async () => {
     for (const name of ["a", "b"]) {
-      slots.push(retain("default", name));
+      cacheEntries.push(retain("default", name));
       await nextTurn();
       expect(requests).not.toHaveBeenCalled();
     }
   });
-  await readAfter(slots, 0);
+  await readAfter(cacheEntries, 0);
   expect(await lists()).toHaveLength(1);
 });
 
 test("one list across the cluster serves the namespaces that ask just after it began", async () => {
   const { retain, readAfter, lists } = await openStore();
-  const slots = Array.from({ length: 30 }, (_, n) => retain(`team-${n}`, "settings"));
-  await readAfter(slots, 0);
-  const since = tick();
+  const cacheEntries = Array.from({ length: 30 }, (_, n) => retain(`team-${n}`, "settings"));
+  await readAfter(cacheEntries, 0);
+  const since = nextSeq();
   for (const start of [0, 10, 20]) {
-    for (const slot of slots.slice(start, start + 10)) slot.confirm(since);
+    for (const cacheEntry of cacheEntries.slice(start, start + 10)) cacheEntry.ensureFresh(since);
     await nextTurn();
   }
-  await readAfter(slots, since);
+  await readAfter(cacheEntries, since);
   expect(await lists()).toHaveLength(2);
 });

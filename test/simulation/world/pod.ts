@@ -1,4 +1,4 @@
-import { FIELD_MANAGER } from "../../../src/inventory/names.ts";
+import { FIELD_MANAGER } from "../../../src/configsync/names.ts";
 import { GROUP, SYNC, timestamp, type Json } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
 import type { Changes, Setting } from "../history.ts";

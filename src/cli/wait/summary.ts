@@ -1,0 +1,75 @@
+// An outcome in words, for the terminal, the log and the job summary alike. Nothing here is safe to print yet.
+import { describeReference } from "../../configsync/reference.ts";
+import type { NamespacedName } from "../../kube/cache/informer.ts";
+import { formatDuration } from "../../util/duration.ts";
+import { kindIn } from "../../engine/sync-listing.ts";
+import { EXIT } from "../report/exit-codes.ts";
+import { problemsOf, shortCommit, titleOf } from "../../engine/report/sync-report.ts";
+import { splitMessage } from "../../engine/report/published.ts";
+import { stateOf } from "../../engine/report/sync-state.ts";
+import { describeStale, remarkOn } from "../report/wording.ts";
+import type { Outcome } from "./waiter.ts";
+
+export interface WaitSummary {
+  /** The verdict's reason, if it bears on the awaited commit, and otherwise `Waiting`. */
+  readonly word: string;
+  /** The sync, and the commit that it is at if that counts. */
+  readonly subject: string;
+  readonly remarks: readonly string[];
+  /** What is in the way, worst first. */
+  readonly objects: readonly { readonly name: string; readonly cause: string }[];
+}
+
+export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary {
+  const { report, relevant, relation, awaited = "" } = outcome;
+  const title = report ? titleOf(report) : `${kindIn(target.namespace)} ${target.namespace}/${target.name}`;
+  const behind = report?.origin === "published" && !report.current;
+  const verdict = relevant && !behind ? report?.verdict : undefined;
+  const rows = verdict && report && verdict.reason !== "Succeeded" ? report.objects() : [];
+  const at = report?.commit && (relation === "same" || relation === "later") ? ` at ${shortCommit(report.commit)}` : "";
+  if (outcome.error) return { word: "Error", subject: title, remarks: [outcome.error], objects: [] };
+  const remarks = [
+    outcome.absence,
+    describeOtherCommit(outcome),
+    verdict && splitMessage(verdict.summary, rows).headline,
+    relevant && behind && "the published condition has not caught up yet",
+    relevant && report?.overdue && report.stale && describeStale(report.stale, report),
+    outcome.problem,
+  ];
+  return {
+    word: outcome.code === EXIT.overtaken ? "Overtaken" : (verdict?.reason ?? "Waiting"),
+    subject: `${title}${at}${relation === "later" ? `, which includes ${shortCommit(awaited)}` : ""}`,
+    remarks: remarks.flatMap((remark) => remark || []),
+    objects: problemsOf(rows).map((row) => ({
+      name: describeReference(row),
+
+      cause: remarkOn({ ...row, message: row.message || row.status }),
+    })),
+  };
+}
+
+/** The account of a wait that is over. */
+export function finalSummaryOf(
+  outcome: Outcome,
+  target: NamespacedName,
+): WaitSummary & { readonly circumstances: string } {
+  const { code, report, elapsed } = outcome;
+  const summary = summaryOf(outcome, target);
+  const live = report?.origin === "live" && outcome.relevant ? ", judged live" : "";
+  const circumstances = `after ${formatDuration(elapsed)}${live}`;
+  if (code !== EXIT.undecided) return { ...summary, circumstances };
+  const still = summary.word !== "Waiting" ? [`still ${summary.word}`] : [];
+  return { ...summary, word: "No answer", circumstances, remarks: [...still, ...summary.remarks] };
+}
+
+/** Where the sync is, if that is not at the awaited commit. */
+function describeOtherCommit({ report, awaited, relation, code }: Outcome): string | undefined {
+  if (!report || awaited === undefined || relation === "same" || relation === "later") return undefined;
+  const [wanted, present] = [shortCommit(awaited), shortCommit(report.commit)];
+  const subject = report.sync ? "the sync" : "the group";
+  if (!present) return `${subject} has no commit, and ${wanted} is awaited`;
+  const unknown = relation === "unknown" ? `; the checkout lacks ${present}, and could not fetch it from origin` : "";
+  if (code === EXIT.overtaken) return `${subject} moved on from ${wanted} to ${present}${unknown}`;
+  const state = report.sync ? ` (${stateOf(report.sync, report.commit).state})` : "";
+  return `${subject} is at ${present}${state}, and ${wanted} is awaited${unknown}`;
+}

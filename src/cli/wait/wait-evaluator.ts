@@ -1,0 +1,132 @@
+// What a finding means for one wait. Pure: the clock and git are arguments.
+import { conditionOf, isSyncing, type Sync } from "../../stabilizing/sync.ts";
+import { asObject, asObjects, asString } from "../../util/json.ts";
+import { codeOf, EXIT, type ExitCode } from "../report/exit-codes.ts";
+import { isHash, type SyncReport } from "../../engine/report/sync-report.ts";
+
+/** How a commit stands to the awaited one. It is `unknown` if the checkout lacks it, and `asking` until git answers. */
+export type CommitRelation = "same" | "later" | "other" | "unknown" | "asking";
+
+export interface WaitCriteria {
+  /** Undefined is the first commit that the sync is seen at. */
+  readonly commit: string | undefined;
+  readonly blockedFor: number;
+  readonly keepWaiting: boolean;
+  /** Set if a descendant counts too. */
+  readonly descent?: (ancestor: string, commit: string) => CommitRelation;
+}
+
+export interface WaitState {
+  /** `undecided` while the wait goes on. */
+  readonly code: ExitCode;
+  /** Undefined if there is no sync. */
+  readonly report: SyncReport | undefined;
+  readonly awaited: string | undefined;
+  readonly relation: CommitRelation;
+  /** Whether the finding's verdict has a bearing on the awaited commit. */
+  readonly relevant: boolean;
+  /** When Blocked will have lasted long enough, or Infinity. */
+  readonly blockedUntil: number;
+  /** Why the wait cannot go on. */
+  readonly error?: string;
+}
+
+const HEX = /^[0-9a-f]{7,}$/;
+
+export function isSameCommit(awaited: string, commit: string): boolean {
+  return commit === awaited || (HEX.test(awaited) && HEX.test(commit) && commit.startsWith(awaited));
+}
+
+export class WaitEvaluator {
+  readonly #criteria: WaitCriteria;
+  #awaited: string | undefined;
+  #seen = false;
+  #blocked: { readonly rollout: string; readonly since: number } | undefined;
+
+  constructor(criteria: WaitCriteria) {
+    this.#criteria = criteria;
+    this.#awaited = criteria.commit;
+  }
+
+  /** Must be shown every finding, in order. */
+  observe(report: SyncReport | undefined, now: number): WaitState {
+    const commit = report?.commit ?? "";
+    const awaited = (this.#awaited ??= commit || undefined);
+    const relation = this.#relationOf(commit);
+    const ours = relation === "same" || relation === "later";
+    const relevant = report !== undefined && (ours || blocksEveryCommit(report));
+    const blockedUntil = this.#blockedUntil(relevant ? report : undefined, now);
+    const state = { report, awaited, relation, relevant, blockedUntil, code: EXIT.undecided };
+    if (!report) return state;
+
+    this.#seen ||= ours && commit !== "";
+    if (this.#seen && !ours && commit !== "" && relation !== "asking") return { ...state, code: EXIT.overtaken };
+    const code = relevant ? codeOf(report) : EXIT.undecided;
+    const error = ours ? mismatchOf(report, code) : awaited && unmatchable(awaited, report);
+    if (error) return { ...state, code: EXIT.error, error };
+    if (code === EXIT.succeeded) return { ...state, code };
+    if (this.#criteria.keepWaiting || (code === EXIT.blocked && now < blockedUntil)) return state;
+    return { ...state, code };
+  }
+
+  #relationOf(commit: string): CommitRelation {
+    const awaited = this.#awaited;
+    if (awaited === undefined || isSameCommit(awaited, commit)) return "same";
+    return (commit && this.#criteria.descent?.(awaited, commit)) || "other";
+  }
+
+  /** The time counts from when we first saw it, since the push that we wait for may be the cure. */
+  #blockedUntil(report: SyncReport | undefined, now: number): number {
+    const rollout = report ? rolloutOf(report) : "";
+    if (report?.verdict?.reason !== "Blocked" || this.#blocked?.rollout !== rollout) this.#blocked = undefined;
+    if (report && codeOf(report) === EXIT.blocked) this.#blocked ??= { rollout, since: now };
+    return this.#criteria.keepWaiting ? Infinity : (this.#blocked?.since ?? Infinity) + this.#criteria.blockedFor;
+  }
+}
+
+function specOf({ sync, group }: SyncReport): string {
+  return `${(sync ?? group)?.uid} ${(sync ?? group)?.generation}`;
+}
+
+function rolloutOf(report: SyncReport): string {
+  return `${specOf(report)} ${report.commit}`;
+}
+
+/**
+ * What a wait ends with, given the ending that it had reached and its position after the sync was read again. A
+ * published ending was locked to its sync when it was written, so the next commit cannot take it back.
+ */
+export function confirmed(reached: WaitState, reread: WaitState): WaitState | undefined {
+  const [before, after] = [reached.report, reread.report];
+  if (!before || !after || specOf(before) !== specOf(after)) return undefined;
+  if (before.commit === after.commit) return reached.code === reread.code ? reread : undefined;
+  const final = reached.code === EXIT.succeeded || reached.code === EXIT.failed;
+  return final && before.origin === "published" ? reached : undefined;
+}
+
+/** A sync that is stalled, or cannot fetch, will never get to the awaited commit, whichever its condition names. */
+function blocksEveryCommit({ sync, verdict, commit }: SyncReport): boolean {
+  if (verdict?.reason !== "Blocked" || !sync) return false;
+  const source = asObject(sync.status.source);
+  const fetchFailed = !source.commit && asObjects(source.errors).length > 0;
+  return commit === "" || fetchFailed || conditionOf(sync, "Stalled")?.status === "True";
+}
+
+/** A branch or a tag would wait until the timeout. */
+function unmatchable(awaited: string, { sync, commit }: SyncReport): string | undefined {
+  if (HEX.test(awaited) || !isHash(commit) || sync?.spec.sourceType === "helm") return undefined;
+  return `--commit ${awaited} can never match, since this sync's commits are hashes; pass 7 or more hex digits of one`;
+}
+
+/** The inventory is the awaited commit's only once its apply has ended. */
+function mismatchOf(report: SyncReport, code: ExitCode): string | undefined {
+  const succeeded = code === EXIT.succeeded;
+  const { sync, group, commit, current } = report;
+  const listed = current && group?.reconcilerObservedGeneration === true && (!sync || hasApplied(sync, commit));
+  return succeeded || listed ? report.mismatch?.(succeeded) : undefined;
+}
+
+function hasApplied(sync: Sync, commit: string): boolean {
+  const reported = conditionOf(sync, "Syncing") !== undefined;
+  return reported && !isSyncing(sync) && commit !== "" && asString(asObject(sync.status.sync).commit) === commit;
+}

@@ -1,0 +1,170 @@
+import { ApiError } from "../../kube/errors.ts";
+import type { NamespacedName } from "../../kube/cache/informer.ts";
+import { Backoff } from "../../util/backoff.ts";
+import { messageOf } from "../../util/errors.ts";
+import { ResettableTimer, sleep } from "../../util/timers.ts";
+import { ClusterReports, type WatchOptions } from "../../engine/report/cluster-reports.ts";
+import type { Cluster, Connection } from "../../engine/clusters.ts";
+import { describeAbsence } from "../suggest.ts";
+import { kindIn, listSyncs } from "../../engine/sync-listing.ts";
+import { LATE, until } from "../../util/until.ts";
+import { EXIT } from "../report/exit-codes.ts";
+import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
+import type { Checkout } from "./checkout.ts";
+import { confirmed, WaitEvaluator, type WaitState, type WaitCriteria } from "./wait-evaluator.ts";
+
+export interface WaitOptions extends WatchOptions {
+  readonly target: NamespacedName;
+  readonly criteria: WaitCriteria;
+  readonly checkout: Checkout | undefined;
+  readonly startedAt: number;
+  /** When `--timeout` passes. */
+  readonly endsAt: number;
+}
+
+/** Where the wait stands in one context, or how it ended there. */
+export interface Outcome extends WaitState {
+  readonly context: string;
+  readonly elapsed: number;
+  /** Why what is known may be out of date. */
+  readonly problem?: string;
+  /** That there is no such sync, and which there are. */
+  readonly absence?: string;
+}
+
+/** How long a server that has never answered is tried, in case it is only restarting. */
+const START_TIMEOUT = 15_000;
+
+/** The wait in one context. */
+export class Waiter {
+  readonly #cluster: Cluster;
+  readonly #options: WaitOptions;
+  readonly #onProgress: (outcome: Outcome) => void;
+  readonly #evaluator: WaitEvaluator;
+  readonly #observe = (): void => this.#evaluate();
+  readonly #timer = new ResettableTimer(this.#observe);
+  readonly #over = new AbortController();
+  #connection: Connection | undefined;
+  #watch: ClusterReports | undefined;
+  #state: WaitState;
+  /** The first ending since the last one was tested. It is caught as it passes, since the next commit may be close. */
+  #reached: WaitState | undefined;
+  #wake = (): void => {};
+  #startFailure: string | undefined;
+  #absence: string | undefined;
+
+  /** `report` is told of each change on the way. */
+  constructor(cluster: Cluster, options: WaitOptions, onProgress: (outcome: Outcome) => void) {
+    this.#cluster = cluster;
+    this.#options = options;
+    this.#onProgress = onProgress;
+    this.#evaluator = new WaitEvaluator(options.criteria);
+    this.#state = this.#evaluator.observe(undefined, Date.now());
+  }
+
+  /** Never rejects: what goes wrong in one context is its outcome. */
+  async run(): Promise<Outcome> {
+    try {
+      const ending = await until(this.#options.endsAt, this.#waitForResult());
+      if (ending === LATE && this.#startFailure) throw new Error(this.#startFailure);
+      const state = ending === LATE ? { ...this.#state, code: EXIT.undecided, error: undefined } : ending;
+      return this.#outcome({ ...state, report: state.report && frozen(state.report) });
+    } catch (error) {
+      return this.#outcome({ ...this.#state, report: undefined, code: EXIT.error, error: messageOf(error) });
+    } finally {
+      this.#over.abort();
+      this.#timer.cancel();
+      this.#options.checkout?.listeners.delete(this.#observe);
+      this.#watch?.stop();
+      this.#connection?.api.close();
+    }
+  }
+
+  async #waitForResult(): Promise<WaitState> {
+    const { endsAt, checkout } = this.#options;
+    const watch = await this.#start();
+    watch.listeners.add(this.#observe);
+    checkout?.listeners.add(this.#observe);
+    this.#evaluate();
+    const backoff = new Backoff(800, 6000);
+    for (;;) {
+      const reached = this.#reached;
+      if (!reached?.report) {
+        if (watch.refusal) throw new Error(watch.refusal);
+        await new Promise<void>((resolve) => (this.#wake = resolve));
+        continue;
+      }
+      if (reached.code !== EXIT.succeeded) await watch.awaitCauses((Date.now() + endsAt) / 2);
+      try {
+        await watch.confirm([reached.report]);
+      } catch {
+        this.#over.signal.throwIfAborted();
+        await sleep(backoff.next(), this.#over.signal);
+        continue;
+      }
+      this.#reached = undefined;
+      this.#evaluate();
+      const ending = confirmed(reached, this.#state);
+      if (ending) return ending;
+    }
+  }
+
+  async #start(): Promise<ClusterReports> {
+    const { target, startedAt } = this.#options;
+    const { api } = (this.#connection = this.#cluster.connect());
+    const backoff = new Backoff(500, 2000);
+    for (;;) {
+      let watch: ClusterReports | undefined;
+      try {
+        const found = await listSyncs(api, target);
+        this.#startFailure = undefined;
+        if (found.syncs.length === 0) this.#absence = await describeAbsence(api, target);
+        this.#over.signal.throwIfAborted();
+        watch = new ClusterReports(api, found, this.#options);
+        await watch.start();
+        return (this.#watch = watch);
+      } catch (error) {
+        watch?.stop();
+        // A server that is coming up refuses requests until it has read its roles and CRDs.
+        const passing = mayPass(error) || backoff.failures > 0;
+        if (!passing || Date.now() >= startedAt + START_TIMEOUT || this.#over.signal.aborted) throw error;
+        this.#startFailure = messageOf(error);
+        this.#onProgress(this.#outcome(this.#state));
+        await sleep(backoff.next(), this.#over.signal);
+      }
+    }
+  }
+
+  #evaluate(): void {
+    if (this.#over.signal.aborted) return;
+    const now = Date.now();
+    const state = (this.#state = this.#evaluator.observe(this.#subject(), now));
+    if (state.code !== EXIT.undecided) this.#reached ??= state;
+    this.#timer.set(state.blockedUntil > now ? state.blockedUntil : Infinity);
+    this.#onProgress(this.#outcome(state));
+    this.#wake();
+  }
+
+  /** A group that a reconciler manages says nothing without its sync: it may be what an earlier one left behind. */
+  #subject(): SyncReport | undefined {
+    const reports = this.#watch?.reports().filter(({ sync, group }) => sync ?? !group?.managed) ?? [];
+    return reports.find(({ sync }) => sync?.kind === kindIn(this.#options.target.namespace)) ?? reports[0];
+  }
+
+  #outcome(state: WaitState): Outcome {
+    const { target, startedAt } = this.#options;
+    const absence = this.#absence ?? `there is no sync named ${target.name} in namespace ${target.namespace}`;
+    return {
+      ...state,
+      context: this.#cluster.context,
+      elapsed: Date.now() - startedAt,
+      problem: this.#watch ? this.#watch.problem : (this.#startFailure ?? "the API server has not answered"),
+      absence: this.#watch && !state.report ? absence : undefined,
+    };
+  }
+}
+
+function mayPass(error: unknown): boolean {
+  if (!(error instanceof ApiError)) return false;
+  return error.code === 0 ? !/CERT|SELF_SIGNED|VERIFY|BadReply/.test(error.reason) : error.code >= 429;
+}

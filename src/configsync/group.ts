@@ -1,0 +1,152 @@
+import { conditionTypesOf, latestTime, managersOf, statusFieldsOf, type Manager } from "../kube/managed-fields.ts";
+import type { NamespacedName } from "../kube/cache/informer.ts";
+import { identityOf, keyOf, type Identity } from "../kube/resource.ts";
+import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import * as names from "./names.ts";
+import { referenceKey, type ObjectReference } from "./reference.ts";
+
+/** One object of a group's spec, with what the group's status says about it. */
+export interface InventoryEntry extends ObjectReference {
+  /** `Apply`, `Delete`, or empty. */
+  readonly strategy: string;
+  /** `Pending`, `Succeeded`, `Skipped`, `Failed`, or empty. */
+  readonly actuation: string;
+  /** Its entry in `status.resourceStatuses`, as stored. */
+  readonly resourceStatus: JsonObject | undefined;
+}
+
+/** What is kept of a ResourceGroup. */
+export interface Group extends Identity {
+  readonly generation: number;
+  readonly labels: Readonly<JsonObject>;
+  /** Whether a Config Sync reconciler writes it. */
+  readonly managed: boolean;
+  readonly inventoryId: string;
+  readonly sourceCommit: string;
+  readonly statusDisabled: boolean;
+  /** Whether the reconciler has written the status that goes with this spec. Always so for a group without one. */
+  readonly reconcilerObservedGeneration: boolean;
+  /** The objects of the spec, each once. */
+  readonly items: readonly InventoryEntry[];
+  /** The entries of `status.resourceStatuses` that belong to no item. */
+  readonly orphanedStatuses: readonly JsonObject[];
+  readonly subgroups: readonly NamespacedName[];
+  /** The status as stored. */
+  readonly status: Readonly<JsonObject>;
+  /** When a reconciler last wrote the status, by `managedFields`. */
+  readonly appliedAt: number | undefined;
+  /** Whether the stock ResourceGroup controller has written it. */
+  readonly stockControlled: boolean;
+  /** The fields of the status that we own. */
+  readonly ownedFields: readonly string[];
+  readonly ownedConditions: readonly string[];
+}
+
+const CONTROLLERS = [names.FIELD_MANAGER, names.STOCK_CONTROLLER];
+
+const RECONCILER_FIELDS = ["f:resourceStatuses", "f:observedGeneration", "f:observedGenerations"];
+
+/** Someone who only adds a condition has applied nothing. */
+function isReconciler({ name, subresource, fields }: Manager): boolean {
+  const status = asObject(fields["f:status"]);
+  return subresource === "status" && !CONTROLLERS.includes(name) && RECONCILER_FIELDS.some((field) => field in status);
+}
+
+export function parseGroup(object: JsonObject): Group {
+  const metadata = asObject(object.metadata);
+  const [labels, annotations] = [asObject(metadata.labels), asObject(metadata.annotations)];
+  const [spec, status] = [asObject(object.spec), asObject(object.status)];
+  const generation = asNumber(metadata.generation) ?? 0;
+  const managed = labels[names.MANAGED_BY] === names.MANAGED_BY_CONFIG_SYNC;
+  const handshakes = [asObject(status.observedGenerations).reconciler, status.observedGeneration];
+  const managers = managersOf(object);
+  const subgroups = asObjects(spec.subgroups).map(referenceOf);
+  return {
+    ...identityOf(object),
+    ...pairWithEntries(asObjects(spec.resources), asObjects(status.resourceStatuses)),
+    generation,
+    labels,
+    managed,
+    inventoryId: asString(labels[names.INVENTORY_ID]),
+    sourceCommit: asString(annotations[names.SOURCE_COMMIT]),
+    statusDisabled: annotations[names.STATUS_MODE] === "disabled",
+    reconcilerObservedGeneration: !managed || handshakes.includes(generation),
+    subgroups: [
+      ...new Map(subgroups.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values(),
+    ],
+    status,
+    appliedAt: latestTime(managers.filter(isReconciler)),
+    stockControlled: managers.some(({ name }) => name === names.STOCK_CONTROLLER),
+    ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
+    ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
+  };
+}
+
+/** A page is parsed in one go, and this many entries make a little over 1 MiB. */
+const ENTRIES_PER_PAGE = 5000;
+
+/** How many groups to ask for, if they are like the last ones. The first page is small, since any may be 1.5 MiB. */
+export function groupPageSize(previous: readonly JsonObject[]): number {
+  if (previous.length === 0) return 2;
+  const entries = previous.reduce((sum, { spec }) => sum + asArray(asObject(spec).resources).length, 0);
+  return Math.min(Math.ceil((ENTRIES_PER_PAGE * previous.length) / entries), 100);
+}
+
+function referenceOf(entry: JsonObject): ObjectReference {
+  const { group, kind, namespace, name } = entry;
+  return { group: asString(group), kind: asString(kind), namespace: asString(namespace), name: asString(name) };
+}
+
+function pairWithEntries(resources: JsonObject[], entries: JsonObject[]): Pick<Group, "items" | "orphanedStatuses"> {
+  const items: { -readonly [Field in keyof InventoryEntry]: InventoryEntry[Field] }[] = [];
+  const places = new Map<string, number>();
+  for (const resource of resources) {
+    const { group, kind, namespace, name } = referenceOf(resource);
+    const item = { group, kind, namespace, name, strategy: "", actuation: "", resourceStatus: undefined };
+    const key = referenceKey(item);
+    if (!places.has(key)) places.set(key, items.push(item) - 1);
+  }
+  const orphanedStatuses = entries.filter((entry, index) => {
+    // Entries are nearly always in the order of the spec, which spares the key.
+    const item = isEntryOf(items[index], entry)
+      ? items[index]
+      : items[places.get(referenceKey(referenceOf(entry))) ?? -1];
+    if (!item || item.resourceStatus) return true;
+    item.resourceStatus = entry;
+    item.strategy = asString(entry.strategy);
+    item.actuation = asString(entry.actuation);
+    return false;
+  });
+  return { items, orphanedStatuses };
+}
+
+function isEntryOf(item: InventoryEntry | undefined, { group, kind, namespace, name }: JsonObject): boolean {
+  return (
+    item !== undefined &&
+    item.name === name &&
+    item.namespace === namespace &&
+    item.kind === kind &&
+    item.group === group
+  );
+}
+
+/** Whether two versions of a group agree on all that a reconciler writes: what is listed, and what was done to it. */
+export function sameInventory(a: Group | undefined, b: Group | undefined): boolean {
+  if (!a || !b || a === b) return a === b;
+  const fields = [
+    "uid",
+    "generation",
+    "managed",
+    "sourceCommit",
+    "statusDisabled",
+    "reconcilerObservedGeneration",
+  ] as const;
+  return (
+    fields.every((field) => a[field] === b[field]) &&
+    // A reconciler's time can vanish when we take its last field over, which is no apply.
+    (a.appliedAt === b.appliedAt || b.appliedAt === undefined) &&
+    a.items.every(
+      ({ strategy, actuation }, i) => strategy === b.items[i]?.strategy && actuation === b.items[i].actuation,
+    )
+  );
+}

@@ -1,0 +1,64 @@
+// The JSON and YAML that `status` and `wait` print. Every name here is public.
+import type { JsonObject } from "../../util/json.ts";
+import { kindOf, type SyncReport, type ObjectRow } from "./sync-report.ts";
+import { sourceOf, stateOf } from "./sync-state.ts";
+
+export interface ClusterEntry {
+  readonly context: string;
+  readonly error: string | null;
+  readonly syncs: readonly JsonObject[];
+}
+
+export function syncEntry(report: SyncReport): JsonObject {
+  const { namespace, name, sync, group, commit, origin, verdict } = report;
+  const state = sync && stateOf(sync, commit);
+  return {
+    kind: kindOf(report),
+    namespace,
+    name,
+    commit: commit || null,
+    sourceCommit: group?.sourceCommit || null,
+    origin,
+    stale: report.stale !== undefined,
+    source: (sync && sourceOf(sync)) || null,
+    state: state?.state ?? null,
+    errors: state?.errors ?? [],
+    stabilizing: verdict
+      ? {
+          status: verdict.status,
+          reason: verdict.reason,
+          message: origin === "published" ? verdict.message : verdict.summary,
+          commit: verdict.commit || null,
+        }
+      : null,
+    resources: report.objects().map(objectEntry),
+  };
+}
+
+function objectEntry(row: ObjectRow): JsonObject {
+  const { group, kind, namespace, name, status, message } = row;
+  const [strategy, actuation, reconcile] = [row.strategy || null, row.actuation || null, row.reconcile || null];
+  const entry = { group, kind, namespace, name, status, strategy, actuation, reconcile, message };
+  return row.unhealthyBefore ? { ...entry, unhealthyBefore: true } : entry;
+}
+
+/** With `streaming`, the document is one of several: a line of JSON, or YAML after a `---`. */
+export async function serialize(
+  clusters: readonly ClusterEntry[],
+  format: "json" | "yaml",
+  streaming = false,
+): Promise<string> {
+  if (format === "json") return `${escapeUnsafe(JSON.stringify({ clusters }, null, streaming ? 0 : 2))}\n`;
+  const { stringify } = (await import("yaml")).default;
+  // Only a string in double quotes can hold an escape, and quotes keep a commit such as 1e10 a string for any reader.
+  const options = { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN", doubleQuotedAsJSON: true } as const;
+  return (streaming ? "---\n" : "") + escapeUnsafe(stringify({ clusters }, { ...options, lineWidth: 0 }));
+}
+
+/** JSON leaves these bare, and a terminal or a CI system would obey them. */
+function escapeUnsafe(text: string): string {
+  return text.replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]|(?<=#)#(?=\w*\[)/g,
+    (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}

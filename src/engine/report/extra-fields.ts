@@ -1,0 +1,42 @@
+import type { TrackedObject } from "../../inventory/tracked-object.ts";
+import { latestTime, managersOf } from "../../kube/managed-fields.ts";
+import { asObject, asObjects, asTime, type JsonObject } from "../../util/json.ts";
+
+/** What the commands keep of an object, beyond its verdict. */
+export interface ExtraFields {
+  readonly labels: Readonly<JsonObject>;
+  /** Whether its conditions show trouble that began before Config Sync last changed it. */
+  readonly unhealthyBeforeApply: boolean;
+}
+
+const APPLIER = "configsync.gke.io";
+
+/** The status of each common condition that means trouble. */
+const UNHEALTHY_WHEN = new Map<unknown, string>([
+  ["Ready", "False"],
+  ["Available", "False"],
+  ["Progressing", "False"],
+  ["Failed", "True"],
+  ["Stalled", "True"],
+  ["Degraded", "True"],
+]);
+
+export function extractExtraFields(object: JsonObject): ExtraFields {
+  const times = asObjects(asObject(object.status).conditions)
+    .filter(({ type, status }) => UNHEALTHY_WHEN.has(type) && UNHEALTHY_WHEN.get(type) === status)
+    // Outside Deployments, Progressing=False mostly means at rest.
+    .filter(({ type }) => type !== "Progressing" || object.kind === "Deployment")
+    .map(({ lastTransitionTime }) => asTime(lastTransitionTime) ?? Infinity);
+  // Each commit changes the token, and an apply that changes nothing leaves this time alone.
+  const appliedAt =
+    times.length > 0 ? latestTime(managersOf(object).filter(({ name }) => name === APPLIER)) : undefined;
+  return {
+    labels: asObject(asObject(object.metadata).labels),
+    unhealthyBeforeApply: appliedAt !== undefined && Math.min(...times) < appliedAt,
+  };
+}
+
+/** Undefined for an object that has never been seen. */
+export function extraFieldsOf({ objectStatus }: Pick<TrackedObject, "objectStatus">): ExtraFields | undefined {
+  return objectStatus?.extra as ExtraFields | undefined;
+}

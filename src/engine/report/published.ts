@@ -1,0 +1,97 @@
+// What can be told from a sync and its group alone.
+import type { InventoryEntry } from "../../configsync/group.ts";
+import { describeReference, referenceKey, type ObjectReference } from "../../configsync/reference.ts";
+import type { Stabilizing } from "../../stabilizing/condition.ts";
+import { conditionOf, isObserved, isSyncing, type Sync } from "../../stabilizing/sync.ts";
+import { asObject, asObjects, asString, asTime } from "../../util/json.ts";
+import { presentCommit, type SyncReport, type ObjectRow, type SyncWithGroup } from "./sync-report.ts";
+
+/** How long a published condition may stay behind its sync before the objects are judged live. */
+export const STALE_AFTER = 30_000;
+
+/** Whether a condition is about the sync's present commit and generation. */
+export function isCurrent(condition: Stabilizing, sync: Sync, commit: string): boolean {
+  if (condition.commit !== commit) return false;
+  // The sync has come back to this commit from another, which the controller missed.
+  const returning = isSyncing(sync) && (sync.status.lastSyncedCommit ?? commit) !== commit;
+  if (returning && condition.reason === "Succeeded") return false;
+  if (condition.generation !== undefined) return condition.generation === sync.generation;
+  if (!isObserved(sync)) return false;
+  return sync.generation <= 1 || (condition.lastUpdateTime ?? 0) >= (sync.specChangedAt ?? 0);
+}
+
+/** A time by which the condition had fallen behind, going by the sync's own timestamps. */
+export function behindSince(sync: Sync, commit: string): number {
+  if (sync.stabilizing?.commit === commit) return sync.specChangedAt ?? Infinity;
+  const sections = [sync.status.source, sync.status.rendering, sync.status.sync, conditionOf(sync, "Syncing")];
+  const times = sections
+    .map(asObject)
+    .filter((section) => asString(section.commit) === commit)
+    .map((section) => asTime(section.lastUpdate ?? section.lastUpdateTime) ?? Infinity);
+  return Math.min(...times);
+}
+
+/** `ailing` holds the keys of the objects that were seen to be unhealthy under the commit before. */
+export function publishedReport(subject: SyncWithGroup, unhealthyBefore: ReadonlySet<string> = new Set()): SyncReport {
+  const commit = presentCommit(subject);
+  const verdict = subject.sync?.stabilizing;
+  const current = subject.sync !== undefined && verdict !== undefined && isCurrent(verdict, subject.sync, commit);
+  const objects = (): ObjectRow[] => rowsOf(subject.group?.items ?? [], current ? verdict : undefined, unhealthyBefore);
+  return { ...subject, commit, origin: "published", verdict, current, stale: current ? undefined : verdict, objects };
+}
+
+/** Takes a message apart, into its counts and notes, and the cause that it gives for each object that it names. */
+export function splitMessage(
+  summary: string,
+  objects: readonly ObjectReference[],
+): { headline: string; causes: Map<string, string> } {
+  const candidates = [...summary.matchAll(/\. ([\w-]+ \S+): /g)];
+  const known = new Set(candidates.length > 0 ? objects.map(describeReference) : []);
+  const marks = candidates.filter(([, name = ""]) => known.has(name));
+  const causes = marks.map(({ 0: mark, 1: name = "", index }, i): [string, string] => [
+    name,
+    summary.slice(index + mark.length, marks[i + 1]?.index),
+  ]);
+  return { headline: summary.slice(0, marks[0]?.index), causes: new Map(causes) };
+}
+
+function rowsOf(
+  items: readonly InventoryEntry[],
+  verdict: Stabilizing | undefined,
+  unhealthyBefore: ReadonlySet<string>,
+): ObjectRow[] {
+  const { causes } = splitMessage(verdict?.summary ?? "", items);
+  const named = [...causes.keys()];
+  const [, ready, total] = /^(\d+)\/(\d+) ready/.exec(verdict?.summary ?? "") ?? [];
+  const namesAll = verdict?.reason === "Succeeded" || Number(total) - Number(ready) <= named.length;
+  // The trailer tells of one object that was in progress before this rollout, and does not name it.
+  const lone = items.filter(({ resourceStatus }) => resourceStatus?.status === "InProgress").length === 1;
+  const inProgressBeforeRollout = lone && verdict?.trailer.specSince !== undefined;
+  return items.map((item) => {
+    const { group, kind, namespace, name, strategy, actuation, resourceStatus = {} } = item;
+    const status = asString(resourceStatus.status) || "Unknown";
+    const reference = describeReference(item);
+    const remarks = asObjects(resourceStatus.conditions).flatMap(({ message }) => asString(message) || []);
+    // A group's status can lag, so the condition has the last word on what is in the way.
+    const ownRank = namesAll ? undefined : rankOf(item, status);
+    const rank = causes.has(reference) ? named.indexOf(reference) - named.length : ownRank;
+    return {
+      ...{ group, kind, namespace, name, status, strategy, actuation, rank },
+      reconcile: asString(resourceStatus.reconcile),
+      message: causes.get(reference) ?? remarks.join("; "),
+      unhealthyBefore:
+        rank !== undefined &&
+        (unhealthyBefore.has(referenceKey(item)) || (inProgressBeforeRollout && status === "InProgress")),
+    };
+  });
+}
+
+function rankOf({ strategy, actuation, resourceStatus }: InventoryEntry, status: string): number | undefined {
+  if (actuation === "Failed") return 0;
+  if (actuation === "Pending") return undefined;
+  if (strategy === "Delete") return actuation === "Skipped" || ["NotFound", "Unknown"].includes(status) ? undefined : 3;
+  if (status === "Current") return undefined;
+  if (actuation === "Skipped") return 1;
+  if (status === "Unknown") return asObjects(resourceStatus?.conditions).length > 0 ? 4 : undefined;
+  return status === "InProgress" ? 3 : 2;
+}

@@ -1,0 +1,81 @@
+// The part of an inventory that `--only` and `--ignore` leave to be judged.
+import type { ObjectReference } from "../../configsync/reference.ts";
+import { parseLabelSelector } from "../../kube/label-selector.ts";
+import { UserError } from "../../util/errors.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { truncate } from "../../util/text.ts";
+
+export interface Candidate {
+  readonly item: ObjectReference;
+  /** Undefined if the object is absent, cannot be seen, or was read before its apply. */
+  readonly labels: Readonly<JsonObject> | undefined;
+}
+
+/** Undefined if that depends on labels which are not known. */
+type Matcher = (candidate: Candidate) => boolean | undefined;
+
+interface Term {
+  readonly text: string;
+  readonly matches: Matcher;
+}
+
+export interface Selection {
+  readonly only: readonly Term[];
+  readonly ignore: readonly Term[];
+}
+
+const SELECTOR = /[=!<>(]/;
+const NAMESPACE = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+const OBJECT = /^([A-Za-z][-A-Za-z0-9]*)(?:\.([-a-z0-9.]+))?\/(?:([-a-z0-9]+)\/)?([^/\s,]+)$/;
+
+/** Undefined if everything is judged. */
+export function parseSelection(only: readonly string[], ignore: readonly string[]): Selection | undefined {
+  if (only.length + ignore.length === 0) return undefined;
+  const parse = (flag: string, texts: readonly string[]): Term[] =>
+    texts.map((text) => ({ text: `${flag} ${text}`, matches: parseMatcher(flag, text.trim()) }));
+  return { only: parse("--only", only), ignore: parse("--ignore", ignore) };
+}
+
+function parseMatcher(flag: string, text: string): Matcher {
+  if (SELECTOR.test(text)) {
+    const selector = parseLabelSelector(text);
+    return ({ labels }) => labels && selector.matches(labels);
+  }
+  if (NAMESPACE.test(text)) {
+    return ({ item }) => item.namespace === text || (item.kind === "Namespace" && !item.group && item.name === text);
+  }
+  const [, kind, group, namespace, name] = OBJECT.exec(text) ?? [];
+  if (!kind) {
+    throw new UserError(
+      `${flag} "${truncate(text, 80)}" is not a namespace, Kind/name or label selector; ` +
+        "write shop, Deployment/web or team=shop, and repeat the flag for more",
+    );
+  }
+  return ({ item }) =>
+    item.name === name &&
+    item.kind.toLowerCase() === kind.toLowerCase() &&
+    item.group === (group ?? item.group) &&
+    item.namespace === (namespace ?? item.namespace);
+}
+
+/** Undefined if that depends on labels which are not known. Such an object must be judged. */
+export function isSelected({ only, ignore }: Selection, candidate: Candidate): boolean | undefined {
+  const wanted = only.length === 0 || anyOf(only.map(({ matches }) => matches(candidate)));
+  const ignored = anyOf(ignore.map(({ matches }) => matches(candidate)));
+  if (wanted === false || ignored === true) return false;
+  return wanted === true && ignored === false ? true : undefined;
+}
+
+/** Says so if a term, or the whole, matches nothing. With `final`, labels that are still unknown will stay so. */
+export function mismatchOf(selection: Selection, candidates: readonly Candidate[], final: boolean): string | undefined {
+  const matchesNothing = (matches: Matcher): boolean =>
+    candidates.every((candidate) => !(matches(candidate) ?? !final));
+  const idle = [...selection.only, ...selection.ignore].find(({ matches }) => matchesNothing(matches));
+  if (idle) return `${idle.text} matches nothing in the inventory; see what it holds with status --resources`;
+  const empty = matchesNothing((candidate) => isSelected(selection, candidate));
+  return empty ? "--ignore leaves nothing to judge; narrow it" : undefined;
+}
+
+function anyOf(answers: readonly (boolean | undefined)[]): boolean | undefined {
+  return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
+}

@@ -1,0 +1,80 @@
+import type { Group } from "../../configsync/group.ts";
+import type { SyncKind } from "../../configsync/names.ts";
+import type { NamespacedName } from "../../kube/cache/informer.ts";
+import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
+import type { Stabilizing } from "../../stabilizing/condition.ts";
+import { commitOf, type Sync } from "../../stabilizing/sync.ts";
+
+/** A sync with its group, or a group that has no sync. */
+export interface SyncWithGroup extends NamespacedName {
+  readonly sync: Sync | undefined;
+  readonly group: Group | undefined;
+}
+
+export interface ObjectRow extends ObjectReference {
+  readonly status: string;
+  readonly strategy: string;
+  readonly actuation: string;
+  readonly reconcile: string;
+  readonly message: string;
+  /** Set if the object is in the way. The lowest is the worst. */
+  readonly rank: number | undefined;
+  readonly unhealthyBefore: boolean;
+}
+
+/** What is known of a subject at one moment. */
+export interface SyncReport extends SyncWithGroup {
+  readonly commit: string;
+  readonly origin: "published" | "live";
+  readonly verdict: Stabilizing | undefined;
+  /** Whether the verdict is about the present rollout, and no read that could change it is on its way. */
+  readonly current: boolean;
+  /** The published condition, if it is behind the sync. */
+  readonly stale: Stabilizing | undefined;
+  /** Whether it has been behind for longer than a running controller would take. */
+  readonly overdue?: boolean;
+  /** What a live report would still gain by waiting. */
+  readonly lacks?: "objects" | "causes";
+  /** Every object of the inventory, which is too much work for each change. */
+  objects(): ObjectRow[];
+  /** Says so if `--only` or `--ignore` matches nothing. With `final`, labels that are still unknown will stay so. */
+  mismatch?(final: boolean): string | undefined;
+}
+
+export function kindOf({ sync }: SyncWithGroup): SyncKind | "ResourceGroup" {
+  return sync?.kind ?? "ResourceGroup";
+}
+
+export function titleOf(subject: SyncWithGroup): string {
+  return `${kindOf(subject)} ${subject.namespace}/${subject.name}`;
+}
+
+export function presentCommit({ sync, group }: SyncWithGroup): string {
+  const annotation = group?.sourceCommit ?? "";
+  return sync ? commitOf(sync, annotation) : annotation;
+}
+
+export function isHash(commit: string): boolean {
+  return /^[0-9a-f]{40}([0-9a-f]{24})?$/.test(commit);
+}
+
+/** A hash is cut as git cuts it. A chart's version is left whole. */
+export function shortCommit(commit: string): string {
+  return isHash(commit) ? commit.slice(0, 7) : commit;
+}
+
+/** The objects that are in the way, worst first. */
+export function problemsOf(rows: readonly ObjectRow[]): ObjectRow[] {
+  return rows.filter(({ rank }) => rank !== undefined).sort(worstFirst);
+}
+
+export function worstFirst(a: ObjectRow, b: ObjectRow): number {
+  const rank = (row: ObjectRow): number => row.rank ?? Number.MAX_SAFE_INTEGER;
+  return rank(a) - rank(b) || (referenceKey(a) < referenceKey(b) ? -1 : 1);
+}
+
+/** A finding that outlives its watch. */
+export function frozen(report: SyncReport): SyncReport {
+  const rows = report.objects();
+  return { ...report, objects: () => rows };
+}

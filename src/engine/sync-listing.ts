@@ -1,0 +1,75 @@
+// One reading of the syncs and groups in a scope: three lists, whatever their number.
+import type { Scope } from "../inventory/group-informers.ts";
+import { parseGroup, type Group } from "../configsync/group.ts";
+import { GROUPS, SYNCS, SYSTEM_NAMESPACE, type SyncKind } from "../configsync/names.ts";
+import type { Api } from "../kube/api.ts";
+import { hasCode } from "../kube/errors.ts";
+import { list, type Transform } from "../kube/list.ts";
+import { keyOf, nameSelector, type Resource } from "../kube/resource.ts";
+import { crdNameOf } from "../kube/schema.ts";
+import { parseSync, type Sync } from "../stabilizing/sync.ts";
+import { UserError } from "../util/errors.ts";
+import type { SyncWithGroup } from "./report/sync-report.ts";
+
+export interface SyncListing {
+  readonly scope: Scope;
+  /** The kinds of sync that the cluster has and the user may list. */
+  readonly kinds: readonly SyncKind[];
+  readonly syncs: readonly SyncWithGroup[];
+}
+
+export class ForbiddenError extends UserError {}
+
+const KINDS = ["RootSync", "RepoSync"] as const;
+
+export async function listSyncs(api: Api, scope: Scope): Promise<SyncListing> {
+  const { namespace, name } = scope;
+  const selection = { namespace, fieldSelector: name && nameSelector(name), pageSize: 500 };
+  const read = <T>(resource: Resource, transform: Transform<T>): Promise<T[] | 403 | 404> =>
+    list(api, resource, selection, transform).then(
+      ({ items }) => items,
+      (error: unknown) => {
+        if (hasCode(error, 403, 404)) return hasCode(error, 403) ? 403 : 404;
+        throw error;
+      },
+    );
+  const [groups, ...lists] = await Promise.all([
+    read(GROUPS, parseGroup),
+    ...KINDS.map((kind) => read(SYNCS[kind], (object) => parseSync(kind, object))),
+  ]);
+
+  // A kpt user needs no right to syncs, and nobody needs one to the kind that does not belong in their namespace.
+  const kpt = name !== undefined && Array.isArray(groups) && groups.length > 0 && !groups.some((g) => g.managed);
+  const needed = (kind: SyncKind): boolean => !kpt && (namespace === undefined || kind === kindIn(namespace));
+  const forbidden = KINDS.filter((kind, index) => lists[index] === 403 && needed(kind)).map((kind) => SYNCS[kind]);
+  if (forbidden.length > 0 || groups === 403) throw refusal(groups === 403 ? [...forbidden, GROUPS] : forbidden, scope);
+  if (groups === 404) {
+    throw new UserError(`the CRD ${crdNameOf(GROUPS)} is not installed; install Config Sync, or check the context`);
+  }
+  const syncs = lists.flatMap((items) => (Array.isArray(items) ? items : []));
+  return { scope, kinds: KINDS.filter((_, index) => Array.isArray(lists[index])), syncs: pair(syncs, groups) };
+}
+
+/** The kind of sync that Config Sync accepts in a namespace. */
+export function kindIn(namespace: string): SyncKind {
+  return namespace === SYSTEM_NAMESPACE ? "RootSync" : "RepoSync";
+}
+
+function pair(syncs: readonly Sync[], groups: readonly Group[]): SyncWithGroup[] {
+  const byKey = new Map(groups.map((group) => [keyOf(group), group]));
+  const owned = new Set(syncs.map(keyOf));
+  return [
+    ...syncs.map((sync) => ({ namespace: sync.namespace, name: sync.name, sync, group: byKey.get(keyOf(sync)) })),
+    ...groups
+      .filter((group) => !owned.has(keyOf(group)))
+      .map((group) => ({ namespace: group.namespace, name: group.name, sync: undefined, group })),
+  ];
+}
+
+function refusal(resources: readonly Resource[], { namespace }: Scope): UserError {
+  const where = namespace ? `in namespace ${namespace}` : "in all namespaces";
+  const names = resources.map(crdNameOf).join(", ");
+  return new ForbiddenError(
+    `forbidden to list ${names} ${where}; ask for list and watch, or pass a --namespace that you may read`,
+  );
+}

@@ -1,0 +1,94 @@
+import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
+
+const KINDS = {
+  Pod: "Pod",
+  ReplicationController: "ReplicationController",
+  "apps/DaemonSet": "DaemonSet",
+  "apps/Deployment": "Deployment",
+  "apps/ReplicaSet": "ReplicaSet",
+  "apps/StatefulSet": "StatefulSet",
+  "batch/Job": "Job",
+} as const;
+
+/** What it takes to find the Pods of a workload's current revision. Plain data, which compares by deep equality. */
+export interface Workload {
+  readonly kind: (typeof KINDS)[keyof typeof KINDS];
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  /** A label selector for its Pods. Empty for a Pod, which is found by name. */
+  readonly selector: string;
+  /** A Deployment's revision number. Empty for other kinds, whose selector already names the revision. */
+  readonly revision: string;
+}
+
+export const REVISION = "deployment.kubernetes.io/revision";
+
+const NAME = /^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/;
+const LABEL_KEY = /^([a-z0-9.-]{1,253}\/)?[a-zA-Z0-9][\w.-]{0,62}$/;
+const LABEL_VALUE = /^([a-zA-Z0-9][\w.-]{0,62})?$/;
+
+/** Undefined for an object that has no Pods, or whose current revision is not known yet. */
+export function workloadOf(object: JsonObject): Workload | undefined {
+  const key = kindKey(groupKindOf(object));
+  if (!Object.hasOwn(KINDS, key)) return undefined;
+  const kind = KINDS[key as keyof typeof KINDS];
+  const metadata = asObject(object.metadata);
+  const status = asObject(object.status);
+  const annotations = asObject(metadata.annotations);
+  const identity = {
+    namespace: asString(metadata.namespace),
+    name: asString(metadata.name),
+    uid: asString(metadata.uid),
+  };
+  if (!NAME.test(identity.namespace) || !NAME.test(identity.name)) return undefined;
+  if (kind === "Pod") return { kind, ...identity, selector: "", revision: "" };
+
+  // Until its controller has seen a new spec, the revision on an object is still the old one.
+  const hasRevisions = kind === "Deployment" || kind === "StatefulSet" || kind === "DaemonSet";
+  if (hasRevisions && (status.observedGeneration ?? metadata.generation) !== metadata.generation) return undefined;
+
+  const { selector } = asObject(object.spec);
+  const criteria = termsOf(kind === "ReplicationController" ? { matchLabels: selector } : asObject(selector));
+  if (criteria.length === 0) return undefined;
+  const templateGeneration = annotations["deprecated.daemonset.template.generation"];
+  if (kind === "StatefulSet" && status.updateRevision)
+    criteria.push(equals("controller-revision-hash", status.updateRevision));
+  if (kind === "DaemonSet" && templateGeneration) criteria.push(equals("pod-template-generation", templateGeneration));
+  if (criteria.includes(undefined)) return undefined;
+  const revision = kind === "Deployment" ? asString(annotations[REVISION]) : "";
+  return { kind, ...identity, selector: criteria.join(","), revision };
+}
+
+/** One term of a selector. Undefined, here and below, if a part is not a valid label and so could change the query. */
+export function equals(key: string, value: unknown): string | undefined {
+  return LABEL_KEY.test(key) && isLabelValue(value) ? `${key}=${value}` : undefined;
+}
+
+function isLabelValue(value: unknown): value is string {
+  return typeof value === "string" && LABEL_VALUE.test(value);
+}
+
+function termsOf({ matchLabels, matchExpressions }: Readonly<JsonObject>): (string | undefined)[] {
+  const labels = Object.entries(asObject(matchLabels)).map(([key, value]) => equals(key, value));
+  return [...labels, ...asObjects(matchExpressions).map(requirement)];
+}
+
+function requirement(expression: JsonObject): string | undefined {
+  const key = asString(expression.key);
+  const values = asArray(expression.values);
+  if (!LABEL_KEY.test(key) || !values.every(isLabelValue)) return undefined;
+  switch (expression.operator) {
+    case "In":
+      return `${key} in (${values.join(",")})`;
+    case "NotIn":
+      return `${key} notin (${values.join(",")})`;
+    case "Exists":
+      return key;
+    case "DoesNotExist":
+      return `!${key}`;
+    default:
+      return undefined;
+  }
+}

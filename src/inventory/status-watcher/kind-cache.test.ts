@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { nextSeq } from "../../kube/cache/sequence.ts";
+import { KindCache } from "./kind-cache.ts";
+
+const mapping: any = { group: "", version: "v1", kind: "ConfigMap", plural: "configmaps", namespaced: true };
+const object = (name, resourceVersion) => ({ metadata: { namespace: "shop", name, uid: name, resourceVersion } });
+
+/** Begins to take in a list that is too long for one turn of the event loop. */
+function replaceWithLongList() {
+  const cache = new KindCache(mapping, { statusOptions: () => ({}), follow: (_, objectStatus) => objectStatus });
+  const reads: string[] = [];
+  const informer: any = { state: "starting", requestRead: ({ name }) => reads.push(name) };
+  const cacheEntries = Array.from({ length: 12_000 }, (_, n) =>
+    Object.assign(cache.cacheEntry("shop", `n${n}`), { informer }),
+  );
+  const [before, startedSeq] = [nextSeq(), nextSeq()];
+  const items = cacheEntries.map(({ name }) => cache.evaluateListed(object(name, "5"), mapping)!);
+  const abort = new AbortController();
+  const done = cache.replace(cacheEntries, { items, resourceVersion: "5", startedSeq }, abort.signal);
+  const unread = () => cacheEntries.filter((cacheEntry) => !cacheEntry.last).length;
+  return { cache, last: cacheEntries.at(-1)!, before, reads, abort, done, unread };
+}
+
+test("a long list lets the event loop turn, and its later objects are not read twice", async () => {
+  const { last, before, reads, done, unread } = replaceWithLongList();
+  last.ensureFresh(before);
+  await new Promise((resolve) => setImmediate(resolve));
+  expect(unread()).toBe(2000);
+  await done;
+  expect([unread(), reads]).toEqual([0, []]);
+});
+
+test("it does not bring back an object that has gone meanwhile", async () => {
+  const { cache, last, done } = replaceWithLongList();
+  cache.applyEvent(object(last.name, "6"), mapping, true);
+  await done;
+  expect(last.last?.result.status).toBe("NotFound");
+});
+
+test("once it is given up, the rest is unread and can be asked for", async () => {
+  const { last, before, reads, abort, done, unread } = replaceWithLongList();
+  abort.abort();
+  await done;
+  last.ensureFresh(before);
+  expect([unread(), reads]).toEqual([7000, [last.name]]);
+});

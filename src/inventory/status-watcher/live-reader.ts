@@ -1,0 +1,93 @@
+import type { Api } from "../../kube/api.ts";
+import { retryAfterOf } from "../../kube/errors.ts";
+import { list, type ListOptions } from "../../kube/list.ts";
+import { nextSeq } from "../../kube/cache/sequence.ts";
+import { nameSelector } from "../../kube/resource.ts";
+import { Backoff } from "../../util/backoff.ts";
+import { groupBy } from "../../util/collections.ts";
+import { sleep } from "../../util/timers.ts";
+import type { KindCache } from "./kind-cache.ts";
+import type { RESTMapping } from "./kind-resolver.ts";
+import type { CacheEntry } from "./cache-entry.ts";
+
+/** Up to this many objects of a namespace are read by name, and up to this many namespaces one by one. */
+const BY_NAME = 2;
+const BY_NAMESPACE = 8;
+const ATTEMPTS = 3;
+
+/** Reads objects of one kind past their watch, which may lag. What is wanted at one moment is read together. */
+export class LiveReader {
+  readonly #api: Api;
+  readonly #mapping: RESTMapping;
+  readonly #cache: KindCache;
+  readonly #everything: ReadonlySet<CacheEntry> | undefined;
+  readonly #gaveUp: () => void;
+  readonly #abort = new AbortController();
+  readonly #wanted = new Set<CacheEntry>();
+
+  /** `everything` is the slots of a watch across the cluster, which shows that we may list there. */
+  constructor(
+    api: Api,
+    mapping: RESTMapping,
+    cache: KindCache,
+    everything: ReadonlySet<CacheEntry> | undefined,
+    gaveUp: () => void,
+  ) {
+    this.#api = api;
+    this.#mapping = mapping;
+    this.#cache = cache;
+    this.#everything = everything;
+    this.#gaveUp = gaveUp;
+  }
+
+  want(cacheEntry: CacheEntry): void {
+    if (this.#wanted.size === 0) setImmediate(() => this.#flush());
+    this.#wanted.add(cacheEntry);
+  }
+
+  stop(): void {
+    this.#abort.abort();
+  }
+
+  #flush(): void {
+    const cacheEntries = [...this.#wanted];
+    this.#wanted.clear();
+    const namespaces = groupBy(cacheEntries, ({ namespace }) => namespace);
+    // Such a list vouches for every slot, so groups that ask a moment later need none of their own.
+    if (this.#everything && namespaces.size > BY_NAMESPACE) return void this.#read([...this.#everything], {});
+    for (const [namespace, members] of namespaces) {
+      if (members.length > BY_NAME) void this.#read(members, { namespace });
+      // A list by name rather than a get, since only a list says at which version an object is absent.
+      else
+        for (const cacheEntry of members)
+          void this.#read([cacheEntry], { namespace, fieldSelector: nameSelector(cacheEntry.name) });
+    }
+  }
+
+  async #read(cacheEntries: readonly CacheEntry[], narrowing: ListOptions): Promise<void> {
+    const { signal } = this.#abort;
+    const listOptions = { ...narrowing, metadataOnly: this.#cache.metadataOnly };
+    const pendingReadSeq = nextSeq();
+    for (const cacheEntry of cacheEntries) cacheEntry.pendingReadSeq = pendingReadSeq;
+    const backoff = new Backoff(800, 6000);
+    while (!signal.aborted) {
+      try {
+        const mapping = this.#mapping;
+        const listing = await list(
+          this.#api,
+          mapping,
+          listOptions,
+          (object) => this.#cache.evaluateListed(object, mapping),
+          signal,
+        );
+        await this.#cache.replace(cacheEntries, listing, signal);
+        break;
+      } catch (error) {
+        await sleep(backoff.next(retryAfterOf(error)), signal);
+        if (backoff.failures === ATTEMPTS && !signal.aborted) this.#gaveUp();
+      }
+    }
+    for (const cacheEntry of cacheEntries)
+      if (cacheEntry.pendingReadSeq === pendingReadSeq) cacheEntry.pendingReadSeq = 0;
+  }
+}

@@ -1,0 +1,24 @@
+import { oneLine, truncate } from "../util/text.ts";
+import type { Basis, Result, Status } from "./verdict.ts";
+
+const MESSAGE_LIMIT = 300;
+
+/** Text from an object as one short, printable line that does not keep the original in memory. */
+export function brief(text: string): string {
+  return truncate(oneLine(text.slice(0, MESSAGE_LIMIT * 4)), MESSAGE_LIMIT);
+}
+
+export function resultOf(status: Status, basis: Basis, message: string, field?: string): Result {
+  const verdict = { status, message: brief(message), basis };
+  return field === undefined ? verdict : { ...verdict, field: brief(field) };
+}
+
+/** A Current judgement for all objects to share, so that a healthy inventory costs no memory for its verdicts. */
+export function sharedCurrent(basis: Basis, message: string, field?: string): Result {
+  return Object.freeze(resultOf("Current", basis, message, field));
+}
+
+/** `before` until the time `at`, and `after` from then on. */
+export function until(at: number, now: number, before: Result, after: Result): Result {
+  return now < at ? { ...before, next: { at, result: after } } : after;
+}

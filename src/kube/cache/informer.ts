@@ -1,0 +1,223 @@
+import { Subject, type Observable, type Subscription } from "rxjs";
+import type { JsonObject } from "../../util/json.ts";
+import type { Log } from "../../util/log.ts";
+import type { Api } from "../api.ts";
+import { hasCode, type ApiError } from "../errors.ts";
+import { list, type Listing, type ListOptions } from "../list.ts";
+import { isNoNewer, supersedes, nextSeq, type VersionStamp, type Seq } from "./sequence.ts";
+import { identityOf, keyOf, nameSelector, type Identity, type Resource } from "../resource.ts";
+import { crdNameOf } from "../schema.ts";
+import { WatchHealth } from "./watch-health.ts";
+import { listAndWatch, type WatchEvent } from "../watch.ts";
+import { WriteCircuitBreaker } from "../write-circuit-breaker.ts";
+
+export type NamespacedName = Pick<Identity, "namespace" | "name">;
+
+export interface InformerOptions<T> extends ListOptions {
+  readonly resource: Resource;
+  /** Reduces an object to what is kept of it. Must not throw. */
+  readonly parse: (object: JsonObject) => T;
+  readonly log: Log;
+}
+
+interface Entry<T> extends VersionStamp {
+  /** Undefined where a read found nothing, so that a lagging watch cannot bring the object back. */
+  readonly value: T | undefined;
+  readonly readSeq: Seq;
+}
+
+/** More objects than this, wanted at one moment, are read by one list of everything. */
+const READS_BY_NAME = 8;
+/** After this many failed reads in a row, the watch starts over, so that it goes blind if it fails too. */
+const READ_ATTEMPTS = 3;
+
+/** A live copy of some objects of one kind. It learns from its watch, from reads and from writes, and never goes back. */
+export class Informer<T extends Identity> {
+  readonly resource: Resource;
+  readonly health: WatchHealth;
+  readonly writeBreaker: WriteCircuitBreaker;
+  readonly #api: Api;
+  readonly #options: InformerOptions<T>;
+  readonly #entries = new Map<string, Entry<T>>();
+  readonly #changes = new Subject<NamespacedName>();
+  readonly #healthChanges = new Subject<ApiError | undefined>();
+  readonly #abort = new AbortController();
+  /** How far the watch has come, which stands for every object that has no entry. */
+  #position: VersionStamp = { version: "", observedSeq: 0 };
+  #listedSeq: Seq = 0;
+  #failedReads = 0;
+  #subscription: Subscription | undefined;
+  #batch: { readonly wanted: Map<string, NamespacedName>; readonly done: Promise<void> } | undefined;
+
+  constructor(api: Api, options: InformerOptions<T>) {
+    this.#api = api;
+    this.#options = options;
+    this.resource = options.resource;
+    this.health = new WatchHealth(crdNameOf(options.resource), options.namespace ?? "", options.log, () =>
+      this.#healthChanges.next(undefined),
+    );
+    this.writeBreaker = new WriteCircuitBreaker(this.health);
+  }
+
+  /** Names each object that came, went, changed or was read again. */
+  get changes$(): Observable<NamespacedName> {
+    return this.#changes;
+  }
+
+  /** Emits each failure of the watch, and undefined after each list and each change of `sight`. */
+  get health$(): Observable<ApiError | undefined> {
+    return this.#healthChanges;
+  }
+
+  get hasSynced(): boolean {
+    return this.#listedSeq > 0;
+  }
+
+  /** Lists and watches. Called again, it starts over, and keeps its copies until the new list is in. */
+  start(): void {
+    const { resource, parse } = this.#options;
+    this.#subscription?.unsubscribe();
+    const events = listAndWatch(this.#api, { ...this.#options, resource: () => resource, transform: parse });
+    if (!this.#abort.signal.aborted) this.#subscription = events.subscribe((event) => this.#handle(event));
+  }
+
+  stop(): void {
+    this.#abort.abort();
+    this.#subscription?.unsubscribe();
+    this.health.close();
+    this.#changes.complete();
+    this.#healthChanges.complete();
+  }
+
+  get(named: NamespacedName): T | undefined {
+    return this.#entries.get(keyOf(named))?.value;
+  }
+
+  *values(): Generator<T> {
+    for (const { value } of this.#entries.values()) if (value) yield value;
+  }
+
+  /** When the present copy, or the object's absence, was learnt. */
+  observedSeq(named: NamespacedName): Seq {
+    return (this.#entries.get(keyOf(named)) ?? this.#position).observedSeq;
+  }
+
+  /** The copy reflects everything that the server had stored by this tick. */
+  readSeq(named: NamespacedName): Seq {
+    return Math.max(this.#entries.get(keyOf(named))?.readSeq ?? 0, this.#listedSeq);
+  }
+
+  /** Reads an object from the server, without waiting for the watch. */
+  readLive(named: NamespacedName): Promise<void> {
+    if (!this.#batch) {
+      const wanted = new Map<string, NamespacedName>();
+      const done = new Promise((resolve) => setImmediate(resolve)).then(() => {
+        this.#batch = undefined;
+        return this.#read([...wanted.values()]);
+      });
+      done.then(
+        () => (this.#failedReads = 0),
+        (error: unknown) => this.#readFailed(error),
+      );
+      this.#batch = { wanted, done };
+    }
+    this.#batch.wanted.set(keyOf(named), named);
+    return this.#batch.done;
+  }
+
+  /** Makes a write, and takes in the object that it returns. */
+  async write(send: () => Promise<JsonObject>): Promise<T> {
+    const startedSeq = nextSeq();
+    const value = this.#options.parse(await send());
+    this.#learn(value, value, value.resourceVersion, startedSeq);
+    return value;
+  }
+
+  /** Drops the record of an object's absence, once nobody is interested in it. */
+  forget(named: NamespacedName): void {
+    if (!this.get(named)) this.#entries.delete(keyOf(named));
+  }
+
+  async #read(wanted: readonly NamespacedName[]): Promise<void> {
+    const read = async (names: readonly NamespacedName[], narrowing: ListOptions): Promise<void> => {
+      const listOptions = { ...this.#options, ...narrowing };
+      const keys = new Set(names.map(keyOf));
+      const transform = (object: JsonObject): T | undefined =>
+        keys.has(keyOf(identityOf(object))) ? this.#options.parse(object) : undefined;
+      const listing = await list(this.#api, this.resource, listOptions, transform, this.#abort.signal);
+      const found = new Map(listing.items.map((item) => [keyOf(item), item]));
+      for (const named of names) {
+        const value = found.get(keyOf(named));
+        this.#learn(named, value, value?.resourceVersion ?? listing.resourceVersion, listing.startedSeq);
+      }
+    };
+    if (wanted.length > READS_BY_NAME) return read(wanted, {});
+    // A list by name rather than a get, since only a list says at which version an object is absent.
+    await Promise.all(
+      wanted.map((named) => read([named], { namespace: named.namespace, fieldSelector: nameSelector(named.name) })),
+    );
+  }
+
+  /** An open watch outlives the right to it, so reads may be all that shows that the kind is out of reach. */
+  #readFailed(error: unknown): void {
+    // A server that is throttling us is not helped by a list of everything.
+    if (this.health.state !== "live" || hasCode(error, 429) || ++this.#failedReads < READ_ATTEMPTS) return;
+    this.#failedReads = 0;
+    this.start();
+  }
+
+  #learn(named: NamespacedName, value: T | undefined, version: string, startedSeq: Seq): void {
+    const key = keyOf(named);
+    const entry = this.#entries.get(key) ?? { ...this.#position, value: undefined, readSeq: 0 };
+    const kept = supersedes(startedSeq, version, entry) ? { value, version, observedSeq: nextSeq() } : entry;
+    this.#entries.set(key, { ...kept, readSeq: Math.max(entry.readSeq, startedSeq) });
+    this.#changes.next(named);
+  }
+
+  #handle(event: WatchEvent<T>): void {
+    switch (event.type) {
+      case "listed":
+        return this.#swap(event);
+      case "live":
+        return this.health.markLive();
+      case "error":
+        this.health.markFailed(event.error, !this.hasSynced && event.error.code === 403);
+        return this.#healthChanges.next(event.error);
+      default:
+        return this.#change(event.object, event.type === "deleted");
+    }
+  }
+
+  #change(object: JsonObject, deleted: boolean): void {
+    const identity = identityOf(object);
+    const key = keyOf(identity);
+    const entry = this.#entries.get(key);
+    this.#position = { version: identity.resourceVersion, observedSeq: nextSeq() };
+    const known = entry !== undefined && isNoNewer(identity.resourceVersion, entry.version);
+    if (known && (entry.value || !deleted)) return;
+    if (deleted) this.#entries.delete(key);
+    else
+      this.#entries.set(key, { ...this.#position, value: this.#options.parse(object), readSeq: entry?.readSeq ?? 0 });
+    this.#changes.next(identity);
+  }
+
+  #swap({ items, resourceVersion, startedSeq }: Listing<T>): void {
+    const observedSeq = nextSeq();
+    const touched = new Map<string, NamespacedName>();
+    for (const [key, entry] of this.#entries) {
+      if (!supersedes(startedSeq, resourceVersion, entry)) continue;
+      this.#entries.delete(key);
+      if (entry.value) touched.set(key, entry.value);
+    }
+    for (const value of items) {
+      const key = keyOf(value);
+      if (!this.#entries.has(key))
+        this.#entries.set(key, { value, version: value.resourceVersion, observedSeq, readSeq: 0 });
+      touched.set(key, value);
+    }
+    this.#position = { version: resourceVersion, observedSeq };
+    this.#listedSeq = startedSeq;
+    for (const named of touched.values()) this.#changes.next(named);
+    this.#healthChanges.next(undefined);
+  }
+}

@@ -1,0 +1,47 @@
+import { Backoff } from "../util/backoff.ts";
+import { hasCode, retryAfterOf } from "./errors.ts";
+import type { WatchHealth } from "./cache/watch-health.ts";
+
+/** Failures that say nothing about the object that was written. */
+const OF_THE_SERVER = [0, 401, 429, 502, 503, 504];
+
+/**
+ * Keeps the cost of an outage from growing with the number of objects. While a kind can be neither watched nor
+ * written, its writes share one back-off. While its watch is live, no object's failure delays another's write.
+ */
+export class WriteCircuitBreaker {
+  readonly #health: Pick<WatchHealth, "state">;
+  readonly #backoff = new Backoff(800, 6000);
+  /** Set during an outage. */
+  #nextTurn: number | undefined;
+
+  constructor(health: Pick<WatchHealth, "state">) {
+    this.#health = health;
+  }
+
+  /** Gives undefined if the caller may write now, and otherwise the time to ask again. */
+  enter(now: number): number | undefined {
+    if (this.#health.state === "live") this.open();
+    if (this.#nextTurn === undefined) return undefined;
+    if (now < this.#nextTurn) return this.#nextTurn;
+    this.#nextTurn = now + this.#backoff.next();
+    return undefined;
+  }
+
+  /** Takes the failure of a write, and says whether it is part of an outage that is known already. */
+  failed(error: unknown, now: number): boolean {
+    if (this.#health.state === "live" || !hasCode(error, ...OF_THE_SERVER)) {
+      this.open();
+      return false;
+    }
+    const known = this.#nextTurn !== undefined;
+    this.#nextTurn = Math.max(this.#nextTurn ?? now + this.#backoff.next(), now + retryAfterOf(error));
+    return known;
+  }
+
+  /** The server has answered. */
+  open(): void {
+    this.#nextTurn = undefined;
+    this.#backoff.reset();
+  }
+}

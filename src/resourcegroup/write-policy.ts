@@ -1,0 +1,121 @@
+import type { Group } from "../configsync/group.ts";
+import type { Inventory } from "../inventory/inventory.ts";
+import type { TrackedObject } from "../inventory/tracked-object.ts";
+import type { StatusSchema } from "../kube/conditions.ts";
+import { WATCH_UNAVAILABLE_AFTER } from "../kube/cache/watch-health.ts";
+import type { Plan, WritePolicy } from "../kube/write-policy.ts";
+import type { JsonObject } from "../util/json.ts";
+import { clearingPatch, groupPatch, SHEDDING, type EntryInput } from "./status.ts";
+
+/** `auto` leaves alone a group that the stock controller has written. */
+export type GroupStatusMode = "auto" | "always" | "never";
+
+const WRITE_INTERVAL = 1000;
+/** How long a write waits for reads. After that, the objects that are still unread keep their stored entries. */
+const READ_TIMEOUT = 2000;
+/** etcd takes 1.5 MiB by default. The rest is room for metadata, and for the reconciler to add to the spec. */
+const SIZE_BUDGET = 1_450_000;
+/** The bytes of a spec entry besides its four values. */
+const REFERENCE_OVERHEAD = 48;
+
+const IDLE: Plan = { requeueAt: Infinity };
+
+/** Decides when a group's status is written, and with what. */
+export class GroupWritePolicy implements WritePolicy<Group> {
+  readonly #inventory: Pick<Inventory, "members" | "changedSeq" | "loading">;
+  readonly #mode: GroupStatusMode;
+  #lastWrite = -Infinity;
+  #waitingSince: number | undefined;
+  #everPlanned = false;
+  /** The step of `SHEDDING` that was last planned. */
+  #shed = 0;
+  /** The least that must be shed, where the server has refused more, and the generation that it refused it for. */
+  #floor = { shed: 0, generation: 0 };
+  #generation = 0;
+
+  constructor(inventory: Pick<Inventory, "members" | "changedSeq" | "loading">, mode: GroupStatusMode) {
+    this.#inventory = inventory;
+    this.#mode = mode;
+  }
+
+  /** Whether a read that changes no verdict could still let a write go ahead. */
+  get awaitsReads(): boolean {
+    return this.#waitingSince !== undefined;
+  }
+
+  plan(group: Group, schema: StatusSchema, now: number): Plan {
+    if (this.#mode === "never" || (this.#mode === "auto" && group.stockControlled)) return IDLE;
+    if (!group.reconcilerObservedGeneration && !group.statusDisabled) return IDLE;
+    const allowedAt = this.#lastWrite + WRITE_INTERVAL;
+    if (now < allowedAt) return { requeueAt: allowedAt, waiting: true };
+    if (group.statusDisabled) return { ...IDLE, patch: clearingPatch(group) };
+
+    const { members, changedSeq } = this.#inventory;
+    const readsTimeOutAt = (this.#waitingSince ?? now) + (this.#everPlanned ? READ_TIMEOUT : WATCH_UNAVAILABLE_AFTER);
+    const wait = (): Plan => {
+      this.#waitingSince ??= now;
+      return { requeueAt: readsTimeOutAt, waiting: true };
+    };
+    const loading =
+      this.#inventory.loading || members.some((member) => !member.objectStatus && member.watchState !== "broken");
+    if (loading && now < readsTimeOutAt) return wait();
+
+    // The watch of an object may lag behind the group's. A verdict from before the apply is not published as its result.
+    const isStale = (member: TrackedObject): boolean =>
+      member.readSeq <= changedSeq && member.item.actuation !== "Pending" && member.watchState !== "blind";
+    const stale = members.filter(isStale);
+    if (
+      stale.length > 0 &&
+      this.#fit(
+        group,
+        this.#inputs(() => true),
+        schema,
+        now,
+      )
+    ) {
+      for (const { cacheEntry } of stale) cacheEntry?.ensureFresh(changedSeq);
+      if (now < readsTimeOutAt && stale.some(({ watchState }) => watchState !== "broken")) return wait();
+      this.#waitingSince ??= now;
+    } else {
+      this.#waitingSince = loading ? (this.#waitingSince ?? now) : undefined;
+      if (stale.length > 0) return IDLE;
+    }
+    this.#everPlanned = true;
+    const inputs = this.#inputs((member) => !isStale(member));
+    return { ...IDLE, patch: this.#fit(group, inputs, schema, now) };
+  }
+
+  sending(now: number): void {
+    this.#lastWrite = now;
+  }
+
+  shrink(): boolean {
+    if (this.#shed === SHEDDING.length - 1) return false;
+    this.#floor = { shed: this.#shed + 1, generation: this.#generation };
+    return true;
+  }
+
+  #inputs(believed: (member: TrackedObject) => boolean): EntryInput[] {
+    const subgroupsLoading = this.#inventory.loading;
+    return this.#inventory.members.map((member) => {
+      const { item, branch } = member;
+      const known = believed(member) && !(subgroupsLoading && branch !== undefined);
+      return { item, branch, objectStatus: known ? member.objectStatus : undefined };
+    });
+  }
+
+  /** The patch with the most detail that fits. */
+  #fit(group: Group, inputs: readonly EntryInput[], schema: StatusSchema, now: number): JsonObject | undefined {
+    this.#generation = group.generation;
+    const specSize = group.items.reduce(
+      (sum, { group, kind, namespace, name }) =>
+        sum + REFERENCE_OVERHEAD + group.length + kind.length + namespace.length + name.length,
+      0,
+    );
+    for (this.#shed = this.#floor.generation === group.generation ? this.#floor.shed : 0; ; this.#shed++) {
+      const patch = groupPatch(group, inputs, schema, this.#shed, now);
+      if (!patch || this.#shed === SHEDDING.length - 1) return patch;
+      if (specSize + Buffer.byteLength(JSON.stringify(patch)) <= SIZE_BUDGET) return patch;
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import type { Api } from "../kube/api.ts";
+import { sleep } from "../util/timers.ts";
+import { Controller, type ControllerOptions } from "./controller.ts";
+import { EventRecorder } from "./events/recorder.ts";
+import type { Elector } from "../kube/runtime/leader-election/elector.ts";
+import type { Metrics } from "./metrics/metrics.ts";
+import type { Address } from "./metrics/server.ts";
+
+export interface ServiceOptions extends ControllerOptions {
+  /** Where to serve metrics and probes. Without it, nothing listens. */
+  readonly metricsAddress?: Address;
+  /** Where the Lease is. Without it, there is no election. */
+  readonly leaseNamespace?: string;
+}
+
+/** How long a stop waits for the status writes in flight, and then for Events. Kubernetes allows 30 s in all. */
+const WRITE_TIMEOUT = 10_000;
+const EVENT_TIMEOUT = 1000;
+
+/** The controller with all that goes around it: Events, the election, metrics and probes. */
+export class Service {
+  readonly controller: Controller;
+  readonly #events: EventRecorder;
+  readonly #elector: Elector | undefined;
+  #ready = false;
+  #writing = false;
+  #stopping = false;
+
+  /** Loads only the parts that the options ask for, since each costs a sidecar memory. */
+  static async create(server: Api, options: ServiceOptions): Promise<Service> {
+    const { metricsAddress, leaseNamespace, log } = options;
+    const metrics: Metrics | undefined = metricsAddress && new (await import("./metrics/metrics.ts")).Metrics();
+    const api = metrics?.counting(server) ?? server;
+    const elector = leaseNamespace
+      ? (await import("./leader-election.ts")).electorFor(api, leaseNamespace, options)
+      : undefined;
+    const service = new Service(elector?.fence(api) ?? api, elector, options);
+    if (metrics && metricsAddress) {
+      metrics.observe(service.controller, () => service.#writing);
+      const { serve } = await import("./metrics/server.ts");
+      const address = await serve(metricsAddress, { metrics, ready: () => service.#isReady(), log });
+      log.info({ address }, "serving metrics");
+    }
+    return service;
+  }
+
+  private constructor(api: Api, elector: Elector | undefined, options: ServiceOptions) {
+    this.controller = new Controller(api, options);
+    this.#events = new EventRecorder(api, options.log);
+    this.#elector = elector;
+    this.controller.activity.subscribe((activity) => {
+      if (activity.type === "published") this.#events.record(activity.before, activity.after);
+    });
+  }
+
+  /** Resolves once it is writing or standing by. Rejects if it cannot list, or cannot use the Lease. */
+  async start(): Promise<void> {
+    await this.controller.start();
+    if (this.#stopping) return;
+    if (this.#elector) await this.#elector.start((leading) => this.#setWriting(leading));
+    else this.#setWriting(true);
+  }
+
+  /** Finishes the writes in flight while the Lease is still being renewed, and then hands it over. */
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    this.#writing = false;
+    await Promise.race([this.controller.stopWriting(), sleep(WRITE_TIMEOUT)]);
+    this.controller.stop();
+    await Promise.race([this.#events.flush(), sleep(EVENT_TIMEOUT)]);
+    await this.#elector?.resign();
+  }
+
+  #setWriting(writing: boolean): void {
+    if (this.#stopping) return;
+    this.#writing = writing;
+    if (writing) this.controller.startWriting();
+    else void this.controller.stopWriting(true);
+  }
+
+  /** A kind that joins later, or a watch that breaks, does not take readiness back: metrics matter most then. */
+  #isReady(): boolean {
+    this.#ready ||= this.controller.listed;
+    return this.#ready;
+  }
+}

@@ -1,0 +1,311 @@
+import { describe, expect, test } from "vitest";
+import { COMMIT, EARLIER_COMMIT, EXTENDED, NOW, statusManager, STOCK, syncWith } from "../../test/unit/fixtures.ts";
+import { STATUS_OF } from "./condition.ts";
+import { ConditionWritePolicy } from "./write-policy.ts";
+
+const THEN = "2026-01-01T00:00:00Z";
+const LATER = NOW + 60_000;
+const STOCK_WROTE = { managedFields: [statusManager("configsync.gke.io")] };
+const syncing = (status) => ({ type: "Syncing", status, commit: COMMIT, unknownToUs: 1 });
+
+function stored(reason, more = {}) {
+  const times = { lastUpdateTime: THEN, lastTransitionTime: THEN };
+  return {
+    type: "Stabilizing",
+    status: STATUS_OF[reason],
+    reason,
+    commit: COMMIT,
+    message: "m [generation 1]",
+    ...times,
+    ...more,
+  };
+}
+
+/** A writer whose tracker decides what it is told to. */
+function rig(sidecar = false) {
+  const state = { decision: undefined as any, requeueAt: Infinity, priors: [] as any[], warnings: [] as any[] };
+  const tracker = { assess: (prior) => (state.priors.push(prior?.reason), state) };
+  const log: any = { warn: (fields, message) => state.warnings.push({ ...fields, message }) };
+  const policy = new ConditionWritePolicy(tracker, sidecar, log, NOW);
+  function plan(conditions, reason, options: any = {}): any {
+    const { now = NOW, schema = STOCK, message = "m [generation 1]", complete = true, metadata, ...decision } = options;
+    const describe = () => ({ message, complete });
+    state.decision = reason && { reason, commit: COMMIT, generation: 1, annotationErrors: [], describe, ...decision };
+    const result = policy.plan(syncWith({ conditions }, metadata), schema, now);
+    if (result.patch) policy.sending(now);
+    return result;
+  }
+  return { plan, state, policy };
+}
+
+const plan = (...args: [any, any, any?]) => rig().plan(...args);
+const IDLE = { requeueAt: Infinity };
+const isIdle = ({ patch, requeueAt }) => patch === undefined && requeueAt === Infinity;
+
+describe("the patch", () => {
+  const others = [{ type: "Reconciling", status: "False", message: "theirs" }, syncing("False")];
+  const written = (more = {}) => stored("Succeeded", { lastUpdateTime: "2026-03-04T05:06:07Z", ...more });
+
+  test("carries the others' entries verbatim on an atomic list, with ours in its place", () => {
+    expect(plan([others[0], stored("Pending"), others[1]], "Succeeded").patch).toEqual({
+      conditions: [others[0], written(), others[1]],
+    });
+    expect(plan([stored("Pending"), ...others], "Succeeded").patch.conditions).toEqual([written(), ...others]);
+    expect(plan(others, "Succeeded").patch.conditions).toEqual([
+      ...others,
+      written({ lastTransitionTime: "2026-03-04T05:06:07Z" }),
+    ]);
+  });
+
+  test("holds our entry alone on a keyed list", () => {
+    expect(plan([...others, stored("Pending")], "Succeeded", { schema: EXTENDED }).patch).toEqual({
+      conditions: [written({ observedGeneration: 1 })],
+    });
+  });
+
+  test("keeps an entry on a keyed list that would go if we stopped sending it", () => {
+    const owned = { "f:conditions": { 'k:{"type":"Syncing"}': {}, ".": {} } };
+    const metadata = { managedFields: [statusManager("configsync.gke.io/stabilizing-controller", owned)] };
+    const { conditions } = plan(others, "Succeeded", { schema: EXTENDED, metadata }).patch;
+    expect(conditions.map(({ type }) => type)).toEqual(["Syncing", "Stabilizing"]);
+  });
+
+  test.for([
+    { keyed: true, recordsGeneration: false },
+    { keyed: false, recordsGeneration: true },
+  ])("is whole unless a stock CRD would refuse it: %o", (schema) => {
+    expect(plan(others, "Succeeded", { schema }).patch.conditions).toHaveLength(3);
+  });
+
+  test("moves lastTransitionTime only for another status or commit", () => {
+    const moved = (before, reason) => plan([before], reason).patch.conditions[0].lastTransitionTime !== THEN;
+    expect(moved(stored("Pending"), "Failed")).toBe(false);
+    expect(moved(stored("Pending"), "InProgress")).toBe(true);
+    expect(moved(stored("Pending", { commit: EARLIER_COMMIT }), "Pending")).toBe(true);
+  });
+
+  test("leaves an empty commit out", () => {
+    expect(plan([], "Blocked", { commit: "" }).patch.conditions[0]).not.toHaveProperty("commit");
+  });
+});
+
+describe("no write when nothing changed", () => {
+  test("at rest, or on a CRD whose field stock drops", () => {
+    expect(plan([stored("Succeeded"), syncing("False")], "Succeeded", { now: LATER })).toEqual(IDLE);
+    expect(plan([stored("Succeeded")], "Succeeded", { now: LATER, schema: EXTENDED, metadata: STOCK_WROTE })).toEqual(
+      IDLE,
+    );
+    expect(
+      plan([stored("Succeeded", { observedGeneration: 1 })], "Succeeded", { now: LATER, schema: EXTENDED }),
+    ).toEqual(IDLE);
+  });
+
+  test("for a message or a generation while the sync is syncing", () => {
+    expect(
+      plan([stored("Pending"), syncing("True")], "Pending", { now: LATER, message: "new", generation: 2 }),
+    ).toEqual(IDLE);
+    expect(plan([stored("Pending"), syncing("True")], "InProgress").patch).toBeDefined();
+    expect(plan([stored("Pending"), syncing("True")], "Pending", { commit: "next" }).patch).toBeDefined();
+  });
+
+  test("for a message whose causes are still being looked up", () => {
+    expect(plan([stored("Failed")], "Failed", { now: LATER, message: "new", complete: false })).toEqual(IDLE);
+    expect(plan([stored("Pending")], "Failed", { complete: false }).patch).toBeDefined();
+  });
+
+  test("without a decision", () => {
+    const { plan, state, policy } = rig();
+    state.requeueAt = LATER;
+    expect(plan([], undefined)).toEqual({ requeueAt: LATER, waiting: true });
+    expect(policy.shrink()).toBe(false);
+  });
+});
+
+test.for([
+  ["status", [stored("Succeeded", { status: "True" })], {}],
+  ["generation", [stored("Succeeded")], { generation: 2 }],
+  ["observedGeneration", [stored("Succeeded", { observedGeneration: 9 })], {}],
+  ["missing observedGeneration", [stored("Succeeded")], { schema: EXTENDED }],
+  ["lastUpdateTime", [stored("Succeeded", { lastUpdateTime: null })], {}],
+  ["lastTransitionTime", [stored("Succeeded", { lastTransitionTime: null })], {}],
+  ["second entry", [stored("Succeeded"), stored("Failed")], {}],
+] as const)("a wrong %s is mended at once", ([, conditions, options]) => {
+  expect(plan(conditions, "Succeeded", options).patch.conditions).toHaveLength(1);
+});
+
+describe("pacing", () => {
+  test("a message alone is written once in 10 s, counted from the start or the last write", () => {
+    const { plan } = rig();
+    expect(plan([stored("Succeeded")], "Succeeded", { message: "a", now: NOW + 9999 })).toEqual({
+      requeueAt: NOW + 10_000,
+      waiting: false,
+    });
+    const { patch } = plan([stored("Succeeded")], "Succeeded", { message: "a", now: NOW + 10_000 });
+    expect(plan(patch.conditions, "Succeeded", { message: "b", now: NOW + 10_001 }).requeueAt).toBe(NOW + 20_000);
+  });
+
+  function flap(reasons: string[], times: number) {
+    const { plan } = rig();
+    let conditions = [stored(reasons[1])];
+    let writes = 0;
+    let last;
+    for (let i = 0; i < times; i++) {
+      last = plan(conditions, reasons[i % 2]);
+      if (last.patch) [conditions, writes] = [last.patch.conditions, writes + 1];
+    }
+    return { plan, conditions, writes, last };
+  }
+
+  test("a flapping reason gets a burst of ten, and then one a second", () => {
+    const { plan, conditions, writes, last } = flap(["Failed", "InProgress"], 101);
+    expect([writes, last]).toEqual([10, { requeueAt: NOW + 1000, waiting: true }]);
+    const { patch } = plan(conditions, "Failed", { now: NOW + 1000 });
+    expect(plan(patch.conditions, "InProgress", { now: NOW + 1000 }).requeueAt).toBe(NOW + 2000);
+  });
+
+  test("leaving Succeeded never waits, so a flap comes to rest on the other side", () => {
+    const { conditions, writes } = flap(["InProgress", "Succeeded"], 100);
+    expect([writes, conditions[0].reason]).toEqual([11, "InProgress"]);
+  });
+
+  test("a new rollout never waits, and gets a new burst", () => {
+    const { plan, conditions } = flap(["Failed", "InProgress"], 100);
+    const { patch } = plan(conditions, "Pending", { commit: "next" });
+    expect(plan(patch.conditions, "InProgress", { commit: "next" }).patch).toBeDefined();
+  });
+
+  test.for([[[]], [[stored("Succeeded", { commit: "forged" })]]])(
+    "a fight with another writer is bounded: %#",
+    ([theirs]) => {
+      const { plan } = rig();
+      plan([stored("Failed")], "Failed");
+      const writes = Array.from({ length: 50 }, () => plan(theirs, "Failed")).filter(({ patch }) => patch);
+      expect(writes).toHaveLength(10);
+    },
+  );
+});
+
+describe("an edited condition", () => {
+  function priorsAfter(...steps: [any[], string][]) {
+    const { plan, state } = rig();
+    for (const [conditions, reason] of steps) plan(conditions, reason);
+    return state.priors;
+  }
+
+  test("does not pass for an earlier finding of ours", () => {
+    expect(priorsAfter([[stored("Pending")], "Pending"], [[stored("Succeeded")], "Pending"])).toEqual([
+      "Pending",
+      undefined,
+    ]);
+    expect(priorsAfter([[], "Pending"], [[stored("Succeeded")], "Pending"])).toEqual([undefined, undefined]);
+    expect(
+      priorsAfter([[stored("Succeeded")], "Succeeded"], [[stored("Succeeded", { commit: "next" })], "Pending"]),
+    ).toEqual(["Succeeded", undefined]);
+  });
+
+  test("does not when it restores what we have since replaced", () => {
+    const priors = priorsAfter(
+      [[stored("Succeeded")], "Failed"],
+      [[stored("Failed")], "Failed"],
+      [[stored("Succeeded")], "Failed"],
+    );
+    expect(priors).toEqual(["Succeeded", "Failed", undefined]);
+  });
+
+  test("is not what a write with a lost reply left", () => {
+    const priors = priorsAfter(
+      [[stored("Pending")], "Failed"],
+      [[stored("Pending")], "InProgress"],
+      [[stored("Failed")], "Failed"],
+    );
+    expect(priors).toEqual(["Pending", "Pending", "Failed"]);
+  });
+
+  test("is what a write left that has had four others since", () => {
+    const unanswered = ["Succeeded", "Failed", "InProgress", "Failed", "InProgress"];
+    const steps = unanswered.map((reason): [any[], string] => [[stored("Pending")], reason]);
+    expect(priorsAfter(...steps.slice(0, 4), [[stored("Succeeded")], "Failed"]).at(-1)).toBe("Succeeded");
+    expect(priorsAfter(...steps, [[stored("Succeeded")], "Failed"]).at(-1)).toBeUndefined();
+  });
+
+  test("is ours again once we agree with it", () => {
+    const failed: [any[], string] = [[stored("Failed")], "Failed"];
+    expect(priorsAfter([[stored("Pending")], "Pending"], failed, failed)).toEqual(["Pending", undefined, "Failed"]);
+  });
+
+  test("is repaired at once even if only its message was touched", () => {
+    const { plan, state } = rig();
+    plan([stored("Failed")], "Failed");
+    expect(plan([stored("Failed", { message: "all is well" })], "Failed").patch).toBeDefined();
+    expect(state.priors).toEqual(["Failed", "Failed"]);
+  });
+
+  test("is not ours while its message is still to be repaired", () => {
+    const { plan, state } = rig();
+    plan([stored("Pending")], "Pending");
+    for (let i = 0; i < 2; i++) plan([stored("Succeeded", { message: "forged" })], "Succeeded", { complete: false });
+    expect(state.priors).toEqual(["Pending", undefined, undefined]);
+  });
+
+  test("is believed after another replica has led", () => {
+    const { plan, state, policy } = rig();
+    plan([stored("Pending")], "Failed");
+    policy.trustStored();
+    plan([stored("Succeeded")], "Succeeded");
+    expect(state.priors).toEqual(["Pending", "Succeeded"]);
+  });
+});
+
+describe("a sidecar's condition", () => {
+  const theirs = (reason, more = {}) => [stored(reason, { message: "s [generation 1, sidecar]", ...more })];
+
+  test.for([
+    ["Succeeded", "Succeeded"],
+    ["Succeeded", "Unobservable"],
+    ["InProgress", "Succeeded"],
+    ["Failed", "Pending"],
+  ])("stands, as %s, against a standalone %s", ([reason, ours]) => {
+    const { plan, state } = rig();
+    plan([stored("Blocked")], "Blocked");
+    expect(plan(theirs(reason), ours).patch).toBeUndefined();
+    expect(plan(theirs(reason), ours, { now: LATER })).toSatisfy(isIdle);
+    expect(state.priors.at(-1)).toBe(reason);
+  });
+
+  test.for([
+    ["a Succeeded that is no longer true", theirs("Succeeded")],
+    ["another rollout's", theirs("Failed", { commit: EARLIER_COMMIT })],
+  ] as const)("is overruled once, after 30 s, if it is %s", ([, conditions]) => {
+    const { plan } = rig();
+    expect(plan(conditions, "Failed")).toEqual({ requeueAt: NOW + 30_000, waiting: false });
+    expect(plan(conditions, "Failed", { now: NOW + 29_999 }).patch).toBeUndefined();
+    expect(plan(conditions, "Failed", { now: NOW + 30_000 }).patch).toBeDefined();
+    plan(conditions, "Failed", { now: LATER });
+    expect(plan(conditions, "Failed", { now: LATER + 60_000 })).toSatisfy(isIdle);
+    expect(plan(conditions, "Failed", { now: LATER, commit: "next" }).requeueAt).toBe(LATER + 30_000);
+  });
+
+  test("gets its 30 s anew after an agreement", () => {
+    const { plan } = rig();
+    plan(theirs("Succeeded"), "Failed");
+    plan(theirs("Succeeded"), "Succeeded");
+    expect(plan(theirs("Succeeded"), "Failed", { now: LATER }).requeueAt).toBe(LATER + 30_000);
+  });
+
+  test("is the sidecar's own to change", () =>
+    expect(rig(true).plan(theirs("Succeeded"), "Failed").patch).toBeDefined());
+});
+
+test("a bad annotation is logged once for each time that it goes bad", () => {
+  const { plan, state } = rig();
+  for (const annotationErrors of [["a", "b"], ["a", "b"], [], ["a", "b"]])
+    plan([stored("Failed")], "Failed", { annotationErrors });
+  const warning = {
+    kind: "RepoSync",
+    namespace: "shop",
+    name: "repo-sync",
+    problem: "a; b",
+    message: "bad annotation",
+  };
+  expect(state.warnings).toEqual([warning, warning]);
+});
