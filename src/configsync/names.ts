@@ -2,7 +2,11 @@
 import type { Resource } from "../kube/resource.ts";
 
 export const SYSTEM_NAMESPACE = "config-management-system";
+/** Our own field manager. */
 export const FIELD_MANAGER = "configsync.gke.io/stabilizing-controller";
+/** The field manager of Config Sync's reconciler, for the objects that it applies and for a sync's status. */
+export const APPLIER = "configsync.gke.io";
+/** The field manager of Config Sync's own ResourceGroup controller. */
 export const STOCK_CONTROLLER = "configsync.gke.io/resource-group-controller";
 
 export const MANAGED_BY = "app.kubernetes.io/managed-by";
@@ -31,3 +35,8 @@ export const SYNCS: Readonly<Record<SyncKind, Resource>> = {
   RootSync: { ...SYNC_API, kind: "RootSync", plural: "rootsyncs" },
   RepoSync: { ...SYNC_API, kind: "RepoSync", plural: "reposyncs" },
 };
+
+/** The kind of sync that Config Sync accepts in a namespace. */
+export function kindIn(namespace: string): SyncKind {
+  return namespace === SYSTEM_NAMESPACE ? "RootSync" : "RepoSync";
+}

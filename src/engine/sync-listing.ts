@@ -1,7 +1,7 @@
 // One reading of the syncs and groups in a scope: three lists, whatever their number.
 import type { Scope } from "../inventory/group-informers.ts";
 import { parseGroup, type Group } from "../configsync/group.ts";
-import { GROUPS, SYNCS, SYSTEM_NAMESPACE, type SyncKind } from "../configsync/names.ts";
+import { GROUPS, kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
 import type { Api } from "../kube/api.ts";
 import { hasCode } from "../kube/errors.ts";
 import { list, type Transform } from "../kube/list.ts";
@@ -48,11 +48,6 @@ export async function listSyncs(api: Api, scope: Scope): Promise<SyncListing> {
   }
   const syncs = lists.flatMap((items) => (Array.isArray(items) ? items : []));
   return { scope, kinds: KINDS.filter((_, index) => Array.isArray(lists[index])), syncs: pair(syncs, groups) };
-}
-
-/** The kind of sync that Config Sync accepts in a namespace. */
-export function kindIn(namespace: string): SyncKind {
-  return namespace === SYSTEM_NAMESPACE ? "RootSync" : "RepoSync";
 }
 
 function pair(syncs: readonly Sync[], groups: readonly Group[]): SyncWithGroup[] {

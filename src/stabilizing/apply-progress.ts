@@ -1,93 +1,107 @@
-import { asObject, asString } from "../util/json.ts";
-import { errorsOf, reportedWhen, type Errors } from "./sync-errors.ts";
-import { conditionOf, isObserved, isSyncing, reportOf, type Sync } from "./sync.ts";
+import { errorsAt, excerptOf, type SyncErrors } from "../configsync/errors.ts";
+import {
+  currentSyncingCondition,
+  isObserved,
+  isSyncing,
+  lastSyncedCommitOf,
+  stageOf,
+  trueCondition,
+  type SyncResource,
+} from "../configsync/sync.ts";
 
-/** How far the reconciler has come with a rollout, by the sync alone. */
+/** How far the reconciler has come with a rollout, according to the sync's own status. */
 export interface ApplyProgress {
   /** Why the commit cannot be applied. */
   readonly blocker?: string;
   readonly deleting?: boolean;
-  /** Why nothing that the reconciler has said can be taken to be about this rollout yet. */
+  /** Why the sync's status cannot be taken to describe this rollout yet, such as a reconciler that is starting. */
   readonly notReadyReason?: string;
   /** An apply is under way. */
   readonly syncing: boolean;
-  /** An apply of this commit has ended, well or not, so the group's actuations are this commit's. */
+  /** An apply of this commit has stopped, with or without errors, so the group's actuations belong to this commit. */
   readonly applyStopped: boolean;
-  /** It ended with nothing left to retry. */
+  /** It stopped with nothing left to retry. */
   readonly applySucceeded: boolean;
-  /** It ended with objects held back until another is ready. */
+  /** It stopped with some objects skipped until those that they depend on are ready. */
   readonly awaitsDependency?: boolean;
-  /** Those others, by the applier's names for them. */
+  /** The objects that they depend on, as the applier names them. */
   readonly dependencies?: readonly string[];
 }
 
 export interface ProgressInput {
   readonly commit: string;
-  /** Whether the rollout applies a commit again under a new spec, so that the sync's status may be the old spec's. */
+  /** Whether the rollout applies a commit again under a new spec. The sync's status may then be the old spec's. */
   readonly sameCommit: boolean;
   /** Whether the reconciler is known to have run since the spec changed. */
   readonly reapplied: boolean;
   /** Whether some actuation in the group is Pending. */
   readonly awaitingActuation: boolean;
-  /** Whether only some of the objects are judged. */
+  /** Whether only some of the objects count, as with `wait --only`. */
   readonly partial: boolean;
 }
 
 export const STALLED = "the sync is stalled";
-const UNAPPLIED = "the new spec has not been applied yet";
 
-export function progressOf(sync: Sync, input: ProgressInput): ApplyProgress {
+const FAILURES: Readonly<Record<SyncErrors["stage"], string>> = {
+  source: "the source cannot be read",
+  rendering: "rendering failed",
+  sync: "the apply failed",
+  Syncing: "the sync failed",
+};
+
+export function progressOf(sync: SyncResource, input: ProgressInput): ApplyProgress {
   const { commit, sameCommit } = input;
   const syncing = isSyncing(sync);
-  const stopped = { syncing, applyStopped: false, applySucceeded: false };
-  const reasonOf = (type: string): string | undefined => {
-    const condition = conditionOf(sync, type);
-    return condition?.status === "True" ? asString(condition.message) || asString(condition.reason) : undefined;
-  };
+  const notApplied = { syncing, applyStopped: false, applySucceeded: false };
 
-  const finalizer = reasonOf("ReconcilerFinalizerFailure");
-  if (finalizer !== undefined) return { ...stopped, blocker: `the sync's finalizer failed: ${finalizer}` };
-  if (sync.deleting) return { ...stopped, deleting: true };
+  const finalizer = trueCondition(sync, "ReconcilerFinalizerFailure");
+  if (finalizer) return { ...notApplied, blocker: `the sync's finalizer failed: ${finalizer.message}` };
+  if (sync.deleting) return { ...notApplied, deleting: true };
 
   const observed = isObserved(sync);
-  const stalled = reasonOf("Stalled");
-  if (stalled !== undefined && (observed || !sameCommit)) return { ...stopped, blocker: `${STALLED}: ${stalled}` };
+  const stalled = trueCondition(sync, "Stalled");
+  if (stalled && (observed || !sameCommit)) return { ...notApplied, blocker: `${STALLED}: ${stalled.message}` };
 
-  const reported = reportOf(sync) !== undefined;
+  const reported = currentSyncingCondition(sync) !== undefined;
+  const reconcilerReady = observed && !trueCondition(sync, "Reconciling");
+  const awaitsReapply = reconcilerReady && sameCommit && !reported && !input.reapplied;
   let notReadyReason: string | undefined;
   if (!observed) notReadyReason = "the sync's new spec has not been observed yet";
-  else if (reasonOf("Reconciling") !== undefined) notReadyReason = "the reconciler is starting";
-  else if (sameCommit && !reported && !input.reapplied) notReadyReason = UNAPPLIED;
+  else if (!reconcilerReady) notReadyReason = "the reconciler is starting";
+  else if (awaitsReapply) notReadyReason = "the new spec has not been applied yet";
 
-  const errorsIn = (part: Sync): Errors => errorsOf(part, commit, input.partial);
+  // When only some objects count, the errors of the apply may be about the others. Their actuations decide instead.
+  const errorsReported = (when?: (time: number | undefined) => boolean): SyncErrors[] =>
+    errorsAt(sync, commit, when).filter(({ stage }) => stage !== "sync" || !input.partial);
   const changedAt = sync.specChangedAt ?? 0;
-  // Under the same commit, errors are the old spec's until a new apply has ended, or the new spec has failed before one.
-  let errors = sameCommit && (notReadyReason || syncing) ? {} : errorsIn(sync);
-  if (notReadyReason === UNAPPLIED) errors = errorsIn(reportedWhen(sync, (time = 0) => time > changedAt));
-  else if (sameCommit && !reported && (errors.fatal ?? errors.passing)) {
-    // Without Syncing, only their time shows that they have stayed through the start of the new apply.
-    errors = errorsIn(reportedWhen(sync, (time = Infinity) => time >= changedAt));
-    if (!(errors.fatal ?? errors.passing)) return stopped;
+  // Under an unchanged commit, errors belong to the old spec until a new apply stops, unless they are newer than the spec.
+  let errors = sameCommit && (notReadyReason || syncing) ? [] : errorsReported();
+  if (awaitsReapply) errors = errorsReported((time = 0) => time > changedAt);
+  else if (sameCommit && !reported && errors.length > 0) {
+    // Without a Syncing condition, only their time shows whether they come from the new apply or were left by the old.
+    errors = errorsReported((time = Infinity) => time >= changedAt);
+    if (errors.length === 0) return notApplied;
   }
-  if (errors.fatal) return { ...stopped, blocker: errors.fatal, applyStopped: errors.inApply === true && !syncing };
-  if (errors.passing === "rendering") notReadyReason ??= "rendering is being turned on or off";
-  if (notReadyReason) return { ...stopped, notReadyReason };
+  const fatal = errors.find(({ type }) => type === "fatal");
+  if (fatal) return { ...notApplied, blocker: describeErrors(fatal), applyStopped: fatal.stage === "sync" && !syncing };
+  if (errors.some(({ type }) => type === "renderingToggled")) notReadyReason ??= "rendering is being turned on or off";
+  if (notReadyReason) return { ...notApplied, notReadyReason };
 
-  const applied = asString(asObject(sync.status.sync).commit);
+  const applied = stageOf(sync, "sync").commit;
   const applyStopped = commit !== "" && !syncing && (applied === commit || (reported && applied === ""));
-  const recorded = reported || (sync.status.lastSyncedCommit === commit && !input.awaitingActuation);
-  const awaitsDependency = errors.passing === "dependency";
-  const { dependencies } = errors;
-  return {
-    syncing,
-    applyStopped,
-    awaitsDependency,
-    dependencies,
-    applySucceeded: applyStopped && recorded && !awaitsDependency,
-  };
+  const recorded = reported || (lastSyncedCommitOf(sync) === commit && !input.awaitingActuation);
+  const dependencies = errors.find(({ type }) => type === "dependencyWait")?.dependencies;
+  const awaitsDependency = dependencies !== undefined;
+  const applySucceeded = applyStopped && recorded && !awaitsDependency;
+  return { syncing, applyStopped, applySucceeded, awaitsDependency, dependencies };
 }
 
-/** A group with no sync is all there is to go by. */
+/** For a ResourceGroup that has no sync, such as kpt's, only the actuations show how far the apply has come. */
 export function progressOfGroup(awaitingActuation: boolean): ApplyProgress {
   return { syncing: false, applyStopped: true, applySucceeded: !awaitingActuation };
+}
+
+function describeErrors({ stage, count, message }: SyncErrors): string {
+  const excerpt = excerptOf(message);
+  return `${FAILURES[stage]}${count > 1 ? ` with ${count} errors` : ""}${excerpt && `: ${excerpt}`}`;
 }

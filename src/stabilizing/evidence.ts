@@ -4,7 +4,7 @@ import type { ApplyProgress } from "./apply-progress.ts";
 import type { Rollout } from "./rollout-state.ts";
 import type { GroupState } from "./rule.ts";
 import type { ApplyEvidence } from "./object-phase.ts";
-import { applierName } from "./sync-errors.ts";
+import { applierName } from "../configsync/errors.ts";
 import type { RolloutSummary } from "./rollout-summary.ts";
 
 export function groupStateOf(group: Group | undefined, commit: string): GroupState {

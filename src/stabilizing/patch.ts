@@ -1,7 +1,8 @@
 import { conditionsToSend, type StatusSchema } from "../kube/conditions.ts";
 import { timestamp, type JsonObject } from "../util/json.ts";
 import { isAbout, STABILIZING, STATUS_OF } from "./condition.ts";
-import { isSyncing, type Sync } from "./sync.ts";
+import { isSyncing } from "../configsync/sync.ts";
+import type { Sync } from "./sync.ts";
 import type { Decision } from "./tracker.ts";
 
 type Verdict = Pick<Decision, "reason" | "commit" | "generation">;

@@ -4,7 +4,8 @@ import type { Seq } from "../kube/cache/sequence.ts";
 import { asObject, asString, asTime } from "../util/json.ts";
 import { isAbout, type Stabilizing } from "./condition.ts";
 import { progressOf, progressOfGroup, type ApplyProgress } from "./apply-progress.ts";
-import { conditionOf, isObserved, isSyncing, reportOf, type Sync } from "./sync.ts";
+import { conditionOf, currentSyncingCondition, isObserved, isSyncing } from "../configsync/sync.ts";
+import type { Sync } from "./sync.ts";
 
 /** One commit under one generation of a sync, and what has been learnt about its apply. */
 export class Rollout {
@@ -106,7 +107,7 @@ function repeatsCommit(rollout: Rollout, sync: Sync, published: Stabilizing | un
   if (sync.generation <= 1) return false;
   // Until the new spec is observed, it is the old reconciler that names commits.
   if (!isObserved(sync)) return true;
-  if (reportOf(sync)?.status === "False") return false;
+  if (currentSyncingCondition(sync)?.status === "False") return false;
   // With no history to go by: a commit that was synced before, or was tried before the spec changed.
   const tried = [sync.status.source, sync.status.rendering, sync.status.sync]
     .map(asObject)
@@ -129,7 +130,7 @@ function signatureOf(sync: Sync): string {
     lastUpdate,
     lastSyncedCommit,
     syncing?.status,
-    syncing?.lastUpdateTime,
+    syncing?.updatedAt,
     reconciling,
     isObserved(sync),
   ]);

@@ -11,7 +11,8 @@ import type { Obstacle } from "./message.ts";
 import { STALLED, type ApplyProgress } from "./apply-progress.ts";
 import { Rollout } from "./rollout-state.ts";
 import { decide, type RuleInput } from "./rule.ts";
-import { commitOf, type Sync } from "./sync.ts";
+import { commitOf } from "../configsync/sync.ts";
+import type { Sync } from "./sync.ts";
 import { RolloutSummary, type Selector } from "./rollout-summary.ts";
 import { timingOf, type Timing } from "./timing.ts";
 

@@ -6,7 +6,8 @@ import { isAbout } from "./condition.ts";
 import { SidecarPrecedence } from "./sidecar-precedence.ts";
 import { WriteRateLimiter } from "./write-rate-limiter.ts";
 import { differs, statusPatch } from "./patch.ts";
-import { isSyncing, type Sync } from "./sync.ts";
+import { isSyncing } from "../configsync/sync.ts";
+import type { Sync } from "./sync.ts";
 import type { Decision, SyncTracker } from "./tracker.ts";
 
 /** Decides when a sync's Stabilizing condition is written, and with what. */

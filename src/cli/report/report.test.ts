@@ -4,7 +4,7 @@ import { paragraph, PIPE } from "../terminal/terminal.ts";
 import { serialize } from "../../engine/report/document.ts";
 import { problemsOf } from "../../engine/report/sync-report.ts";
 import { publishedReport, splitMessage } from "../../engine/report/published.ts";
-import { sourceOf } from "../../engine/report/sync-state.ts";
+import { sourceOf } from "../../configsync/sync-state.ts";
 
 test("a message is split only at the objects of the inventory", () => {
   const message = "0/2 ready. Deployment shop/a: bad. Error code: 7. Deployment shop/b: 1/2 ready";

@@ -12,7 +12,7 @@ import {
   type ObjectRow,
 } from "../../engine/report/sync-report.ts";
 import { splitMessage } from "../../engine/report/published.ts";
-import { sourceOf, stateOf } from "../../engine/report/sync-state.ts";
+import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
 import { age, describeStale, colourOf } from "../report/wording.ts";
 import { joinLines, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./command.ts";

@@ -1,7 +1,7 @@
 // How a wait ended: as text, as JSON, and as Markdown.
 import type { NamespacedName } from "../../kube/cache/informer.ts";
 import { oneLine } from "../../util/text.ts";
-import { kindIn } from "../../engine/sync-listing.ts";
+import { kindIn } from "../../configsync/names.ts";
 import { serialize, syncEntry } from "../../engine/report/document.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { publishedReport } from "../../engine/report/published.ts";

@@ -2,11 +2,11 @@
 import { describeReference } from "../../configsync/reference.ts";
 import type { NamespacedName } from "../../kube/cache/informer.ts";
 import { formatDuration } from "../../util/duration.ts";
-import { kindIn } from "../../engine/sync-listing.ts";
+import { kindIn } from "../../configsync/names.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { problemsOf, shortCommit, titleOf } from "../../engine/report/sync-report.ts";
 import { splitMessage } from "../../engine/report/published.ts";
-import { stateOf } from "../../engine/report/sync-state.ts";
+import { stateOf } from "../../configsync/sync-state.ts";
 import { describeStale, remarkOn } from "../report/wording.ts";
 import type { Outcome } from "./waiter.ts";
 

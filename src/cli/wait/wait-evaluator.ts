@@ -1,6 +1,7 @@
 // What a finding means for one wait. Pure: the clock and git are arguments.
-import { conditionOf, isSyncing, type Sync } from "../../stabilizing/sync.ts";
-import { asObject, asObjects, asString } from "../../util/json.ts";
+import { hasFetchFailed } from "../../configsync/errors.ts";
+import { conditionOf, isSyncing, sourceTypeOf, stageOf, trueCondition } from "../../configsync/sync.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
 import { codeOf, EXIT, type ExitCode } from "../report/exit-codes.ts";
 import { isHash, type SyncReport } from "../../engine/report/sync-report.ts";
 
@@ -107,14 +108,12 @@ export function confirmed(reached: WaitState, reread: WaitState): WaitState | un
 /** A sync that is stalled, or cannot fetch, will never get to the awaited commit, whichever its condition names. */
 function blocksEveryCommit({ sync, verdict, commit }: SyncReport): boolean {
   if (verdict?.reason !== "Blocked" || !sync) return false;
-  const source = asObject(sync.status.source);
-  const fetchFailed = !source.commit && asObjects(source.errors).length > 0;
-  return commit === "" || fetchFailed || conditionOf(sync, "Stalled")?.status === "True";
+  return commit === "" || hasFetchFailed(sync) || trueCondition(sync, "Stalled") !== undefined;
 }
 
 /** A branch or a tag would wait until the timeout. */
 function unmatchable(awaited: string, { sync, commit }: SyncReport): string | undefined {
-  if (HEX.test(awaited) || !isHash(commit) || sync?.spec.sourceType === "helm") return undefined;
+  if (HEX.test(awaited) || !isHash(commit) || (sync && sourceTypeOf(sync) === "helm")) return undefined;
   return `--commit ${awaited} can never match, since this sync's commits are hashes; pass 7 or more hex digits of one`;
 }
 
@@ -128,5 +127,5 @@ function mismatchOf(report: SyncReport, code: ExitCode): string | undefined {
 
 function hasApplied(sync: Sync, commit: string): boolean {
   const reported = conditionOf(sync, "Syncing") !== undefined;
-  return reported && !isSyncing(sync) && commit !== "" && asString(asObject(sync.status.sync).commit) === commit;
+  return reported && !isSyncing(sync) && commit !== "" && stageOf(sync, "sync").commit === commit;
 }

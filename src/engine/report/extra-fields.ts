@@ -1,4 +1,5 @@
 import type { TrackedObject } from "../../inventory/tracked-object.ts";
+import { APPLIER } from "../../configsync/names.ts";
 import { latestTime, managersOf } from "../../kube/managed-fields.ts";
 import { asObject, asObjects, asTime, type JsonObject } from "../../util/json.ts";
 
@@ -8,8 +9,6 @@ export interface ExtraFields {
   /** Whether its conditions show trouble that began before Config Sync last changed it. */
   readonly unhealthyBeforeApply: boolean;
 }
-
-const APPLIER = "configsync.gke.io";
 
 /** The status of each common condition that means trouble. */
 const UNHEALTHY_WHEN = new Map<unknown, string>([

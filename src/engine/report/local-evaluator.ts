@@ -8,7 +8,8 @@ import { isAbout, readCondition, type Stabilizing } from "../../stabilizing/cond
 import { causeOf } from "../../stabilizing/message.ts";
 import { entryOf } from "../../stabilizing/patch.ts";
 import { isObstacle, PHASES } from "../../stabilizing/object-phase.ts";
-import { isSyncing, type Sync } from "../../stabilizing/sync.ts";
+import { isSyncing } from "../../configsync/sync.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
 import type { Timing } from "../../stabilizing/timing.ts";
 import { SyncTracker } from "../../stabilizing/tracker.ts";
 import { asString } from "../../util/json.ts";

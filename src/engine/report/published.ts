@@ -2,8 +2,9 @@
 import type { InventoryEntry } from "../../configsync/group.ts";
 import { describeReference, referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
-import { conditionOf, isObserved, isSyncing, type Sync } from "../../stabilizing/sync.ts";
-import { asObject, asObjects, asString, asTime } from "../../util/json.ts";
+import { conditionOf, isObserved, isSyncing, lastSyncedCommitOf, stageOf, STAGES } from "../../configsync/sync.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
+import { asObjects, asString } from "../../util/json.ts";
 import { presentCommit, type SyncReport, type ObjectRow, type SyncWithGroup } from "./sync-report.ts";
 
 /** How long a published condition may stay behind its sync before the objects are judged live. */
@@ -13,7 +14,7 @@ export const STALE_AFTER = 30_000;
 export function isCurrent(condition: Stabilizing, sync: Sync, commit: string): boolean {
   if (condition.commit !== commit) return false;
   // The sync has come back to this commit from another, which the controller missed.
-  const returning = isSyncing(sync) && (sync.status.lastSyncedCommit ?? commit) !== commit;
+  const returning = isSyncing(sync) && (lastSyncedCommitOf(sync) ?? commit) !== commit;
   if (returning && condition.reason === "Succeeded") return false;
   if (condition.generation !== undefined) return condition.generation === sync.generation;
   if (!isObserved(sync)) return false;
@@ -23,12 +24,8 @@ export function isCurrent(condition: Stabilizing, sync: Sync, commit: string): b
 /** A time by which the condition had fallen behind, going by the sync's own timestamps. */
 export function behindSince(sync: Sync, commit: string): number {
   if (sync.stabilizing?.commit === commit) return sync.specChangedAt ?? Infinity;
-  const sections = [sync.status.source, sync.status.rendering, sync.status.sync, conditionOf(sync, "Syncing")];
-  const times = sections
-    .map(asObject)
-    .filter((section) => asString(section.commit) === commit)
-    .map((section) => asTime(section.lastUpdate ?? section.lastUpdateTime) ?? Infinity);
-  return Math.min(...times);
+  const reports = [...STAGES.map((stage) => stageOf(sync, stage)), conditionOf(sync, "Syncing")];
+  return Math.min(...reports.map((report) => (report?.commit === commit ? report.updatedAt : undefined) ?? Infinity));
 }
 
 /** `ailing` holds the keys of the objects that were seen to be unhealthy under the commit before. */

@@ -3,7 +3,8 @@ import type { SyncKind } from "../../configsync/names.ts";
 import type { NamespacedName } from "../../kube/cache/informer.ts";
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
-import { commitOf, type Sync } from "../../stabilizing/sync.ts";
+import { commitOf } from "../../configsync/sync.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
 
 /** A sync with its group, or a group that has no sync. */
 export interface SyncWithGroup extends NamespacedName {

@@ -1,6 +1,6 @@
 import { isAbout } from "../../stabilizing/condition.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
-import { asObject, asTime } from "../../util/json.ts";
+import { stageOf } from "../../configsync/sync.ts";
 
 /** The reasons that are news of the objects. Unobservable and Pending say only that we do not know. */
 const REGRESSED = ["InProgress", "Failed", "TimedOut", "Blocked"];
@@ -45,6 +45,6 @@ export class RolloutMetrics {
 }
 
 function fetchedAt(sync: Sync, commit: string): number | undefined {
-  const source = asObject(sync.status.source);
-  return source.commit === commit ? asTime(source.lastUpdate) : undefined;
+  const source = stageOf(sync, "source");
+  return source.commit === commit ? source.updatedAt : undefined;
 }

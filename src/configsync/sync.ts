@@ -1,0 +1,112 @@
+// Reads a RootSync or a RepoSync. No code outside this folder knows how their status is laid out.
+import { latestTime, managersOf } from "../kube/managed-fields.ts";
+import { identityOf, type Identity } from "../kube/resource.ts";
+import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
+import { APPLIER, type SyncKind } from "./names.ts";
+
+/** The parts of a RootSync or a RepoSync that its author and Config Sync write. */
+export interface SyncResource extends Identity {
+  readonly kind: SyncKind;
+  readonly generation: number;
+  readonly deleting: boolean;
+  readonly spec: Readonly<JsonObject>;
+  /** The status as stored. */
+  readonly status: Readonly<JsonObject>;
+  /** Every condition as stored, ours included. */
+  readonly conditions: readonly JsonObject[];
+  /** The spec has not changed since this time, according to `managedFields`. */
+  readonly specChangedAt: number | undefined;
+  /** Whether stock Config Sync writes the status. Its writes drop the fields that it does not know. */
+  readonly stockWritten: boolean;
+}
+
+/** The steps that a commit goes through, in order. Each has a section of that name in the status. */
+export const STAGES = ["source", "rendering", "sync"] as const;
+
+export type Stage = (typeof STAGES)[number];
+
+export function parseSyncResource(kind: SyncKind, object: JsonObject, managers = managersOf(object)): SyncResource {
+  const metadata = asObject(object.metadata);
+  const status = asObject(object.status);
+  return {
+    ...identityOf(object),
+    kind,
+    generation: asNumber(metadata.generation) ?? 0,
+    deleting: Boolean(metadata.deletionTimestamp),
+    spec: asObject(object.spec),
+    status,
+    conditions: asObjects(status.conditions),
+    specChangedAt: latestTime(managers.filter(({ fields }) => "f:spec" in fields)),
+    stockWritten: managers.some(({ name, subresource }) => name === APPLIER && subresource === "status"),
+  };
+}
+
+export interface SyncCondition {
+  readonly status: string;
+  /** The message, or the reason if it has no message. */
+  readonly message: string;
+  readonly commit: string;
+  readonly updatedAt: number | undefined;
+}
+
+export type SyncConditionType = "Syncing" | "Reconciling" | "Stalled" | "ReconcilerFinalizerFailure";
+
+export function conditionOf(sync: SyncResource, type: SyncConditionType): SyncCondition | undefined {
+  const entry = sync.conditions.find((condition) => condition.type === type);
+  return (
+    entry && {
+      status: asString(entry.status),
+      message: asString(entry.message) || asString(entry.reason),
+      commit: asString(entry.commit),
+      updatedAt: asTime(entry.lastUpdateTime),
+    }
+  );
+}
+
+/** The condition of this type, if its status is True. */
+export function trueCondition(sync: SyncResource, type: SyncConditionType): SyncCondition | undefined {
+  const condition = conditionOf(sync, type);
+  return condition?.status === "True" ? condition : undefined;
+}
+
+export function isSyncing(sync: SyncResource): boolean {
+  return trueCondition(sync, "Syncing") !== undefined;
+}
+
+/**
+ * The `Syncing` condition, unless it was left by the reconciler of an earlier spec. Config Sync removes the condition
+ * when it replaces the reconciler, except when the sync was already Reconciling.
+ */
+export function currentSyncingCondition(sync: SyncResource): SyncCondition | undefined {
+  const syncing = conditionOf(sync, "Syncing");
+  const changedAt = sync.specChangedAt ?? 0;
+  const replaced = (conditionOf(sync, "Reconciling")?.updatedAt ?? -1) >= changedAt;
+  const outdated = replaced && syncing?.status === "False" && (syncing.updatedAt ?? Infinity) < changedAt;
+  return outdated ? undefined : syncing;
+}
+
+/** The commit that a stage last reported on, which may be empty, and when it did. */
+export function stageOf(sync: SyncResource, stage: Stage): { commit: string; updatedAt: number | undefined } {
+  const { commit, lastUpdate } = asObject(sync.status[stage]);
+  return { commit: asString(commit), updatedAt: asTime(lastUpdate) };
+}
+
+/** The last commit that was applied without errors. Undefined if the status has no such field. */
+export function lastSyncedCommitOf({ status: { lastSyncedCommit } }: SyncResource): string | undefined {
+  return typeof lastSyncedCommit === "string" ? lastSyncedCommit : undefined;
+}
+
+/** The commit that a sync is at, or is working on. `sourceCommit` is the annotation on its ResourceGroup. */
+export function commitOf(sync: SyncResource, sourceCommit = ""): string {
+  return conditionOf(sync, "Syncing")?.commit ?? (stageOf(sync, "source").commit || sourceCommit);
+}
+
+/** Whether reconciler-manager has seen the present spec. True for a sync that has no `observedGeneration`. */
+export function isObserved(sync: SyncResource): boolean {
+  return (asNumber(sync.status.observedGeneration) ?? Infinity) >= sync.generation;
+}
+
+/** `git`, `oci` or `helm`. */
+export function sourceTypeOf({ spec }: SyncResource): string {
+  return asString(spec.sourceType) || "git";
+}
