@@ -4,7 +4,18 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 /** Each folder may import only those after it. */
-const layers = ["cli", "service", "engine", "stabilizing", "resourcegroup", "inventory", "kstatus", "configsync", "kube", "util"];
+const layers = [
+  "cli",
+  "service",
+  "engine",
+  "stabilizing",
+  "resourcegroup",
+  "inventory",
+  "kstatus",
+  "configsync",
+  "kube",
+  "util",
+];
 
 export default defineConfig(
   { ignores: ["dist", "reports", "coverage", ".stryker-tmp"] },

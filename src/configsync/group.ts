@@ -1,5 +1,5 @@
 import { conditionTypesOf, latestTime, managersOf, statusFieldsOf, type Manager } from "../kube/managed-fields.ts";
-import type { NamespacedName } from "../kube/cache/informer.ts";
+import type { NamespacedName } from "../kube/resource.ts";
 import { identityOf, keyOf, type Identity } from "../kube/resource.ts";
 import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import * as names from "./names.ts";
@@ -15,7 +15,7 @@ export interface InventoryEntry extends ObjectReference {
   readonly resourceStatus: JsonObject | undefined;
 }
 
-/** What is kept of a ResourceGroup. */
+/** The parts of a ResourceGroup that are cached. */
 export interface Group extends Identity {
   readonly generation: number;
   readonly labels: Readonly<JsonObject>;
@@ -24,7 +24,7 @@ export interface Group extends Identity {
   readonly inventoryId: string;
   readonly sourceCommit: string;
   readonly statusDisabled: boolean;
-  /** Whether the reconciler has written the status that goes with this spec. Always so for a group without one. */
+  /** Whether the reconciler has written the status that goes with this spec. Always true for a group that has no reconciler. */
   readonly reconcilerObservedGeneration: boolean;
   /** The objects of the spec, each once. */
   readonly items: readonly InventoryEntry[];
@@ -46,7 +46,7 @@ const CONTROLLERS = [names.FIELD_MANAGER, names.STOCK_CONTROLLER];
 
 const RECONCILER_FIELDS = ["f:resourceStatuses", "f:observedGeneration", "f:observedGenerations"];
 
-/** Someone who only adds a condition has applied nothing. */
+/** Whether a field manager applies objects. One that only adds a condition to the status does not. */
 function isReconciler({ name, subresource, fields }: Manager): boolean {
   const status = asObject(fields["f:status"]);
   return subresource === "status" && !CONTROLLERS.includes(name) && RECONCILER_FIELDS.some((field) => field in status);
@@ -107,7 +107,7 @@ function pairWithEntries(resources: JsonObject[], entries: JsonObject[]): Pick<G
     if (!places.has(key)) places.set(key, items.push(item) - 1);
   }
   const orphanedStatuses = entries.filter((entry, index) => {
-    // Entries are nearly always in the order of the spec, which spares the key.
+    // Entries are nearly always in the order of the spec, which saves building a key.
     const item = isEntryOf(items[index], entry)
       ? items[index]
       : items[places.get(referenceKey(referenceOf(entry))) ?? -1];
@@ -143,7 +143,7 @@ export function sameInventory(a: Group | undefined, b: Group | undefined): boole
   ] as const;
   return (
     fields.every((field) => a[field] === b[field]) &&
-    // A reconciler's time can vanish when we take its last field over, which is no apply.
+    // The reconciler's managedFields entry disappears when we take over its last field. That is not a new apply.
     (a.appliedAt === b.appliedAt || b.appliedAt === undefined) &&
     a.items.every(
       ({ strategy, actuation }, i) => strategy === b.items[i]?.strategy && actuation === b.items[i].actuation,

@@ -1,6 +1,6 @@
-import { filter, firstValueFrom, startWith } from "rxjs";
 import { GroupInformers, type Scope } from "../inventory/group-informers.ts";
-import { SYNCS, SYSTEM_NAMESPACE, type SyncKind } from "../configsync/names.ts";
+import type { Group } from "../configsync/group.ts";
+import { kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
 import type { Api } from "../kube/api.ts";
 import type { ApiError } from "../kube/errors.ts";
 import { Informer } from "../kube/cache/informer.ts";
@@ -12,19 +12,21 @@ import { UserError } from "../util/errors.ts";
 import type { Log } from "../util/log.ts";
 
 export interface SyncInformerOptions extends Scope {
-  /** The default is both kinds. */
+  /** Only this kind, as in a sidecar. */
   readonly kind?: SyncKind;
+  /** Without `kind`, the kinds to try. @default both */
+  readonly kinds?: readonly SyncKind[];
   /** A label selector for the syncs. */
   readonly selector?: string;
-  /** Whether to keep trying through any failure at the start, rather than give up on one that looks lasting. */
+  /** Whether to keep trying through any failure at the start, rather than give up on one that looks permanent. */
   readonly persistent?: boolean;
   readonly log: Log;
 }
 
-/** Failures that waiting seldom mends. */
-const LASTING = [0, 400, 401, 403, 404];
+/** The HTTP codes of failures that a retry is unlikely to fix. 0 is no reply at all. */
+const PERMANENT_FAILURES = [0, 400, 401, 403, 404];
 
-/** Live copies of the syncs and the groups in a scope. */
+/** The informers for the RootSyncs, RepoSyncs and ResourceGroups in a scope. */
 export class SyncInformers {
   readonly syncs = new Map<SyncKind, Informer<Sync>>();
   readonly groups: GroupInformers;
@@ -35,7 +37,7 @@ export class SyncInformers {
     const fieldSelector = name === undefined ? undefined : nameSelector(name);
     this.#options = options;
     this.groups = new GroupInformers(api, options, log);
-    for (const kind of options.kind ? [options.kind] : (["RootSync", "RepoSync"] as const)) {
+    for (const kind of options.kind ? [options.kind] : (options.kinds ?? (["RootSync", "RepoSync"] as const))) {
       const selection = { namespace, labelSelector, fieldSelector };
       this.syncs.set(
         kind,
@@ -45,8 +47,8 @@ export class SyncInformers {
   }
 
   /**
-   * Resolves when the first lists are in. Groups are listed after syncs, and objects after groups, so that at a start
-   * each was read no earlier than what it must vouch for, and nothing needs to be read twice.
+   * Resolves when the first lists have arrived. Groups are listed after syncs, and objects after groups, so that at a
+   * start everything is fresh and nothing needs to be read twice.
    */
   async start(): Promise<void> {
     await Promise.all([...this.syncs].map(([kind, informer]) => this.#startSyncs(kind, informer)));
@@ -54,8 +56,13 @@ export class SyncInformers {
     if (failure) throw explain(failure, this.groups.main);
   }
 
+  /** The informers of the syncs, and then that of the groups. */
+  all(): (Informer<Sync> | Informer<Group>)[] {
+    return [...this.syncs.values(), this.groups.main];
+  }
+
   stop(): void {
-    for (const informer of [...this.syncs.values(), this.groups.main]) informer.stop();
+    for (const informer of this.all()) informer.stop();
   }
 
   *watches(): Generator<WatchHealth> {
@@ -66,9 +73,9 @@ export class SyncInformers {
   async #startSyncs(kind: SyncKind, informer: Informer<Sync>): Promise<void> {
     const failure = await this.#firstList(informer);
     if (!failure) return;
-    // RootSyncs live in one namespace and RepoSyncs in the others, so rights to the kind that belongs there suffice.
+    // RootSyncs live in one namespace and RepoSyncs in the others, so permission for the kind that belongs there is enough.
     const { namespace } = this.#options;
-    const misplaced = namespace !== undefined && (namespace === SYSTEM_NAMESPACE) === (kind === "RepoSync");
+    const misplaced = namespace !== undefined && kind !== kindIn(namespace);
     if (failure.code !== 403 || !misplaced || this.#options.kind) throw explain(failure, informer);
     informer.stop();
     this.syncs.delete(kind);
@@ -76,13 +83,7 @@ export class SyncInformers {
 
   #firstList<T extends Identity>(informer: Informer<T>): Promise<ApiError | undefined> {
     informer.start();
-    const lasting = (failure: ApiError | undefined): boolean =>
-      failure !== undefined && !this.#options.persistent && LASTING.includes(failure.code);
-    const outcomes = informer.health$.pipe(
-      startWith(undefined),
-      filter((failure) => informer.hasSynced || lasting(failure)),
-    );
-    return firstValueFrom(outcomes, { defaultValue: undefined });
+    return informer.waitForList(({ code }) => !this.#options.persistent && PERMANENT_FAILURES.includes(code));
   }
 }
 

@@ -1,4 +1,4 @@
-// One reading of the syncs and groups in a scope: three lists, whatever their number.
+// Lists the syncs and groups in a scope once, with no watch. It takes three lists however many there are.
 import type { Scope } from "../inventory/group-informers.ts";
 import { parseGroup, type Group } from "../configsync/group.ts";
 import { GROUPS, kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
@@ -38,7 +38,7 @@ export async function listSyncs(api: Api, scope: Scope): Promise<SyncListing> {
     ...KINDS.map((kind) => read(SYNCS[kind], (object) => parseSync(kind, object))),
   ]);
 
-  // A kpt user needs no right to syncs, and nobody needs one to the kind that does not belong in their namespace.
+  // A kpt user needs no permission for syncs, and nobody needs it for the kind that does not belong in their namespace.
   const kpt = name !== undefined && Array.isArray(groups) && groups.length > 0 && !groups.some((g) => g.managed);
   const needed = (kind: SyncKind): boolean => !kpt && (namespace === undefined || kind === kindIn(namespace));
   const forbidden = KINDS.filter((kind, index) => lists[index] === 403 && needed(kind)).map((kind) => SYNCS[kind]);

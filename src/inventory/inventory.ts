@@ -1,164 +1,157 @@
-import { retryAfterOf } from "../kube/errors.ts";
-import type { NamespacedName } from "../kube/cache/informer.ts";
+import type { Observer } from "rxjs";
+import { sameInventory, type Group } from "../configsync/group.ts";
+import type { Informer } from "../kube/cache/informer.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
-import { keyOf } from "../kube/resource.ts";
-import type { WatchHealth } from "../kube/cache/watch-health.ts";
+import { retryAfterOf } from "../kube/errors.ts";
+import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import { Backoff } from "../util/backoff.ts";
 import { ResettableTimer } from "../util/timers.ts";
 import type { Access } from "./access.ts";
-import { sameInventory, type Group } from "../configsync/group.ts";
-import type { GroupHandle, GroupInformers } from "./group-informers.ts";
-import { TrackedObject, type MemberListener, type ResolvedEntry } from "./tracked-object.ts";
+import type { GroupInformers } from "./group-informers.ts";
+import { resolveEntries, type ResolvedEntry } from "./resolve-entries.ts";
+import type { InventorySnapshot, Member, ReadRequest } from "./snapshot.ts";
+import { CacheEntry } from "./status-watcher/cache-entry.ts";
 import type { StatusWatcher } from "./status-watcher/status-watcher.ts";
-import { resolveEntries } from "./resolve-entries.ts";
+import { TrackedObject } from "./tracked-object.ts";
 
-export interface ViewListener extends MemberListener {
-  /** The group may have changed, or been read again. If its members changed, `members` is a new array. */
-  groupUpdated(): void;
-}
-
-export interface ViewSources {
+/** What all the inventories of one cluster share. */
+export interface InventoryContext {
   readonly groups: GroupInformers;
-  readonly objects: StatusWatcher;
+  readonly objects: StatusWatcher<TrackedObject>;
   readonly access: Access;
+  /** Is given an inventory's key when a read of its groups has succeeded, or has failed and may be tried again. */
+  readonly groupReads: Pick<Observer<string>, "next">;
 }
 
-interface SubgroupNode {
-  readonly handle: GroupHandle;
-  /** As it was when the members were last made. */
+/** The group or one of its subgroups. */
+interface GroupNode extends NamespacedName {
+  readonly informer: Informer<Group>;
+  /** The version that the members were made from. */
   group: Group | undefined;
   blind: boolean;
 }
 
-/** One group, present or not, joined with live verdicts for its objects and those of its subgroups. */
-export class Inventory implements MemberListener {
+/** One ResourceGroup, which need not exist, with its subgroups and the status of every object that they list. */
+export class Inventory implements NamespacedName {
   readonly namespace: string;
   readonly name: string;
-  readonly listeners = new Set<ViewListener>();
-  readonly #sources: ViewSources;
-  readonly #root: SubgroupNode;
+  readonly key: string;
+  readonly #context: InventoryContext;
+  readonly #root: GroupNode;
   /** The group and its subgroups, by key. */
-  #branches = new Map<string, SubgroupNode>();
+  #nodes = new Map<string, GroupNode>();
   #members: readonly TrackedObject[] = [];
   #changedSeq: Seq = 0;
   #awaitingActuation = false;
   #reading = false;
-  readonly #backoff = new Backoff(800, 6000);
+  readonly #backoff = new Backoff();
   readonly #retry = new ResettableTimer(() => this.#readEnded());
 
-  constructor(named: NamespacedName, sources: ViewSources) {
+  constructor(named: NamespacedName, context: InventoryContext) {
     this.namespace = named.namespace;
     this.name = named.name;
-    this.#sources = sources;
-    this.#root = this.#branch(named);
+    this.key = keyOf(named);
+    this.#context = context;
+    this.#root = this.#retainGroup(named);
     this.#rebuild();
   }
 
-  get group(): Group | undefined {
-    return this.#root.group;
-  }
-
-  get members(): readonly TrackedObject[] {
+  get members(): readonly Member[] {
     return this.#members;
   }
 
-  /** When we learnt of the reconciler's latest write. Objects read before then may be older than their apply. */
-  get changedSeq(): Seq {
-    return this.#changedSeq;
+  /** Its cost depends on the number of subgroups, and not on the number of objects. */
+  snapshot(): InventorySnapshot {
+    const visible = this.#visibleNodes();
+    const { kind, state, problem } = this.#root.informer.health;
+    return {
+      group: this.#root.group,
+      members: this.#members,
+      changedSeq: this.#changedSeq,
+      // A blind subgroup's objects are dropped, but the group's own objects are kept, so its last read always counts.
+      readSeq: Math.min(...[this.#root, ...visible].map((node) => node.informer.readSeq(node))),
+      awaitingActuation: this.#awaitingActuation,
+      loading: visible.some(({ informer }) => !informer.hasSynced),
+      interrupted: visible.some(({ informer }) => informer.health.state === "broken"),
+      watch: { kind, state, problem },
+    };
   }
 
-  /** Whether some actuation is Pending. */
-  get awaitingActuation(): boolean {
-    return this.#awaitingActuation;
+  /** Starts the reads that a decision asked for. Their results arrive as changes of the inventory. */
+  read(requests: readonly ReadRequest[]): void {
+    for (const request of requests) {
+      if (request.type === "group") {
+        this.#readGroups(request.after);
+        continue;
+      }
+      for (const { cacheEntry } of request.members) {
+        if (cacheEntry instanceof CacheEntry) cacheEntry.ensureFresh(request.after);
+      }
+    }
   }
 
-  /** The health of the group's own watch. */
-  get health(): WatchHealth {
-    return this.#root.handle.informer.health;
+  /** Brings the members up to date after the group or a subgroup has changed in its informer. */
+  groupChanged(groupKey: string): void {
+    const node = this.#nodes.get(groupKey);
+    if (!node) return;
+    const before = node.group;
+    if (this.#refresh(node)) this.#rebuild();
+    else if (node.group !== before) this.#renewItems(before, node.group);
   }
 
-  /** Whether the group or a subgroup has yet to be listed. */
-  get loading(): boolean {
-    return this.#visible().some(({ informer }) => !informer.hasSynced);
+  close(): void {
+    this.#retry.cancel();
+    this.#replace([], new Map());
   }
 
-  /** Whether the watch of the group or of a subgroup is down, so that it may have changed unseen. */
-  get interrupted(): boolean {
-    return this.#visible().some(({ informer }) => informer.health.state === "broken");
+  #visibleNodes(): GroupNode[] {
+    return [...this.#nodes.values()].filter(({ blind }) => !blind);
   }
 
-  /** The group and its subgroups reflect everything that the server had stored by this tick. */
-  get readSeq(): Seq {
-    // A blind subgroup's objects are dropped, but those of the group itself stay as they were last read.
-    return Math.min(...[this.#root.handle, ...this.#visible()].map((handle) => handle.informer.readSeq(handle)));
-  }
-
-  /** Has the group and its subgroups read again, unless they were read after `since`. Listeners hear of the result. */
-  ensureFresh(since: Seq): void {
+  #readGroups(after: Seq): void {
     if (this.#reading) return;
-    const stale = this.#visible().filter(
-      (handle) => handle.informer.hasSynced && handle.informer.readSeq(handle) <= since,
+    const stale = this.#visibleNodes().filter(
+      (node) => node.informer.hasSynced && node.informer.readSeq(node) <= after,
     );
     if (stale.length === 0) return;
     this.#reading = true;
-    Promise.all(stale.map((handle) => handle.informer.readLive(handle))).then(
+    Promise.all(stale.map((node) => node.informer.readLive(node))).then(
       () => {
         this.#backoff.reset();
         this.#readEnded();
       },
       (error: unknown) => {
-        if (this.#branches.size > 0) this.#retry.set(Date.now() + this.#backoff.next(retryAfterOf(error)));
+        const closed = this.#nodes.size === 0;
+        if (!closed) this.#retry.set(Date.now() + this.#backoff.next(retryAfterOf(error)));
       },
     );
   }
 
-  memberUpdated(member: TrackedObject, changed: boolean): void {
-    for (const listener of this.listeners) listener.memberUpdated(member, changed);
-  }
-
-  close(): void {
-    this.#retry.cancel();
-    this.listeners.clear();
-    this.#replace([], new Map());
-  }
-
-  #visible(): GroupHandle[] {
-    return [...this.#branches.values()].filter(({ blind }) => !blind).map(({ handle }) => handle);
-  }
-
   #readEnded(): void {
     this.#reading = false;
-    for (const listener of this.listeners) listener.groupUpdated();
+    this.#context.groupReads.next(this.key);
   }
 
-  #branch(named: NamespacedName): SubgroupNode {
-    const handle = this.#sources.groups.retain(named, () => this.#update(branch));
-    const branch: SubgroupNode = { handle, group: undefined, blind: false };
-    this.#take(branch);
-    return branch;
+  #retainGroup({ namespace, name }: NamespacedName): GroupNode {
+    const informer = this.#context.groups.retain({ namespace, name }, this.key);
+    const node: GroupNode = { namespace, name, informer, group: undefined, blind: false };
+    this.#refresh(node);
+    return node;
   }
 
-  /** Brings a branch up to date, and says whether the reconciler's part of it changed. */
-  #take(branch: SubgroupNode): boolean {
-    const { informer } = branch.handle;
-    const group = informer.get(branch.handle);
+  /** Copies a group from its informer, and says whether the part that a reconciler writes has changed. */
+  #refresh(node: GroupNode): boolean {
+    const { informer } = node;
+    const group = informer.get(node);
     const blind = informer.health.state === "blind";
-    const changed = !sameInventory(branch.group, group) || blind !== branch.blind;
-    if (changed) this.#changedSeq = Math.max(this.#changedSeq, informer.observedSeq(branch.handle));
-    branch.group = group;
-    branch.blind = blind;
+    const changed = !sameInventory(node.group, group) || blind !== node.blind;
+    if (changed) this.#changedSeq = Math.max(this.#changedSeq, informer.observedSeq(node));
+    node.group = group;
+    node.blind = blind;
     return changed;
   }
 
-  #update(branch: SubgroupNode): void {
-    if (this.#branches.get(keyOf(branch.handle)) !== branch) return;
-    const before = branch.group;
-    if (this.#take(branch)) this.#rebuild();
-    else if (branch.group !== before) this.#renewItems(before, branch.group);
-    for (const listener of this.listeners) listener.groupUpdated();
-  }
-
-  /** Points the members at a version of the group that differs only in what status controllers write. */
+  /** Points the members at a new version of a group, which differs only in what status controllers write. */
   #renewItems(before: Group | undefined, after: Group | undefined): void {
     const first = before?.items[0];
     this.#members.forEach((member, start) => {
@@ -171,23 +164,24 @@ export class Inventory implements MemberListener {
   }
 
   #rebuild(): void {
-    const branches = new Map([[keyOf(this), this.#root]]);
+    const nodes = new Map([[this.key, this.#root]]);
     const lookup = (named: NamespacedName): Group | undefined | Error => {
       const key = keyOf(named);
-      const branch = branches.get(key) ?? this.#branches.get(key) ?? this.#branch(named);
-      branches.set(key, branch);
-      return branch.blind ? new Error(branch.handle.informer.health.problem) : branch.group;
+      const node = nodes.get(key) ?? this.#nodes.get(key) ?? this.#retainGroup(named);
+      nodes.set(key, node);
+      return node.blind ? new Error(node.informer.health.problem) : node.group;
     };
-    this.#replace(this.group ? resolveEntries(this.group, this.#sources.access, lookup) : [], branches);
+    const { group } = this.#root;
+    this.#replace(group ? resolveEntries(group, this.#context.access, lookup) : [], nodes);
   }
 
-  /** The new members take hold before the old ones let go, so that no watch stops in between. */
-  #replace(resolved: readonly ResolvedEntry[], branches: Map<string, SubgroupNode>): void {
+  /** The new members are retained before the old ones are released, so that no watch stops in between. */
+  #replace(entries: readonly ResolvedEntry[], nodes: Map<string, GroupNode>): void {
     const old = this.#members;
-    this.#members = resolved.map((entry) => new TrackedObject(entry, this.#sources.objects, this));
-    this.#awaitingActuation = resolved.some(({ item }) => item.actuation === "Pending");
+    this.#members = entries.map((entry) => new TrackedObject(entry, this.key, this.#context.objects));
+    this.#awaitingActuation = entries.some(({ item }) => item.actuation === "Pending");
     for (const member of old) member.release();
-    for (const [key, { handle }] of this.#branches) if (!branches.has(key)) handle.release();
-    this.#branches = branches;
+    for (const [key, node] of this.#nodes) if (!nodes.has(key)) this.#context.groups.release(node, this.key);
+    this.#nodes = nodes;
   }
 }

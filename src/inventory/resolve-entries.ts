@@ -1,11 +1,21 @@
-import type { NamespacedName } from "../kube/cache/informer.ts";
+import type { NamespacedName } from "../kube/resource.ts";
 import { keyOf } from "../kube/resource.ts";
 import type { Access } from "./access.ts";
 import type { Group, InventoryEntry } from "../configsync/group.ts";
-import type { ResolvedEntry } from "./tracked-object.ts";
 import { GROUPS, SYNCS } from "../configsync/names.ts";
 import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 import { faultOf } from "../configsync/reference.ts";
+
+/** An entry of a group or of one of its subgroups, and where it was found. */
+export interface ResolvedEntry {
+  readonly item: InventoryEntry;
+  /** The key of the top-level subgroup that it is under. Undefined for the group's own entries. */
+  readonly branch?: string;
+  /** Whether a Config Sync reconciler manages the group that lists it. */
+  readonly managed: boolean;
+  /** A status that needs no watch: for a subgroup itself, or an entry that is malformed or may not be read. */
+  readonly fixed?: ObjectStatus;
+}
 
 /** A subgroup, or undefined if it does not exist, or why it cannot be seen. */
 export type Lookup = (named: NamespacedName) => Group | undefined | Error;

@@ -1,95 +1,78 @@
+import type { InventoryEntry } from "../configsync/group.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 import type { WatchState } from "../kube/cache/watch-health.ts";
-import type { InventoryEntry } from "../configsync/group.ts";
-import type { StatusWatcher } from "./status-watcher/status-watcher.ts";
+import type { ResolvedEntry } from "./resolve-entries.ts";
+import type { Member } from "./snapshot.ts";
+import type { CacheEntry } from "./status-watcher/cache-entry.ts";
 import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
-import type { CacheEntry, SlotListener } from "./status-watcher/cache-entry.ts";
-
-/** Where an object stands in a group and its subgroups. */
-export interface ResolvedEntry {
-  readonly item: InventoryEntry;
-  /** The key of the group's own subgroup under which it lies. Undefined for the group's own objects. */
-  readonly branch?: string;
-  /** Whether a reconciler manages the group that lists it. */
-  readonly managed: boolean;
-  /** A verdict that needs no watch: for a subgroup itself, or an entry that is malformed or out of bounds. */
-  readonly fixed?: ObjectStatus;
-}
-
-export interface MemberListener {
-  /** With `changed` false, only how far the observation can be trusted has moved. */
-  memberUpdated(member: TrackedObject, changed: boolean): void;
-}
+import type { StatusWatcher } from "./status-watcher/status-watcher.ts";
 
 const EXPIRED = syntheticStatus("Current", "completed, and removed after its time to live");
 
-/** One object of one group: what the reconciler says that it did, and what we see. */
-export class TrackedObject implements SlotListener {
+/** One object of one inventory: its entry in the ResourceGroup, joined with its cached status. */
+export class TrackedObject implements Member {
   item: InventoryEntry;
+  readonly inventoryKey: string;
   readonly branch: string | undefined;
   readonly managed: boolean;
   readonly cacheEntry: CacheEntry | undefined;
   readonly #fixed: ObjectStatus | undefined;
-  readonly #store: StatusWatcher;
-  readonly #listener: MemberListener;
+  readonly #watcher: StatusWatcher<TrackedObject>;
 
-  constructor({ item, branch, managed, fixed }: ResolvedEntry, store: StatusWatcher, listener: MemberListener) {
+  constructor(
+    { item, branch, managed, fixed }: ResolvedEntry,
+    inventoryKey: string,
+    watcher: StatusWatcher<TrackedObject>,
+  ) {
     this.item = item;
+    this.inventoryKey = inventoryKey;
     this.branch = branch;
     this.managed = managed;
     this.#fixed = fixed;
-    this.#store = store;
-    this.#listener = listener;
-    this.cacheEntry = fixed ? undefined : store.retain(item, this);
+    this.#watcher = watcher;
+    this.cacheEntry = fixed ? undefined : watcher.retain(item, this);
   }
 
-  /** Undefined until there is a verdict. */
   get objectStatus(): ObjectStatus | undefined {
-    const seen = this.#fixed ?? this.cacheEntry?.objectStatus;
-    if (seen?.result.ifFirstConsumer && this.lookupPending) return undefined;
-    if (seen && this.#ignoredMutation(seen)) return { ...seen, ignoresMutation: true };
-    if (!seen || !this.#hasExpired(seen)) return seen;
-    return { ...seen, result: EXPIRED.result };
+    const cached = this.#fixed ?? this.cacheEntry?.objectStatus;
+    if (cached?.result.ifFirstConsumer && this.lookupPending) return undefined;
+    if (cached && this.#ignoredMutation(cached)) return { ...cached, ignoresMutation: true };
+    if (!cached || !this.#isExpiredJob(cached)) return cached;
+    return { ...cached, result: EXPIRED.result };
   }
 
   get watchState(): WatchState {
     return this.cacheEntry?.watchState ?? "live";
   }
 
-  /** The observation reflects everything that the server had stored by this tick. */
   get readSeq(): Seq {
     return this.cacheEntry?.readSeq ?? Infinity;
   }
 
-  /** Whether a first look-up of the cause is still to come back. */
   get lookupPending(): boolean {
-    return this.cacheEntry !== undefined && this.#store.isLookupPending(this.cacheEntry);
-  }
-
-  slotUpdated(changed: boolean): void {
-    this.#listener.memberUpdated(this, changed);
+    return this.cacheEntry !== undefined && this.#watcher.isLookupPending(this.cacheEntry);
   }
 
   release(): void {
-    if (this.cacheEntry) this.#store.release(this.item, this.cacheEntry, this);
+    if (this.cacheEntry) this.#watcher.release(this.item, this.cacheEntry, this);
   }
 
-  /** Whether an object that is gone ignored mutation. The group remembers: no other skipped apply has a result. */
+  /**
+   * Whether a deleted object had the annotation that ignores mutation. The group's status shows it: that is the only
+   * case in which a skipped apply has a reconcile result.
+   */
   #ignoredMutation({ result }: ObjectStatus): boolean {
     const { strategy, actuation, resourceStatus } = this.item;
     if (result.status !== "NotFound" || strategy !== "Apply" || actuation !== "Skipped") return false;
     return resourceStatus?.reconcile === "Succeeded" || resourceStatus?.reconcile === "Failed";
   }
 
-  /** Whether this is a Job that is gone, or going, because it completed. If we did not see it go, the group remembers. */
-  #hasExpired({ result, gone }: ObjectStatus): boolean {
-    const { group, kind, strategy, resourceStatus } = this.item;
-    if (kind !== "Job" || group !== "batch" || strategy === "Delete" || this.#store.kstatusOnly) return false;
+  /** Whether this is a completed Job that its TTL removes. If we did not see the deletion, the group's status tells. */
+  #isExpiredJob({ result, gone }: ObjectStatus): boolean {
+    const { group, kind, strategy, resourceStatus: stored } = this.item;
+    if (kind !== "Job" || group !== "batch" || strategy === "Delete" || this.#watcher.kstatusOnly) return false;
     if (result.status === "Terminating") return result.expiring === true;
     if (result.status !== "NotFound") return false;
-    return (
-      gone?.expired ??
-      (resourceStatus?.reconcile ? resourceStatus.reconcile === "Succeeded" : resourceStatus?.status === "Current")
-    );
+    return gone?.expired ?? (stored?.reconcile ? stored.reconcile === "Succeeded" : stored?.status === "Current");
   }
 }

@@ -46,6 +46,8 @@ export interface Identity {
   readonly resourceVersion: string;
 }
 
+export type NamespacedName = Pick<Identity, "namespace" | "name">;
+
 export function identityOf(object: JsonObject): Identity {
   const metadata = asObject(object.metadata);
   return {

@@ -9,10 +9,10 @@ import { list, type Transform, type Listing, type ListOptions } from "./list.ts"
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
 
 export type WatchEvent<T> =
-  /** Everything that is selected, to be swapped in whole. */
+  /** Every selected object. It replaces what is cached. */
   | ({ readonly type: "listed" } & Listing<T>)
   | { readonly type: "changed" | "deleted"; readonly object: JsonObject }
-  /** Changes are arriving: first after the list, and then after each `error` that has been overcome. */
+  /** Changes are arriving: emitted after the first list, and again after each recovery from an `error`. */
   | { readonly type: "live" }
   | { readonly type: "error"; readonly phase: "list" | "watch"; readonly error: ApiError };
 
@@ -23,10 +23,10 @@ export interface WatchOptions<T> extends ListOptions {
   readonly transform: Transform<T>;
 }
 
-/** A watch that ends where it began sooner than this has failed, and one that follows a failure must last this long. */
+/** A watch that ends sooner than this with no event has failed. After a failure, a watch is live once it lasts this long. */
 const SHORTEST_WATCH = 1000;
 /** After this long without a failure, the back-off starts over. */
-const HEALTHY_SPELL = 10_000;
+const BACKOFF_RESET_AFTER = 10_000;
 /** Bookmarks come once a minute. A watch that says nothing for this long may be stuck in a proxy, and is renewed. */
 const LONGEST_SILENCE = 90_000;
 
@@ -50,8 +50,8 @@ class Watcher<T> {
   readonly #options: WatchOptions<T>;
   readonly #emit: (event: WatchEvent<T>) => void;
   readonly #abort = new AbortController();
-  readonly #backoff = new Backoff(800, 6000);
-  readonly #wasCurrent = new ResettableTimer(() => this.#becomeLive());
+  readonly #backoff = new Backoff();
+  readonly #liveTimer = new ResettableTimer(() => this.#becomeLive());
   #position: Position | undefined;
   #state: "starting" | "live" | "broken" = "starting";
   #liveSince = 0;
@@ -69,7 +69,7 @@ class Watcher<T> {
   stop(): void {
     this.#abort.abort();
     this.#request?.abort();
-    this.#wasCurrent.cancel();
+    this.#liveTimer.cancel();
   }
 
   async run(): Promise<void> {
@@ -88,13 +88,13 @@ class Watcher<T> {
 
   /** Reports a failure, and gives the time to wait. */
   #fail(phase: "list" | "watch", error: ApiError): number {
-    if (this.#state === "live" && Date.now() - this.#liveSince >= HEALTHY_SPELL) this.#backoff.reset();
+    if (this.#state === "live" && Date.now() - this.#liveSince >= BACKOFF_RESET_AFTER) this.#backoff.reset();
     this.#state = "broken";
     if (hasCode(error, 404, 410) || error.reason === "ResourceVersionTooLarge" || error.reason === "BadReply") {
       this.#position = undefined;
     }
     this.#emit({ type: "error", phase, error });
-    // An expired version is what a server says after a restart, and the list that mends it need not wait.
+    // An expired version is what a server says after a restart, and the list that follows need not wait.
     const routine = error.code === 410 && (this.#backoff.failures === 0 || !this.#expiredBefore);
     this.#expiredBefore = error.code === 410;
     const delay = this.#backoff.next(error.retryAfter);
@@ -147,7 +147,7 @@ class Watcher<T> {
           opened: () => {
             silence.set(heardAt + LONGEST_SILENCE);
             if (this.#state === "starting") this.#becomeLive();
-            else if (this.#state === "broken") this.#wasCurrent.set(Date.now() + SHORTEST_WATCH);
+            else if (this.#state === "broken") this.#liveTimer.set(Date.now() + SHORTEST_WATCH);
           },
           line: (text) => {
             heardAt = Date.now();
@@ -159,7 +159,7 @@ class Watcher<T> {
       if (!request.signal.aborted || this.#abort.signal.aborted) throw error;
     } finally {
       silence.cancel();
-      this.#wasCurrent.cancel();
+      this.#liveTimer.cancel();
     }
     if ((events === 0 || position.version === from) && Date.now() - started < SHORTEST_WATCH) {
       throw new ApiError(0, "WatchEnded", "the watch ended as soon as it began");

@@ -34,7 +34,7 @@ test("Retry-After holds every write back", () => {
 
 test.for<[string, (outage: ReturnType<typeof inOutage>) => unknown]>([
   ["the watch is live again", ({ health }) => (health.state = "live")],
-  ["a write gets through", ({ gate }) => gate.open()],
+  ["a write gets through", ({ gate }) => gate.reset()],
   ["the server refuses one object", ({ gate }) => gate.failed(new ApiError(422, "Invalid", "invalid"), 1)],
 ])("the outage is over when %s", ([, end]) => {
   const outage = inOutage();

@@ -2,8 +2,8 @@ import { Backoff } from "../util/backoff.ts";
 import { hasCode, retryAfterOf } from "./errors.ts";
 import type { WatchHealth } from "./cache/watch-health.ts";
 
-/** Failures that say nothing about the object that was written. */
-const OF_THE_SERVER = [0, 401, 429, 502, 503, 504];
+/** Failures of the server or the connection, which say nothing about the object that was written. */
+const SERVER_FAILURES = [0, 401, 429, 502, 503, 504];
 
 /**
  * Keeps the cost of an outage from growing with the number of objects. While a kind can be neither watched nor
@@ -11,7 +11,7 @@ const OF_THE_SERVER = [0, 401, 429, 502, 503, 504];
  */
 export class WriteCircuitBreaker {
   readonly #health: Pick<WatchHealth, "state">;
-  readonly #backoff = new Backoff(800, 6000);
+  readonly #backoff = new Backoff();
   /** Set during an outage. */
   #nextTurn: number | undefined;
 
@@ -21,17 +21,17 @@ export class WriteCircuitBreaker {
 
   /** Gives undefined if the caller may write now, and otherwise the time to ask again. */
   enter(now: number): number | undefined {
-    if (this.#health.state === "live") this.open();
+    if (this.#health.state === "live") this.reset();
     if (this.#nextTurn === undefined) return undefined;
     if (now < this.#nextTurn) return this.#nextTurn;
     this.#nextTurn = now + this.#backoff.next();
     return undefined;
   }
 
-  /** Takes the failure of a write, and says whether it is part of an outage that is known already. */
+  /** Records a failed write, and says whether it is part of an outage that is already known. */
   failed(error: unknown, now: number): boolean {
-    if (this.#health.state === "live" || !hasCode(error, ...OF_THE_SERVER)) {
-      this.open();
+    if (this.#health.state === "live" || !hasCode(error, ...SERVER_FAILURES)) {
+      this.reset();
       return false;
     }
     const known = this.#nextTurn !== undefined;
@@ -39,8 +39,8 @@ export class WriteCircuitBreaker {
     return known;
   }
 
-  /** The server has answered. */
-  open(): void {
+  /** The server has answered, so the outage is over. */
+  reset(): void {
     this.#nextTurn = undefined;
     this.#backoff.reset();
   }

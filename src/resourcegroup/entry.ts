@@ -54,10 +54,10 @@ export function entryFor(
   return entry;
 }
 
-/** A verdict says nothing about a change that was not made, unless the object is gone or is never changed. */
+/** As in the stock controller, an object that was not applied is Unknown, unless it is gone or ignores mutation. */
 function statusFor({ actuation }: InventoryEntry, { result: { status }, ignoresMutation }: ObjectStatus): Status {
-  const telling = !actuation || actuation === "Succeeded" || status === "NotFound" || status === "Terminating";
-  return telling || ignoresMutation ? status : "Unknown";
+  const meaningful = !actuation || actuation === "Succeeded" || status === "NotFound" || status === "Terminating";
+  return meaningful || ignoresMutation ? status : "Unknown";
 }
 
 /** Undefined where the stored value stays. */

@@ -10,7 +10,7 @@ import { asArray, asObject, asObjects, asString, type JsonObject } from "../util
 import { oneLine, truncate } from "../util/text.ts";
 import { entryFor, timed, unobservable, type Detail } from "./entry.ts";
 
-/** An object of the group or of a subgroup. Without an observation, what is stored about it stays. */
+/** An object of the group or of a subgroup. Without a status, its stored entry is kept. */
 export interface EntryInput {
   readonly item: InventoryEntry;
   readonly branch: string | undefined;
@@ -55,17 +55,17 @@ export function groupPatch(
   ];
   const conditions = conditionsOf(asObjects(stored.conditions), failed, detail.note, now);
 
-  // The last step keeps the entries that hold the reconciler's fields, with no verdict that could go stale.
+  // The last step keeps the entries that hold the reconciler's fields, with no status that could go stale.
   const written = detail.entries
     ? entries
     : entries.map((entry) => (holdsActuation(entry) ? { ...entry, status: "Unknown" } : undefined));
-  // An entry for an object that the spec does not list is ours to drop only if it holds nothing of the reconciler's.
+  // We may drop the entry of an object that the spec does not list only if it holds none of the reconciler's fields.
   const orphanedStatuses = group.orphanedStatuses.filter(holdsActuation);
   const generations = asObject(stored.observedGenerations);
-  // Stock drops the field with each write of its own, and then our part of it is not missed.
+  // Stock Config Sync drops `observedGenerations` with each of its writes, so its absence is then no reason to write.
   const stockWrites = group.managed && generations.reconciler === undefined;
   const recorded = generations.resourceGroupController ?? (stockWrites ? group.generation : undefined);
-  // On a keyed list no patch of ours can move another writer's entry, so its place is no reason to write.
+  // On a keyed list no patch of ours can move another writer's entry, so its position is no reason to write.
   const toSend = (all: JsonObject[]): JsonObject[] =>
     conditionsToSend(all, schema, [...OUR_CONDITIONS, ...group.ownedConditions]);
   const same =
@@ -94,7 +94,7 @@ export function clearingPatch(group: Group): JsonObject | undefined {
   const entries = asArray(stored.resourceStatuses).length + asArray(stored.subgroupStatuses).length;
   if (entries === 0 && others.length === conditions.length) return undefined;
   return {
-    // It is also the stock reconciler's half of the lock-step, so it is neither moved nor dropped.
+    // The stock reconciler also uses this field to say that it has written the status, so its value is kept.
     ...(group.ownedFields.includes("observedGeneration") && { observedGeneration: stored.observedGeneration }),
     ...listField(group, "conditions", others),
     ...listField(group, "resourceStatuses", []),
@@ -128,7 +128,7 @@ function conditionsOf(stored: JsonObject[], failed: string[], shed: string, now:
   return [timed(reconciling, stored, now), timed(stalled, stored, now), ...others];
 }
 
-/** A subgroup is as well as the worst thing in it. */
+/** A subgroup's status is the worst status of the objects in it. */
 function subgroupEntries(group: Group, inputs: readonly EntryInput[], now: number): JsonObject[] {
   const branches = groupBy(
     inputs.filter(({ branch }) => branch !== undefined),
@@ -144,10 +144,10 @@ function subgroupEntries(group: Group, inputs: readonly EntryInput[], now: numbe
     const status =
       SEVERITY.find((severity) => contents.some((input) => contributionOf(input) === severity)) ?? "Unknown";
     const conditions = (["Failed", "Unknown"] as const).flatMap((severity) => {
-      const culprit = contents.find((input) => contributionOf(input) === severity);
-      if (!culprit) return [];
+      const example = contents.find((input) => contributionOf(input) === severity);
+      if (!example) return [];
       const message = truncate(
-        oneLine(`${describeReference(culprit.item)}: ${culprit.objectStatus?.result.message ?? ""}`),
+        oneLine(`${describeReference(example.item)}: ${example.objectStatus?.result.message ?? ""}`),
         512,
       );
       const stalled = { type: "Stalled", status: "True", reason: "ComponentFailed", message };

@@ -9,10 +9,10 @@ const entries = (actuation = "Succeeded") =>
   resources.map((resource) => ({ ...resource, strategy: "Apply", actuation, status: "Unknown" }));
 const statuses = (plan) => plan.patch.resourceStatuses.map(({ status }) => status);
 
-/** A writer whose view holds what it is told to: for `web`, and for the other objects. */
+/** A policy whose inventory holds what it is told to: for `web`, and for the other objects. */
 function rig(mode: GroupStatusMode = "auto") {
   const inventory = { members: [] as any[], changedSeq: 10, loading: false };
-  const policy = new GroupWritePolicy(inventory, mode);
+  const policy = new GroupWritePolicy(mode);
   const reads: any[] = [];
   function plan(options: any = {}): any {
     const {
@@ -24,19 +24,18 @@ function rig(mode: GroupStatusMode = "auto") {
       now = NOW,
     } = options;
     const group = groupWith(spec, status, metadata);
-    inventory.members = group.items.map((item) => {
-      const cacheEntry = { ensureFresh: (since) => reads.push([item.name, since]) };
-      return {
-        item,
-        cacheEntry,
-        objectStatus: seen("Current"),
-        watchState: "live",
-        readSeq: 11,
-        ...(item.name === "web" ? web : rest),
-      };
-    });
+    inventory.members = group.items.map((item) => ({
+      item,
+      objectStatus: seen("Current"),
+      watchState: "live",
+      readSeq: 11,
+      ...(item.name === "web" ? web : rest),
+    }));
     inventory.members.push(...(options.nested ?? []));
-    return policy.plan(group, STOCK, now);
+    const planned = policy.plan(group, inventory, STOCK, now);
+    for (const { members, after } of (planned.reads ?? []) as any[])
+      reads.push(...members.map(({ item }) => [item.name, after]));
+    return planned;
   }
   return { plan, inventory, policy, reads };
 }

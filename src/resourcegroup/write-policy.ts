@@ -1,6 +1,5 @@
 import type { Group } from "../configsync/group.ts";
-import type { Inventory } from "../inventory/inventory.ts";
-import type { TrackedObject } from "../inventory/tracked-object.ts";
+import type { InventorySnapshot, Member, ReadRequest } from "../inventory/snapshot.ts";
 import type { StatusSchema } from "../kube/conditions.ts";
 import { WATCH_UNAVAILABLE_AFTER } from "../kube/cache/watch-health.ts";
 import type { Plan, WritePolicy } from "../kube/write-policy.ts";
@@ -9,6 +8,13 @@ import { clearingPatch, groupPatch, SHEDDING, type EntryInput } from "./status.t
 
 /** `auto` leaves alone a group that the stock controller has written. */
 export type GroupStatusMode = "auto" | "always" | "never";
+
+export interface GroupPlan extends Plan {
+  /** For the caller to make. */
+  readonly reads?: readonly ReadRequest[];
+}
+
+type InventoryInput = Pick<InventorySnapshot, "members" | "changedSeq" | "loading">;
 
 const WRITE_INTERVAL = 1000;
 /** How long a write waits for reads. After that, the objects that are still unread keep their stored entries. */
@@ -21,68 +27,61 @@ const REFERENCE_OVERHEAD = 48;
 const IDLE: Plan = { requeueAt: Infinity };
 
 /** Decides when a group's status is written, and with what. */
-export class GroupWritePolicy implements WritePolicy<Group> {
-  readonly #inventory: Pick<Inventory, "members" | "changedSeq" | "loading">;
+export class GroupWritePolicy implements WritePolicy {
   readonly #mode: GroupStatusMode;
   #lastWrite = -Infinity;
   #waitingSince: number | undefined;
   #everPlanned = false;
   /** The step of `SHEDDING` that was last planned. */
   #shed = 0;
-  /** The least that must be shed, where the server has refused more, and the generation that it refused it for. */
+  /** After the server has refused a patch as too large: the first step to try, for that generation of the group. */
   #floor = { shed: 0, generation: 0 };
   #generation = 0;
 
-  constructor(inventory: Pick<Inventory, "members" | "changedSeq" | "loading">, mode: GroupStatusMode) {
-    this.#inventory = inventory;
+  constructor(mode: GroupStatusMode) {
     this.#mode = mode;
   }
 
-  /** Whether a read that changes no verdict could still let a write go ahead. */
+  /** Whether a read that changes no status could still let a write go ahead. */
   get awaitsReads(): boolean {
     return this.#waitingSince !== undefined;
   }
 
-  plan(group: Group, schema: StatusSchema, now: number): Plan {
+  plan(group: Group, inventory: InventoryInput, schema: StatusSchema, now: number): GroupPlan {
     if (this.#mode === "never" || (this.#mode === "auto" && group.stockControlled)) return IDLE;
     if (!group.reconcilerObservedGeneration && !group.statusDisabled) return IDLE;
     const allowedAt = this.#lastWrite + WRITE_INTERVAL;
     if (now < allowedAt) return { requeueAt: allowedAt, waiting: true };
     if (group.statusDisabled) return { ...IDLE, patch: clearingPatch(group) };
 
-    const { members, changedSeq } = this.#inventory;
+    const { members, changedSeq } = inventory;
     const readsTimeOutAt = (this.#waitingSince ?? now) + (this.#everPlanned ? READ_TIMEOUT : WATCH_UNAVAILABLE_AFTER);
     const wait = (): Plan => {
       this.#waitingSince ??= now;
       return { requeueAt: readsTimeOutAt, waiting: true };
     };
     const loading =
-      this.#inventory.loading || members.some((member) => !member.objectStatus && member.watchState !== "broken");
+      inventory.loading || members.some((member) => !member.objectStatus && member.watchState !== "broken");
     if (loading && now < readsTimeOutAt) return wait();
 
-    // The watch of an object may lag behind the group's. A verdict from before the apply is not published as its result.
-    const isStale = (member: TrackedObject): boolean =>
+    // An object's watch may lag behind the group's. A status from before the apply must not be written as its result.
+    const isStale = (member: Member): boolean =>
       member.readSeq <= changedSeq && member.item.actuation !== "Pending" && member.watchState !== "blind";
     const stale = members.filter(isStale);
-    if (
-      stale.length > 0 &&
-      this.#fit(
-        group,
-        this.#inputs(() => true),
-        schema,
-        now,
-      )
-    ) {
-      for (const { cacheEntry } of stale) cacheEntry?.ensureFresh(changedSeq);
-      if (now < readsTimeOutAt && stale.some(({ watchState }) => watchState !== "broken")) return wait();
+    const patchFrom = (trusted: (member: Member) => boolean): JsonObject | undefined =>
+      this.#fit(group, inputsOf(inventory, trusted), schema, now);
+    let reads: ReadRequest[] | undefined;
+    // Stale objects are read only if their cached statuses would change what is stored.
+    if (stale.length > 0 && patchFrom(() => true)) {
+      reads = [{ type: "objects", members: stale, after: changedSeq }];
+      if (now < readsTimeOutAt && stale.some(({ watchState }) => watchState !== "broken")) return { ...wait(), reads };
       this.#waitingSince ??= now;
     } else {
       this.#waitingSince = loading ? (this.#waitingSince ?? now) : undefined;
       if (stale.length > 0) return IDLE;
     }
     this.#everPlanned = true;
-    const inputs = this.#inputs((member) => !isStale(member));
-    return { ...IDLE, patch: this.#fit(group, inputs, schema, now) };
+    return { ...IDLE, reads, patch: patchFrom((member) => !isStale(member)) };
   }
 
   sending(now: number): void {
@@ -93,15 +92,6 @@ export class GroupWritePolicy implements WritePolicy<Group> {
     if (this.#shed === SHEDDING.length - 1) return false;
     this.#floor = { shed: this.#shed + 1, generation: this.#generation };
     return true;
-  }
-
-  #inputs(believed: (member: TrackedObject) => boolean): EntryInput[] {
-    const subgroupsLoading = this.#inventory.loading;
-    return this.#inventory.members.map((member) => {
-      const { item, branch } = member;
-      const known = believed(member) && !(subgroupsLoading && branch !== undefined);
-      return { item, branch, objectStatus: known ? member.objectStatus : undefined };
-    });
   }
 
   /** The patch with the most detail that fits. */
@@ -118,4 +108,13 @@ export class GroupWritePolicy implements WritePolicy<Group> {
       if (specSize + Buffer.byteLength(JSON.stringify(patch)) <= SIZE_BUDGET) return patch;
     }
   }
+}
+
+function inputsOf({ members, loading }: InventoryInput, trusted: (member: Member) => boolean): EntryInput[] {
+  return members.map((member) => {
+    const { item, branch } = member;
+    // A subgroup that has not been listed yet would look as if it did not exist.
+    const known = trusted(member) && !(loading && branch !== undefined);
+    return { item, branch, objectStatus: known ? member.objectStatus : undefined };
+  });
 }

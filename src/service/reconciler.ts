@@ -1,44 +1,54 @@
+import type { Observer } from "rxjs";
 import { FIELD_MANAGER } from "../configsync/names.ts";
 import type { Api } from "../kube/api.ts";
 import { applyStatus } from "../kube/apply.ts";
 import { hasCode, isTooLarge } from "../kube/errors.ts";
-import type { Informer, NamespacedName } from "../kube/cache/informer.ts";
+import type { Informer } from "../kube/cache/informer.ts";
+import type { NamespacedName } from "../kube/resource.ts";
 import { keyOf, type Identity } from "../kube/resource.ts";
-import type { WritePolicy } from "../kube/write-policy.ts";
+import type { StatusSchema } from "../kube/conditions.ts";
+import type { Plan, WritePolicy } from "../kube/write-policy.ts";
 import { messageOf } from "../util/errors.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
-import type { Activity, WriteOutcome } from "./activity.ts";
 import type { WorkQueue, QueueHandle, Work } from "../kube/runtime/workqueue.ts";
 import type { Schemas } from "./schemas.ts";
 
-/** What all jobs of one controller share. */
+export type WriteOutcome = "made" | "skipped" | "conflicted" | "failed";
+
+/** A reconcile that has ended. Its outcome is `skipped` if it had nothing to write. */
+export interface ReconcileRecord {
+  /** RootSync, RepoSync or ResourceGroup. */
+  readonly kind: string;
+  readonly seconds: number;
+  readonly outcome: WriteOutcome;
+}
+
+/** What all the reconcilers of one controller share. */
 export interface ReconcilerContext {
   readonly api: Api;
   readonly log: Log;
   readonly queue: WorkQueue;
   readonly schemas: Schemas;
-  /** The keys of the jobs that are waiting for reads, for their turn to write, or to retry. */
+  /** The keys that are enqueued, or are waiting for reads, for a rate limit or for a retry. */
   readonly waiting: Set<string>;
-  /** Undefined while we must not write. It aborts when that time comes. */
+  readonly reconciles: Pick<Observer<ReconcileRecord>, "next">;
+  /** Undefined while we are not the leader. It aborts when we lose the Lease. */
   leadershipSignal(): AbortSignal | undefined;
-  report(activity: Activity): void;
 }
 
 export interface ReconcilerOptions<T extends Identity> {
   readonly named: NamespacedName;
   readonly informer: Informer<T>;
-  readonly policy: WritePolicy<T>;
+  readonly policy: WritePolicy;
   readonly priority: number;
-  /** Whether the object is ours to write just now. */
-  readonly enabled?: () => boolean;
-  readonly written?: (before: T, after: T) => void;
+  readonly plan: (object: T, schema: StatusSchema, now: number) => Plan;
 }
 
 /** Conflicts in a row that are retried at once. After that they back off like any failure. */
 const EAGER_RETRIES = 5;
 
-/** The passes over one object: plan from the present state, make at most one patch, and learn from the reply. */
+/** Reconciles one object's status: it plans from the present state, sends at most one patch, and caches the reply. */
 export class StatusReconciler<T extends Identity> implements Work {
   readonly priority: number;
   readonly #context: ReconcilerContext;
@@ -68,29 +78,29 @@ export class StatusReconciler<T extends Identity> implements Work {
 
   async reconcile(): Promise<number> {
     const { log, schemas, waiting } = this.#context;
-    const { informer, policy, named, enabled } = this.#options;
+    const { informer, named } = this.#options;
     const [key, started] = [this.#key, performance.now()];
     let outcome: WriteOutcome = "skipped";
     log.debug({ key }, "pass started");
     waiting.delete(key);
     try {
       const object = informer.get(named);
-      if (!object || enabled?.() === false) return Infinity;
-      const plan = policy.plan(object, schemas.of(informer.resource), Date.now());
+      if (!object) return Infinity;
+      const plan = this.#options.plan(object, schemas.of(informer.resource), Date.now());
       const leadership = this.#context.leadershipSignal();
       if (plan.waiting) waiting.add(key);
       if (!plan.patch || !leadership) return plan.requeueAt;
-      const turn = informer.writeBreaker.enter(Date.now());
-      if (turn !== undefined) {
+      const retryAt = informer.writeBreaker.enter(Date.now());
+      if (retryAt !== undefined) {
         waiting.add(key);
-        return turn;
+        return retryAt;
       }
       outcome = "failed";
       outcome = await this.#write(object, plan.patch, leadership);
       return outcome === "made" ? plan.requeueAt : 0;
     } finally {
       const seconds = (performance.now() - started) / 1000;
-      this.#context.report({ type: "pass", kind: informer.resource.kind, seconds, outcome });
+      this.#context.reconciles.next({ kind: informer.resource.kind, seconds, outcome });
       log.debug({ key, outcome }, "pass finished");
     }
   }
@@ -109,19 +119,18 @@ export class StatusReconciler<T extends Identity> implements Work {
     const patch = { resource: informer.resource, target: object, status, fieldManager: FIELD_MANAGER };
     policy.sending(Date.now());
     try {
-      const after = await informer.write(() => applyStatus(api, patch, leadership));
-      informer.writeBreaker.open();
+      await informer.write(() => applyStatus(api, patch, leadership));
+      informer.writeBreaker.reset();
       if (this.#failing) log.info({ key: this.#key }, "status written again");
       this.#failing = false;
       this.#conflicts = 0;
-      this.#options.written?.(object, after);
       return "made";
     } catch (error) {
       if (isTooLarge(error) && policy.shrink()) return "failed";
-      // The server answers 500 to a field that the CRD does not declare, be it ours or one that we carried.
+      // The server answers 500 to a field that the CRD does not declare, whether it is ours or another writer's that we sent back.
       if (hasCode(error, 500)) await Promise.all([schemas.refresh(informer.resource), informer.readLive(named)]);
       if (!hasCode(error, 404, 409)) throw error;
-      // The watch may be far behind, so the fresh state is fetched unless it has come already.
+      // The watch may be far behind, so the object is read directly unless a newer version has arrived.
       if (informer.get(named) === object) await informer.readLive(named);
       if (++this.#conflicts > EAGER_RETRIES) throw error;
       return "conflicted";

@@ -1,4 +1,4 @@
-import { distinctUntilChanged, filter, firstValueFrom, map, merge, skip, startWith, type Observable } from "rxjs";
+import { distinctUntilChanged, map, merge, skip, startWith, type Observable } from "rxjs";
 import { GROUPS } from "../configsync/names.ts";
 import type { Api } from "../kube/api.ts";
 import { STOCK_SCHEMA, type StatusSchema } from "../kube/conditions.ts";
@@ -9,7 +9,7 @@ import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 
-/** Follows the CRDs of the kinds that we write. One that cannot be read is taken to be stock, which is always safe. */
+/** Watches the CRDs of the kinds that we write. One that cannot be read is assumed to be stock, which is always safe. */
 export class Schemas {
   readonly #informers = new Map<Resource, Informer<Identity & StatusSchema>>();
 
@@ -21,10 +21,10 @@ export class Schemas {
     }
   }
 
-  /** Names a kind each time that its schema becomes another. */
+  /** Emits a kind each time that its schema changes. */
   get changes$(): Observable<Resource> {
     const streams = [...this.#informers].map(([resource, { changes$, health$ }]) =>
-      // What is believed of a CRD also depends on whether its watch is blind.
+      // A CRD whose watch is blind counts as stock, so the watch's health matters too.
       merge(changes$, health$).pipe(
         startWith(undefined),
         map(() => this.of(resource)),
@@ -40,8 +40,7 @@ export class Schemas {
   async start(): Promise<void> {
     const started = [...this.#informers.values()].map((informer) => {
       informer.start();
-      const outcomes = informer.health$.pipe(filter((failure) => informer.hasSynced || failure !== undefined));
-      return firstValueFrom(outcomes, { defaultValue: undefined });
+      return informer.waitForList(() => true);
     });
     await Promise.all(started);
   }
@@ -50,7 +49,7 @@ export class Schemas {
     for (const informer of this.#informers.values()) informer.stop();
   }
 
-  /** One entry, for the watch that is worst off: they differ only in the name that they select. */
+  /** The health of the least healthy watch. They would all have the same labels in the metrics, so only one is reported. */
   health(): WatchHealth | undefined {
     const watches = [...this.#informers.values()].map(({ health }) => health);
     return watches.find(({ state }) => state !== "live") ?? watches[0];

@@ -17,7 +17,7 @@ export interface ServiceOptions extends ControllerOptions {
 const WRITE_TIMEOUT = 10_000;
 const EVENT_TIMEOUT = 1000;
 
-/** The controller with all that goes around it: Events, the election, metrics and probes. */
+/** The controller with what goes around it: Events, leader election, metrics and probes. */
 export class Service {
   readonly controller: Controller;
   readonly #events: EventRecorder;
@@ -48,9 +48,7 @@ export class Service {
     this.controller = new Controller(api, options);
     this.#events = new EventRecorder(api, options.log);
     this.#elector = elector;
-    this.controller.activity.subscribe((activity) => {
-      if (activity.type === "published") this.#events.record(activity.before, activity.after);
-    });
+    this.controller.ownTransitions$.subscribe(({ before, after }) => this.#events.record(before, after));
   }
 
   /** Resolves once it is writing or standing by. Rejects if it cannot list, or cannot use the Lease. */
@@ -78,9 +76,9 @@ export class Service {
     else void this.controller.stopWriting(true);
   }
 
-  /** A kind that joins later, or a watch that breaks, does not take readiness back: metrics matter most then. */
+  /** Once ready, it stays ready when a new kind is listed or a watch breaks, since that is when metrics matter most. */
   #isReady(): boolean {
-    this.#ready ||= this.controller.listed;
+    this.#ready ||= this.controller.hasSynced;
     return this.#ready;
   }
 }

@@ -9,16 +9,16 @@ export interface Clocks {
   readonly waitingSince: number;
   /** Since when everything has been Current. */
   readonly healthySince: number;
-  /** Whether Succeeded already stands for this rollout, so that its soak is over. */
+  /** Whether this rollout's condition is already Succeeded, so that its soak is over. */
   readonly soaked: boolean;
 }
 
-/** Applies the soak and the deadline to a ruling, and says when the passing of time would change it. */
+/** Applies the soak and the deadline to the table's result, and says when the passing of time would change it. */
 export function withClocks(ruleResult: RuleResult, clocks: Clocks): { ruleResult: RuleResult; changesAt: number } {
   const { now, timing } = clocks;
   const soakEnds = clocks.healthySince + timing.soak;
   if (ruleResult.reason === "Succeeded" && timing.soak > 0 && !clocks.soaked && now < soakEnds) {
-    // A soak is no lack of progress, so the deadline does not cut it short.
+    // During a soak every object is healthy, so the deadline does not apply.
     return {
       ruleResult: { reason: "InProgress", note: `soaking for ${formatDuration(timing.soak)}` },
       changesAt: soakEnds,
@@ -31,7 +31,7 @@ export function withClocks(ruleResult: RuleResult, clocks: Clocks): { ruleResult
   return { ruleResult: { reason: "TimedOut", note }, changesAt: Infinity };
 }
 
-/** Whether the deadline runs while this reason stands. */
+/** Whether the deadline runs while the condition has this reason. */
 export function isWaiting(reason: string | undefined): boolean {
   return reason === "Pending" || reason === "InProgress" || reason === "TimedOut";
 }

@@ -52,7 +52,12 @@ export function readCondition(conditions: readonly JsonObject[]): Stabilizing | 
   };
 }
 
-/** Whether a condition is about this rollout. One that names no generation is given the benefit of the doubt. */
+/** Whether two versions of the condition say the same. Their timestamps are not compared. */
+export function isSameCondition(a: Stabilizing | undefined, b: Stabilizing | undefined): boolean {
+  return (["status", "reason", "commit", "message"] as const).every((field) => a?.[field] === b?.[field]);
+}
+
+/** Whether a condition is about this rollout. If it names no generation, only the commit is compared. */
 export function isAbout(
   condition: Stabilizing,
   rollout: { readonly commit: string; readonly generation: number },

@@ -1,11 +1,11 @@
 import type { Group } from "../configsync/group.ts";
-import type { Inventory } from "../inventory/inventory.ts";
+import type { InventorySnapshot } from "../inventory/snapshot.ts";
 import type { ApplyProgress } from "./apply-progress.ts";
-import type { Rollout } from "./rollout-state.ts";
+import type { Rollout } from "./rollout.ts";
 import type { GroupState } from "./rule.ts";
 import type { ApplyEvidence } from "./object-phase.ts";
 import { applierName } from "../configsync/errors.ts";
-import type { RolloutSummary } from "./rollout-summary.ts";
+import type { SummaryView } from "./rollout-summary.ts";
 
 export function groupStateOf(group: Group | undefined, commit: string): GroupState {
   if (!group) return "absent";
@@ -19,18 +19,18 @@ export function evidenceOf(
   rollout: Pick<Rollout, "commit" | "sameCommit" | "appliedOnce" | "reset" | "stepSeq">,
   progress: ApplyProgress,
   state: GroupState,
-  inventory: Pick<Inventory, "group" | "changedSeq">,
+  inventory: Pick<InventorySnapshot, "group" | "changedSeq">,
 ): ApplyEvidence {
   const { commit, sameCommit } = rollout;
-  // The inventory client resets the actuations before it moves the annotation.
+  // The inventory client resets the actuations before it sets the annotation to the new commit.
   const annotated = commit !== "" && inventory.group?.sourceCommit === commit && !sameCommit;
   const stale = state !== "ready" || (sameCommit && progress.notReadyReason !== undefined);
   const ours = progress.applyStopped || annotated || rollout.reset;
-  // A re-sync opens the lock-step when it drops an object that was slow to be pruned.
+  // A re-sync changes the group's spec when it drops an object that was slow to be pruned.
   const resyncing = state === "awaitingReconciler" && progress.syncing;
   return {
     commit,
-    // Without actuations, tokens are all there is, and the end of the apply must stand in for them.
+    // With the group's status disabled there are no actuations, so the end of the apply takes their place.
     tokensProve: state !== "behind" && (!sameCommit || (state === "disabled" && progress.applyStopped)),
     actuations: stale ? "stale" : ours ? "ours" : "unproven",
     appliedOnce: rollout.appliedOnce && (state === "ready" || state === "disabled" || resyncing),
@@ -39,7 +39,7 @@ export function evidenceOf(
 }
 
 /** Whether the objects that the applier waits for are all in the group, and none of them has failed. */
-export function dependenciesLive({ dependencies = [] }: ApplyProgress, summary: RolloutSummary): boolean {
+export function dependenciesLive({ dependencies = [] }: ApplyProgress, summary: SummaryView): boolean {
   if (dependencies.length === 0) return false;
   const members = new Map(summary.members.map((member) => [applierName(member.item), member]));
   return dependencies.every((name) => {
@@ -49,7 +49,7 @@ export function dependenciesLive({ dependencies = [] }: ApplyProgress, summary: 
 }
 
 /** Whether an object that awaits its apply is Failed or Terminating. */
-export function awaitsApplyFailing(summary: RolloutSummary): boolean {
+export function awaitsApplyFailing(summary: SummaryView): boolean {
   return [...summary.obstacles].some((member) => {
     if (summary.phaseOf(member) !== "pending" || member.item.strategy === "Delete") return false;
     return ["Failed", "Terminating"].includes(member.objectStatus?.result.status ?? "");

@@ -2,35 +2,35 @@ import type { Stabilizing } from "./condition.ts";
 
 export type ConditionValue = Pick<Stabilizing, "reason" | "commit" | "message">;
 
-/** `reworded` is an edit of the message alone. */
+/** `reworded` means that someone changed only the message. */
 export type Provenance = "ours" | "reworded" | "edited";
 
-/** Patches whose replies were lost, of which the server may have stored any. */
-const UNANSWERED = 4;
+/** How many sent patches are remembered. If their replies were lost, the server may have stored any of them. */
+const PATCHES_REMEMBERED = 4;
 
-/** Tells our own condition from one that someone has edited, which must not pass for an earlier finding of ours. */
+/** Tells our own condition from one that someone has edited. An edited one must not influence the next status. */
 export class ExternalEditDetector {
-  #believed: ConditionValue | undefined;
+  #accepted: ConditionValue | undefined;
   #sent: ConditionValue[] = [];
 
-  /** The first condition that is seen is taken on trust: it is from before a restart, or from another replica. */
+  /** The first condition that is seen counts as ours, since we wrote it before a restart or another replica did. */
   provenanceOf(stored: ConditionValue | undefined): Provenance {
-    const known = [...this.#sent, ...(this.#believed ? [this.#believed] : [])];
+    const known = [...this.#sent, ...(this.#accepted ? [this.#accepted] : [])];
     const alike = known.filter(({ reason, commit }) => reason === stored?.reason && commit === stored.commit);
     const match = alike.find(({ message }) => message === stored?.message);
-    if (!match && (this.#believed || (stored && this.#sent.length > 0)))
+    if (!match && (this.#accepted || (stored && this.#sent.length > 0)))
       return alike.length > 0 ? "reworded" : "edited";
-    if (stored && (!match || match !== this.#believed)) this.acceptStored(stored);
+    if (stored && (!match || match !== this.#accepted)) this.acceptStored(stored);
     return "ours";
   }
 
-  /** Without a condition, the next one that is seen is taken on trust. */
+  /** Accepts a condition as ours. Without an argument, the next one that is seen is accepted. */
   acceptStored(stored?: ConditionValue): void {
-    this.#believed = stored;
+    this.#accepted = stored;
     this.#sent = [];
   }
 
-  sent(statement: ConditionValue): void {
-    this.#sent = [...this.#sent, statement].slice(-UNANSWERED);
+  sent(value: ConditionValue): void {
+    this.#sent = [...this.#sent, value].slice(-PATCHES_REMEMBERED);
   }
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { COMMIT, countsOf, EARLIER_COMMIT, NOW, reference, seen } from "../../test/unit/fixtures.ts";
-import { composeMessage, worstOf } from "./message.ts";
+import { COMMIT, countsOf, EARLIER_COMMIT, NOW, reference, seen, statusWith } from "../../test/unit/fixtures.ts";
+import { formatMessage } from "./message.ts";
+import { problemsOf } from "./status.ts";
 import { formatTrailer, splitTrailer } from "./trailer.ts";
 
 const obstacle = (name, phase, objectStatus, strategy = "Apply"): any => ({
@@ -8,14 +9,11 @@ const obstacle = (name, phase, objectStatus, strategy = "Apply"): any => ({
   member: { item: { ...reference(name), strategy }, objectStatus },
 });
 
-const compose = (obstacles, counts = {}, notes: string[] = []) =>
-  composeMessage({
-    counts: countsOf(counts),
-    notes,
-    worst: worstOf(obstacles),
-    commit: COMMIT,
-    trailer: " [generation 1]",
-  });
+const compose = (obstacles, counts = {}, [note]: string[] = []) =>
+  formatMessage(
+    statusWith({ counts: countsOf(counts), note, problems: (limit) => problemsOf(obstacles, COMMIT, limit) }),
+    undefined,
+  ).message;
 
 test("gives counts, then the worst objects with their causes, in any order of arrival", () => {
   const obstacles = [

@@ -1,11 +1,16 @@
-import type { TrackedObject } from "../inventory/tracked-object.ts";
-import { explanationOf } from "../inventory/status-watcher/object-status.ts";
-import { describeReference, referenceKey } from "../configsync/reference.ts";
+// The condition's message: its formatter, and its only parser. Config Sync's CRDs have no field for anything more
+// structured, so whoever has only the published condition must read the details back from this text.
+import { describeReference, type ObjectReference } from "../configsync/reference.ts";
+import { NOT_FOUND } from "../inventory/status-watcher/object-status.ts";
 import { oneLine, truncate } from "../util/text.ts";
+import { STALLED } from "./apply-progress.ts";
+import { isAbout, type Stabilizing } from "./condition.ts";
 import { isObstacle, PHASES, type Counts, type ObjectPhase } from "./object-phase.ts";
+import type { ObjectProblem, SyncStatus } from "./status.ts";
+import { formatTrailer, type Trailer } from "./trailer.ts";
 
-export const MESSAGE_LIMIT = 1024;
-const NAMED = 5;
+const MESSAGE_LIMIT = 1024;
+const OBJECTS_NAMED = 5;
 const NOTE_LIMIT = 600;
 const OBJECT_LIMIT = 400;
 
@@ -19,76 +24,117 @@ const WORDS: Readonly<Partial<Record<ObjectPhase, string>>> = {
   pending: "pending",
 };
 
-export interface Obstacle {
-  readonly member: TrackedObject;
-  readonly phase: ObjectPhase;
+export interface FormattedMessage {
+  readonly message: string;
+  /** Its start: the counts and the notes. Undefined if the previous condition's message was kept. */
+  readonly headline: string | undefined;
+  /** False while an object has not been read, or the cause of a named one is being looked up. */
+  readonly complete: boolean;
 }
 
-/** The worst few, in an order that does not depend on the order of events or of the inventory. */
-export function worstOf(obstacles: readonly Obstacle[], limit = NAMED): Obstacle[] {
-  const ranked = obstacles.map((obstacle) => ({
-    obstacle,
-    rank: String(PHASES.indexOf(obstacle.phase) + 10) + referenceKey(obstacle.member.item),
-  }));
-  ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1));
-  return ranked.slice(0, limit).map(({ obstacle }) => obstacle);
-}
-
-/** How many objects are ready, and of how many. */
-export function readiness(counts: Counts): { ready: number; total: number } {
-  const all = PHASES.reduce((sum, phase) => sum + counts[phase], 0);
-  return { ready: counts.ready + counts.assumed, total: all - counts.pruned - counts.uncounted };
-}
-
-/** `41/45 ready (2 assumed), 1 failed, 3 in progress`. */
-export function describeCounts(counts: Counts): string {
-  const { ready, total } = readiness(counts);
-  const assumed = counts.assumed > 0 ? ` (${counts.assumed} assumed)` : "";
-  const obstacles = PHASES.filter((phase) => isObstacle(phase) && counts[phase] > 0);
-  return [`${ready}/${total} ready${assumed}`, ...obstacles.map((phase) => `${counts[phase]} ${WORDS[phase]}`)].join(
-    ", ",
-  );
-}
-
-/** Why an object is in the way. */
-export function causeOf({ member, phase }: Obstacle, commit: string): string {
-  const { item, objectStatus } = member;
-  const pruning = item.strategy === "Delete";
-  if (phase === "applyFailed") return pruning ? "its delete failed" : "its apply failed";
-  if (phase === "skipped") return "its apply was skipped";
-  if (phase === "pending") {
-    if (pruning) return "not pruned yet";
-    const token = objectStatus?.token;
-    return token && commit && token !== commit ? `still at commit ${token.slice(0, 7)}` : "not applied yet";
+/** The counts, then the notes, then as many of the worst objects as fit, then the trailer. */
+export function formatMessage(
+  status: SyncStatus,
+  previous: Stabilizing | undefined,
+  sidecar = false,
+): FormattedMessage {
+  const trailer = formatTrailer(trailerOf(status, sidecar));
+  if (previous && keepsMessage(status, previous, trailer)) {
+    return { message: previous.message, headline: undefined, complete: true };
   }
-  if (phase === "failed" && pruning) return "was pruned, and has come back";
-  return (objectStatus && explanationOf(objectStatus)) || (objectStatus?.result.status ?? "not read yet");
-}
 
-/** A note as a message holds it. */
-export function noteText(note: string): string {
-  return truncate(oneLine(note), NOTE_LIMIT);
-}
-
-export interface MessageParts {
-  /** Undefined if the objects have no bearing. */
-  readonly counts: Counts | undefined;
-  readonly notes: readonly string[];
-  readonly worst: readonly Obstacle[];
-  readonly commit: string;
-  readonly trailer: string;
-}
-
-/** Counts, then notes, then as many of the worst objects as fit. */
-export function composeMessage({ counts, notes, worst, commit, trailer }: MessageParts): string {
+  const { counts, note = "", annotationErrors } = status;
   const room = MESSAGE_LIMIT - trailer.length;
-  const head = [counts && describeCounts(counts), ...notes.map(noteText)];
-  let text = truncate(head.filter(Boolean).join("; "), room);
-  for (const obstacle of worst) {
-    const line = oneLine(`${describeReference(obstacle.member.item)}: ${causeOf(obstacle, commit)}`);
+  const parts = [counts && formatCounts(counts), ...[note, ...annotationErrors].map(formatNote)];
+  const headline = truncate(parts.filter(Boolean).join("; "), room);
+  const problems = status.problems(OBJECTS_NAMED);
+  let text = headline;
+  for (const problem of problems) {
+    const line = oneLine(`${describeReference(problem.object)}: ${formatProblem(problem)}`);
     const longer = `${text}. ${truncate(line, OBJECT_LIMIT)}`;
     if (longer.length > room) break;
     text = longer;
   }
-  return text + trailer;
+  const unread = counts !== undefined && counts.loading + counts.watchFailing > 0;
+  return { message: text + trailer, headline, complete: !unread && !problems.some(({ causePending }) => causePending) };
+}
+
+/** `1/2 ready; pod web-1 OOMKilled`. */
+export function formatProblem({ status, message, cause }: ObjectProblem): string {
+  return [message, cause].filter(Boolean).join("; ") || (status ?? "");
+}
+
+function trailerOf({ rollout, deadline }: SyncStatus, sidecar: boolean): Trailer {
+  const trailer = { generation: rollout.generation, sameCommit: rollout.reapplying, sidecar };
+  if (!deadline) return trailer;
+  const { since } = deadline;
+  const oldest = deadline.longestInProgress();
+  return {
+    ...trailer,
+    since,
+    spec: oldest?.spec,
+    specSince: oldest && oldest.since < since ? oldest.since : undefined,
+  };
+}
+
+function keepsMessage({ rollout, held, blocker }: SyncStatus, previous: Stabilizing, trailer: string): boolean {
+  if (!isAbout(previous, rollout)) return false;
+  if (held) return true;
+  // Each retry of a failed apply resets the actuations and so the counts. That is not worth a write until the error changes.
+  const sameError = blocker !== undefined && previous.summary.includes(formatNote(blocker));
+  return previous.reason === "Blocked" && sameError && previous.message.endsWith(trailer);
+}
+
+/** `41/45 ready (2 assumed), 1 failed, 3 in progress`. */
+function formatCounts(counts: Counts): string {
+  const total = PHASES.reduce((sum, phase) => sum + counts[phase], 0) - counts.pruned - counts.uncounted;
+  const assumed = counts.assumed > 0 ? ` (${counts.assumed} assumed)` : "";
+  const obstacles = PHASES.filter((phase) => isObstacle(phase) && counts[phase] > 0);
+  return [
+    `${counts.ready + counts.assumed}/${total} ready${assumed}`,
+    ...obstacles.map((phase) => `${counts[phase]} ${WORDS[phase]}`),
+  ].join(", ");
+}
+
+function formatNote(note: string): string {
+  return truncate(oneLine(note), NOTE_LIMIT);
+}
+
+export interface ParsedSummary {
+  /** The counts and the notes. */
+  readonly headline: string;
+  /** Undefined if it has no counts. */
+  readonly readiness: { readonly ready: number; readonly total: number } | undefined;
+  /** The text about each object that it names, worst first, under the name that `describeReference` gives. */
+  readonly causes: ReadonlyMap<string, string>;
+}
+
+/**
+ * Parses a message from which the trailer has been split. An error's text can look like the name of an object, so
+ * only the names of the inventory's `objects` are recognised.
+ */
+export function parseSummary(summary: string, objects: readonly ObjectReference[]): ParsedSummary {
+  const candidates = [...summary.matchAll(/\. ([\w-]+ \S+): /g)];
+  const known = new Set(candidates.length > 0 ? objects.map(describeReference) : []);
+  const marks = candidates.filter(([, name = ""]) => known.has(name));
+  const causes = marks.map(({ 0: mark, 1: name = "", index }, i): [string, string] => [
+    name,
+    summary.slice(index + mark.length, marks[i + 1]?.index),
+  ]);
+  const [, ready, total] = /^(\d+)\/(\d+) ready/.exec(summary) ?? [];
+  return {
+    headline: summary.slice(0, marks[0]?.index),
+    readiness: ready === undefined ? undefined : { ready: Number(ready), total: Number(total) },
+    causes: new Map(causes),
+  };
+}
+
+/** Whether a message says that the sync is Stalled. Such a message has no counts, so it starts with the blocker. */
+export function reportsStall(summary: string): boolean {
+  return summary.startsWith(STALLED);
+}
+
+/** Whether the text about an object says no more than its status does. */
+export function restatesStatus(status: string, text: string): boolean {
+  return status === NOT_FOUND.result.status && text === NOT_FOUND.result.message;
 }

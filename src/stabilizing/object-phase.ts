@@ -1,14 +1,14 @@
-import type { TrackedObject } from "../inventory/tracked-object.ts";
+import type { Member } from "../inventory/snapshot.ts";
 import type { ObjectStatus } from "../inventory/status-watcher/object-status.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 
-/** What one object means for a rollout. */
+/** What one object means for a rollout, worst first. */
 export const PHASES = [
   /** Its actuation failed. */
   "applyFailed",
   /** Its apply was skipped. */
   "skipped",
-  /** Applied and Failed, Terminating or gone; or pruned and back. */
+  /** It was applied and is Failed, Terminating or gone, or it was pruned and has come back. */
   "failed",
   /** It would be failed or skipped, but was read before the apply. */
   "failedUnconfirmed",
@@ -24,10 +24,10 @@ export const PHASES = [
   /** Not read yet, and its watch is failing. */
   "watchFailing",
   "ready",
-  /** Ready, but only because it gave nothing to judge by. */
+  /** Ready, but only because its status says nothing about its health. */
   "assumed",
   "pruned",
-  /** Abandoned, or not among the objects that are judged. */
+  /** Abandoned by the applier, or left out by `--only` or `--ignore`. */
   "uncounted",
 ] as const;
 
@@ -35,33 +35,32 @@ export type ObjectPhase = (typeof PHASES)[number];
 
 const OBSTACLES = ["applyFailed", "skipped", "failed", "missing", "progressing", "unknown", "pending"] as const;
 
-/** Whether an object with this standing is known to be in the rollout's way. */
+/** Whether an object in this phase is known to be in the rollout's way. */
 export function isObstacle(phase: ObjectPhase): phase is (typeof OBSTACLES)[number] {
   return (OBSTACLES as readonly ObjectPhase[]).includes(phase);
 }
 
 export type Counts = Readonly<Record<ObjectPhase, number>>;
 
-/** What is known of the rollout, against which each object is measured. */
+/** What shows whether an object has been applied in this rollout. */
 export interface ApplyEvidence {
-  /** Empty if tokens are not to be looked at. */
+  /** Empty if tokens are to be ignored. */
   readonly commit: string;
   /** Whether an object with the commit's token has been applied in this rollout. */
   readonly tokensProve: boolean;
-  /** Whether the group's actuations are known to be this rollout's, may be the last one's, or surely are. */
+  /**
+   * ours: the group's actuations were written by this rollout.
+   * unproven: they may be from the previous one.
+   * stale: they are known to be from the previous one.
+   */
   readonly actuations: "ours" | "unproven" | "stale";
   /** Whether the rollout has been fully applied before, so that a Pending actuation is only a re-sync. */
   readonly appliedOnce: boolean;
-  /** An object read after this tick was read no earlier than the apply. */
+  /** An object whose read started after this point is fresh: it reflects the apply. */
   readonly freshAfter: Seq;
 }
 
-export type MemberFacts = Pick<
-  TrackedObject,
-  "item" | "branch" | "managed" | "objectStatus" | "watchState" | "readSeq"
->;
-
-export function phaseOf(member: MemberFacts, evidence: ApplyEvidence): ObjectPhase {
+export function phaseOf(member: Member, evidence: ApplyEvidence): ObjectPhase {
   const { item, objectStatus } = member;
   const stated = item.actuation || (member.managed ? "Pending" : "Succeeded");
   const actuation = evidence.actuations === "stale" ? "Pending" : stated;
@@ -69,22 +68,23 @@ export function phaseOf(member: MemberFacts, evidence: ApplyEvidence): ObjectPha
   if (actuation === "Skipped" && item.strategy === "Delete") return "uncounted";
   if (!objectStatus) return member.watchState === "broken" ? "watchFailing" : "loading";
 
-  const judge = item.strategy === "Delete" ? ofPruned : ofApplied;
-  const phase = judge(objectStatus, actuation, member.branch === undefined ? evidence : { ...evidence, commit: "" });
-  const condemns = phase === "failed" || phase === "skipped";
-  return condemns && member.readSeq <= evidence.freshAfter ? "failedUnconfirmed" : phase;
+  const phaseBy = item.strategy === "Delete" ? ofPruned : ofApplied;
+  // A subgroup's objects carry the tokens of another sync.
+  const phase = phaseBy(objectStatus, actuation, member.branch === undefined ? evidence : { ...evidence, commit: "" });
+  const terminal = phase === "failed" || phase === "skipped";
+  return terminal && member.readSeq <= evidence.freshAfter ? "failedUnconfirmed" : phase;
 }
 
-function ofApplied(seen: ObjectStatus, actuation: string, evidence: ApplyEvidence): ObjectPhase {
-  const { status, basis } = seen.result;
+function ofApplied(observed: ObjectStatus, actuation: string, evidence: ApplyEvidence): ObjectPhase {
+  const { status, basis } = observed.result;
   const ours = evidence.actuations === "ours";
-  const leftAlone = actuation === "Skipped" && seen.ignoresMutation;
-  // An object that cannot be seen may be one that ignores mutation.
+  const leftAlone = actuation === "Skipped" && observed.ignoresMutation;
+  // An object that cannot be read may be one that ignores mutation.
   if (actuation === "Skipped" && !leftAlone && ours)
-    return seen.uid === "" && status === "Unknown" ? "unknown" : "skipped";
+    return observed.uid === "" && status === "Unknown" ? "unknown" : "skipped";
 
-  const token = evidence.commit ? seen.token : "";
-  if (token && token !== evidence.commit && !seen.ignoresMutation) return "pending";
+  const token = evidence.commit ? observed.token : "";
+  if (token && token !== evidence.commit && !observed.ignoresMutation) return "pending";
   const acted = actuation === "Succeeded" || leftAlone;
   const applied =
     (token !== "" && token === evidence.commit && evidence.tokensProve) ||
@@ -92,7 +92,7 @@ function ofApplied(seen: ObjectStatus, actuation: string, evidence: ApplyEvidenc
     (evidence.appliedOnce && status !== "NotFound");
   if (!applied) {
     if (evidence.appliedOnce) return "missing";
-    // InProgress ends nobody's pipeline, so it may rest on an actuation that is not proven to be this rollout's.
+    // InProgress is not a terminal reason, so an actuation that may be from the previous rollout is enough for it.
     return acted && status === "InProgress" ? "progressing" : "pending";
   }
   if (status === "Current") return basis === "assumed" ? "assumed" : "ready";
@@ -100,13 +100,13 @@ function ofApplied(seen: ObjectStatus, actuation: string, evidence: ApplyEvidenc
   return status === "Unknown" ? "unknown" : "failed";
 }
 
-function ofPruned(seen: ObjectStatus, actuation: string, evidence: ApplyEvidence): ObjectPhase {
-  const { status, basis } = seen.result;
+function ofPruned(observed: ObjectStatus, actuation: string, evidence: ApplyEvidence): ObjectPhase {
+  const { status, basis } = observed.result;
   if (basis === "ignored") return "uncounted";
   if (status === "Terminating" && evidence.actuations !== "stale") return "progressing";
   const deleted = actuation === "Succeeded" && (evidence.actuations === "ours" || evidence.appliedOnce);
   if (!deleted && !evidence.appliedOnce) return "pending";
   if (status === "NotFound") return "pruned";
-  if (status === "Unknown" && seen.uid === "") return "unknown";
+  if (status === "Unknown" && observed.uid === "") return "unknown";
   return deleted ? "failed" : "uncounted";
 }

@@ -3,29 +3,31 @@ import { timestamp, type JsonObject } from "../util/json.ts";
 import { isAbout, STABILIZING, STATUS_OF } from "./condition.ts";
 import { isSyncing } from "../configsync/sync.ts";
 import type { Sync } from "./sync.ts";
-import type { Decision } from "./tracker.ts";
-
-type Verdict = Pick<Decision, "reason" | "commit" | "generation">;
+import type { SyncStatus } from "./status.ts";
 
 /**
- * Whether the stored condition must be written whatever its message says. While the sync is syncing, stock would lose
- * its own status write to ours, so then only a change of status, reason or commit counts.
+ * Whether the stored condition must be written whatever its message says. While the sync is Syncing, a write of ours
+ * can make Config Sync's own write conflict, so then only a change of status, reason or commit counts.
  */
-export function differs(sync: Sync, decision: Verdict, schema: StatusSchema): boolean {
+export function differs(sync: Sync, { reason, rollout }: SyncStatus, schema: StatusSchema): boolean {
   const stored = sync.stabilizing;
-  if (stored?.reason !== decision.reason || stored.status !== STATUS_OF[decision.reason]) return true;
-  if (stored.commit !== decision.commit) return true;
+  if (stored?.reason !== reason || stored.status !== STATUS_OF[reason]) return true;
+  if (stored.commit !== rollout.commit) return true;
   if (isSyncing(sync)) return false;
-  // Stock drops the field with each write of its own, so putting it back would never end.
+  // Stock Config Sync drops this field with each of its writes, so restoring it would be an endless fight.
   const lacksGeneration = schema.recordsGeneration && stored.observedGeneration === undefined && !sync.stockWritten;
   const duplicated = sync.conditions.filter(({ type }) => type === STABILIZING).length > 1;
   const untimed = stored.lastUpdateTime === undefined || stored.lastTransitionTime === undefined;
-  return !isAbout(stored, decision) || lacksGeneration || duplicated || untimed;
+  return !isAbout(stored, rollout) || lacksGeneration || duplicated || untimed;
 }
 
-/** The stored form of a decision. `before` is the condition that it replaces. */
-export function entryOf(decision: Verdict, message: string, before: Sync["stabilizing"], now: number): JsonObject {
-  const { reason, commit } = decision;
+/** A status as an entry of `status.conditions`. `before` is the condition that it replaces. */
+export function entryOf(
+  { reason, rollout: { commit } }: SyncStatus,
+  message: string,
+  before: Sync["stabilizing"],
+  now: number,
+): JsonObject {
   const status = STATUS_OF[reason];
   const unmoved = before?.status === status && before.commit === commit ? before.lastTransitionTime : undefined;
   return {
@@ -39,16 +41,16 @@ export function entryOf(decision: Verdict, message: string, before: Sync["stabil
   };
 }
 
-/** The status to apply: our entry in its place, and the others' as they were read. */
+/** The status to apply: our entry at its old position, and the other writers' entries exactly as they were read. */
 export function statusPatch(
   sync: Sync,
-  decision: Verdict,
+  status: SyncStatus,
   message: string,
   schema: StatusSchema,
   now: number,
 ): JsonObject {
-  const entry = entryOf(decision, message, sync.stabilizing, now);
-  if (schema.recordsGeneration) entry.observedGeneration = decision.generation;
+  const entry = entryOf(status, message, sync.stabilizing, now);
+  if (schema.recordsGeneration) entry.observedGeneration = status.rollout.generation;
   const all = sync.conditions.filter(({ type }) => type !== STABILIZING);
   const place = sync.conditions.findIndex(({ type }) => type === STABILIZING);
   all.splice(place < 0 ? all.length : place, 0, entry);

@@ -1,137 +1,146 @@
-import type { Group } from "../configsync/group.ts";
-import type { Inventory } from "../inventory/inventory.ts";
-import type { Seq } from "../kube/cache/sequence.ts";
-import { asObject, asString, asTime } from "../util/json.ts";
+// What `evaluate` remembers about a sync from one call to the next, and the part of it that needs no counts.
+import { commitOf, lastSyncedCommitOf } from "../configsync/sync.ts";
+import type { ReadRequest } from "../inventory/snapshot.ts";
+import type { ApplyProgress } from "./apply-progress.ts";
 import { isAbout, type Stabilizing } from "./condition.ts";
-import { progressOf, progressOfGroup, type ApplyProgress } from "./apply-progress.ts";
-import { conditionOf, currentSyncingCondition, isObserved, isSyncing } from "../configsync/sync.ts";
-import type { Sync } from "./sync.ts";
+import { NO_RESTORED_CLOCKS, restoreObjectClocks, type RestoredClocks } from "./deadline-clock.ts";
+import { evidenceOf, groupStateOf } from "./evidence.ts";
+import { phaseUnder, type SummaryCriteria } from "./rollout-summary.ts";
+import { observeGroup, observeSync, startRollout, type Rollout } from "./rollout.ts";
+import type { GroupState } from "./rule.ts";
+import type { SyncInput } from "./snapshot.ts";
+import { timingOf, type Timing } from "./timing.ts";
 
-/** One commit under one generation of a sync, and what has been learnt about its apply. */
-export class Rollout {
-  readonly commit: string;
-  readonly generation: number;
-  /** The commit was applied before, under another spec. Its tokens, and what the sync said then, prove nothing. */
-  readonly sameCommit: boolean;
-  /** The reconciler has applied all of it once, so a later apply is only a re-sync. */
-  appliedOnce = false;
-  readonly #specChangedAt: number | undefined;
-  /** Whether we saw the spec change, and so would also see the apply that follows. */
-  readonly #witnessed: boolean;
-  #sawPending = false;
-  #signature = "";
-  #stepSeq: Seq = 0;
-  /** The group's actuations as they were first read after the present apply began. */
-  #baseline: { readonly since: Seq; readonly actuations: string } | undefined;
-  #reset = false;
+/** Plain data. Each function here and in `evaluate` returns a new state, and leaves the old one as it was. */
+export interface RolloutState {
+  /** Undefined until the first evaluation. */
+  readonly rollout: Rollout | undefined;
+  /** When this rollout was first evaluated. */
+  readonly startedAt: number;
+  /** Whether it had already Succeeded then, as after a restart. */
+  readonly succeededBefore: boolean;
+  /** Since when it has been Pending or InProgress. */
+  readonly waitingSince: number | undefined;
+  /** Since when all of its objects have been Current. */
+  readonly healthySince: number | undefined;
 
-  constructor(
-    commit: string,
-    sync: Sync | undefined,
-    previous: Rollout | undefined,
-    published: Stabilizing | undefined,
-  ) {
-    this.commit = commit;
-    this.generation = sync?.generation ?? 0;
-    this.#specChangedAt = sync?.specChangedAt;
-    this.#witnessed = previous?.commit === commit;
-    this.sameCommit = this.#witnessed || (sync !== undefined && repeatsCommit(this, sync, published));
-  }
+  // The rest outlives a rollout.
+  /** Since when the status has been held back for reads. */
+  readonly undecidedSince: number | undefined;
+  /** Whether some status has been given that took the objects into account. */
+  readonly everDecided: boolean;
+  /** The condition that was stored when we started. It is dropped once `restoredClocks` has been made from it. */
+  readonly storedAtStart: Stabilizing | undefined;
+  readonly restoredClocks: RestoredClocks;
+}
 
-  /** When we learnt of the latest step of the apply. A group or an object read before then may predate it. */
-  get stepSeq(): Seq {
-    return this.#stepSeq;
-  }
+/** The state, brought up to date with the sync and its group, and what follows from them. */
+export interface Advanced {
+  readonly state: RolloutState & { readonly rollout: Rollout };
+  /** The previous condition, if it is about this rollout. */
+  readonly prior: Stabilizing | undefined;
+  readonly progress: ApplyProgress;
+  readonly group: GroupState;
+  /** Whether the group was read after the latest step of the apply. */
+  readonly groupFresh: boolean;
+  readonly timing: Timing;
+  readonly annotationErrors: readonly string[];
+  readonly criteria: SummaryCriteria;
+  readonly reads: readonly ReadRequest[];
+}
 
-  /** Whether the group's actuations are known to have been reset by the apply that is under way. */
-  get reset(): boolean {
-    return this.#reset;
-  }
+export function initialState(stored: Stabilizing | undefined): RolloutState {
+  return {
+    rollout: undefined,
+    startedAt: 0,
+    succeededBefore: false,
+    waitingSince: undefined,
+    healthySince: undefined,
+    undecidedSince: undefined,
+    everDecided: false,
+    storedAtStart: stored,
+    restoredClocks: NO_RESTORED_CLOCKS,
+  };
+}
 
-  /** Takes in the sync as it was learnt at the given tick. */
-  observe(sync: Sync | undefined, observedSeq: Seq, inventory: Inventory, partial: boolean): ApplyProgress {
-    if (!sync) return progressOfGroup(inventory.awaitingActuation);
-    const signature = signatureOf(sync);
-    if (signature !== this.#signature) {
-      this.#signature = signature;
-      this.#stepSeq = observedSeq;
-      this.#baseline = undefined;
-      this.#reset = false;
+/** How the objects must be counted for the next `evaluate`. The caller keeps the counts, so that they are incremental. */
+export function summaryCriteria(input: SyncInput, state: RolloutState, now: number): SummaryCriteria {
+  return advance(input, state, now).criteria;
+}
+
+/** Records a version of the group. The reconciler may reset the actuations and set them again between evaluations. */
+export function withGroupChange(input: Pick<SyncInput, "sync" | "inventory">, state: RolloutState): RolloutState {
+  const { sync, inventory } = input;
+  if (!sync || !isPresentRollout(state.rollout, input)) return state;
+  return { ...state, rollout: observeGroup(state.rollout, sync, inventory) };
+}
+
+export function advance(input: SyncInput, before: RolloutState, now: number): Advanced {
+  const { sync, inventory, previous, select } = input;
+  const started = withPresentRollout(input, before, now);
+  const observed = observeSync(started.rollout, sync, input.syncObservedSeq, inventory, select !== undefined);
+  const { progress, reads } = observed;
+  const prior = previous && isAbout(previous, observed.rollout) ? previous : undefined;
+  const rollout = { ...observed.rollout, appliedOnce: wasAppliedOnce(input, observed.rollout, progress, prior) };
+
+  const { timing, annotationErrors } = timingOf(sync?.timing ?? {}, input.timing);
+  const group = groupStateOf(inventory.group, rollout.commit);
+  const groupFresh = !inventory.loading && inventory.readSeq > rollout.stepSeq;
+  const evidence = evidenceOf(rollout, progress, group, inventory);
+
+  let { storedAtStart, restoredClocks } = started;
+  if (storedAtStart && !inventory.loading) {
+    const phaseCriteria = { ...evidence, select };
+    if (inventory.members.every((member) => member.objectStatus ?? phaseUnder(phaseCriteria, member) !== "loading")) {
+      restoredClocks = restoreObjectClocks(inventory.members, storedAtStart, isAbout(storedAtStart, rollout));
+      storedAtStart = undefined;
     }
-    if (isSyncing(sync) && isObserved(sync) && !this.#reset && !this.appliedOnce) inventory.ensureFresh(this.#stepSeq);
-    this.observeGroup(sync, inventory);
-    const { awaitingActuation } = inventory;
-    const reapplied = this.#reapplied(sync, inventory.group);
-    return progressOf(sync, {
-      commit: this.commit,
-      sameCommit: this.sameCommit,
-      reapplied,
-      awaitingActuation,
-      partial,
-    });
   }
 
-  /**
-   * A reconciler does one apply at a time, so once it has said that it is syncing this commit, any change to the group
-   * is this commit's. Only a read made after that can tell a change from an event that came late.
-   */
-  observeGroup(sync: Sync, inventory: Inventory): void {
-    this.#sawPending ||= inventory.awaitingActuation;
-    if (this.#reset || !isSyncing(sync) || !isObserved(sync) || inventory.readSeq <= this.#stepSeq) return;
-    if (this.#baseline?.since === inventory.changedSeq || signatureOf(sync) !== this.#signature) return;
-    const actuations = inventory.group?.items.map(({ actuation }) => actuation.slice(0, 2)).join("") ?? "";
-    const reconcilerObservedGeneration = inventory.group?.reconcilerObservedGeneration === true;
-    this.#reset =
-      reconcilerObservedGeneration &&
-      (inventory.awaitingActuation || (this.#baseline?.actuations ?? actuations) !== actuations);
-    // While the spec is ahead of the status, the members have changed and the actuations have not.
-    this.#baseline = { since: inventory.changedSeq, actuations };
-  }
-
-  /** Without `Syncing`, only the server's own record of who wrote when tells the new spec's apply from the old one's. */
-  #reapplied(sync: Sync, group: Group | undefined): boolean {
-    const groupWrittenAt = group ? group.appliedAt : 0;
-    const changedAt = this.#specChangedAt;
-    if (changedAt === undefined || groupWrittenAt === undefined) return true;
-    const reportedAt = asTime(asObject(sync.status.sync).lastUpdate) ?? 0;
-    if (Math.max(groupWrittenAt, reportedAt) > changedAt) return true;
-    // Those times are in whole seconds. A reconciler that had to be restarted did not apply within the same one.
-    const restarted = conditionOf(sync, "Reconciling") !== undefined;
-    return groupWrittenAt === changedAt && (this.#sawPending || !(this.#witnessed || restarted));
-  }
+  const criteria: SummaryCriteria = {
+    ...evidence,
+    select,
+    generation: rollout.generation,
+    startedAt: started.startedAt,
+    succeededBefore: started.succeededBefore,
+    specApplied: evidence.appliedOnce || (progress.applySucceeded && groupFresh && group === "ready"),
+    grace: timing.grace,
+    restoredClocks,
+  };
+  const state = { ...started, rollout, storedAtStart, restoredClocks };
+  return { state, prior, progress, group, groupFresh, timing, annotationErrors, criteria, reads };
 }
 
-function repeatsCommit(rollout: Rollout, sync: Sync, published: Stabilizing | undefined): boolean {
-  if (published?.commit === rollout.commit)
-    return !isAbout(published, rollout) || published.trailer.sameCommit === true;
-  if (sync.generation <= 1) return false;
-  // Until the new spec is observed, it is the old reconciler that names commits.
-  if (!isObserved(sync)) return true;
-  if (currentSyncingCondition(sync)?.status === "False") return false;
-  // With no history to go by: a commit that was synced before, or was tried before the spec changed.
-  const tried = [sync.status.source, sync.status.rendering, sync.status.sync]
-    .map(asObject)
-    .some(
-      ({ commit, lastUpdate }) =>
-        asString(commit) === rollout.commit && (asTime(lastUpdate) ?? Infinity) < (sync.specChangedAt ?? 0),
-    );
-  return tried || sync.status.lastSyncedCommit === rollout.commit;
+function presentCommit({ sync, inventory }: Pick<SyncInput, "sync" | "inventory">): string {
+  const annotation = inventory.group?.sourceCommit ?? "";
+  return sync ? commitOf(sync, annotation) : annotation;
 }
 
-/** Changes whenever an apply begins or ends, even if the one in between went unseen. */
-function signatureOf(sync: Sync): string {
-  if (isSyncing(sync)) return `syncing ${isObserved(sync)}`;
-  const { commit, lastUpdate } = asObject(sync.status.sync);
-  const syncing = conditionOf(sync, "Syncing");
-  const reconciling = conditionOf(sync, "Reconciling")?.status;
-  const { lastSyncedCommit } = sync.status;
-  return JSON.stringify([
-    commit,
-    lastUpdate,
-    lastSyncedCommit,
-    syncing?.status,
-    syncing?.updatedAt,
-    reconciling,
-    isObserved(sync),
-  ]);
+function isPresentRollout(
+  rollout: Rollout | undefined,
+  input: Pick<SyncInput, "sync" | "inventory">,
+): rollout is Rollout {
+  return rollout?.commit === presentCommit(input) && rollout.generation === (input.sync?.generation ?? 0);
+}
+
+/** Starts a new rollout, with new clocks, if the commit or the generation has changed. */
+function withPresentRollout(input: SyncInput, state: RolloutState, now: number): Advanced["state"] {
+  const { sync, previous } = input;
+  if (isPresentRollout(state.rollout, input)) return { ...state, rollout: state.rollout };
+  const rollout = startRollout(presentCommit(input), sync, sync && state.rollout, previous ?? sync?.stabilizing);
+  const succeededBefore = previous?.reason === "Succeeded" && isAbout(previous, rollout);
+  return { ...state, rollout, startedAt: now, succeededBefore, waitingSince: undefined, healthySince: undefined };
+}
+
+/** After a restart, the stored condition can show that the rollout was applied, even in the middle of a re-sync. */
+function wasAppliedOnce(
+  { sync }: SyncInput,
+  { appliedOnce, commit, sameCommit }: Rollout,
+  progress: ApplyProgress,
+  prior: Stabilizing | undefined,
+): boolean {
+  if (appliedOnce || !sync) return appliedOnce;
+  const synced = lastSyncedCommitOf(sync) === commit;
+  if (prior?.reason === "Succeeded") return synced || !progress.syncing;
+  return (prior?.reason === "Failed" || prior?.reason === "Unobservable") && synced && !sameCommit;
 }

@@ -1,24 +1,57 @@
-import type { TrackedObject } from "../inventory/tracked-object.ts";
-import type { CacheEntry } from "../inventory/status-watcher/cache-entry.ts";
-import { isObstacle, PHASES, phaseOf, type Counts, type ObjectPhase, type ApplyEvidence } from "./object-phase.ts";
+import type { Member } from "../inventory/snapshot.ts";
+import { unhealthySince, type RestoredClocks } from "./deadline-clock.ts";
+import { isObstacle, phaseOf, PHASES, type ApplyEvidence, type Counts, type ObjectPhase } from "./object-phase.ts";
 
-/** Chooses the objects that are judged. `fresh` is whether the member was read no earlier than the apply. */
-export type Selector = (member: TrackedObject, fresh: boolean) => boolean;
+/**
+ * Says whether an object counts. `fresh` is whether it was read after the apply. The answer is undefined if it depends
+ * on labels that are not known, and the object then counts.
+ */
+export type Selector = (member: Member, fresh: boolean) => boolean | undefined;
 
+/** Everything besides the objects themselves that the counts depend on. */
 export interface SummaryCriteria extends ApplyEvidence {
-  /** Whether an object that is ready now is surely so under this rollout's spec. */
+  readonly select: Selector | undefined;
+  /** With `commit`, it identifies the rollout. */
+  readonly generation: number;
+  /** When the rollout was first evaluated. */
+  readonly startedAt: number;
+  /** Whether the rollout had Succeeded before we started, in which case every object has been Current in it. */
+  readonly succeededBefore: boolean;
+  /** Whether an object that is Current now is known to be so under this rollout's spec. */
   readonly specApplied: boolean;
   readonly grace: number;
-  /** When the rollout was first seen. */
-  readonly startedAt: number;
+  readonly restoredClocks: RestoredClocks;
 }
 
-// A member's place is its standing's index, with these bits above it.
-const STANDING_BITS = 0b1111;
-/** Read before the apply, or its watch is not live: it cannot vouch for the rollout. */
-const UNSURE = 0b1_0000;
-/** Unsure, and that can be mended soon. */
-const AWAITED = 0b10_0000;
+/** What a decision may read of a `RolloutSummary`. */
+export interface SummaryView {
+  readonly members: readonly Member[];
+  readonly counts: Counts;
+  /** The objects that are known to be in the rollout's way. */
+  readonly obstacles: ReadonlySet<Member>;
+  /** The objects in the phase `failedUnconfirmed`. */
+  readonly unconfirmed: ReadonlySet<Member>;
+  /** The objects that have been in progress since before this rollout, under the spec that they still have. */
+  readonly inProgressBeforeRollout: ReadonlySet<Member>;
+  /** The objects whose labels must be read again before the selector can say whether they count. */
+  readonly awaitingLabels: ReadonlySet<Member>;
+  /** How many objects are not fresh: they were read before the apply, or their watch is not live. */
+  readonly notFresh: number;
+  /** How many of those can become fresh soon, since their watch is not broken. */
+  readonly awaitingRead: number;
+  /** The last time that an object was unhealthy or had just recovered. */
+  readonly lastUnhealthyAt: number;
+  /** When the first grace period that is running ends, or Infinity. */
+  readonly graceEndsAt: number;
+  phaseOf(member: Member): ObjectPhase;
+  /** Whether an object was read after the latest step of the apply. */
+  isFresh(member: Member): boolean;
+}
+
+// To save memory, a member's state is one number: the index of its phase, with two flags above it.
+const PHASE_BITS = 0b1111;
+const NOT_FRESH = 0b1_0000;
+const AWAITING_READ = 0b10_0000;
 
 const UNHEALTHY: ReadonlySet<ObjectPhase> = new Set([
   "failed",
@@ -28,136 +61,144 @@ const UNHEALTHY: ReadonlySet<ObjectPhase> = new Set([
   "unknown",
 ]);
 
-/** How many objects of a rollout stand where. A change to one object costs the same whatever their number. */
-export class RolloutSummary {
-  readonly #select: Selector | undefined;
-  readonly #places = new Map<TrackedObject, number>();
+/** An object's phase, before any grace period is applied. */
+export function phaseUnder(criteria: ApplyEvidence & Pick<SummaryCriteria, "select">, member: Member): ObjectPhase {
+  const selected = criteria.select?.(member, member.readSeq > criteria.freshAfter);
+  return selected === false ? "uncounted" : phaseOf(member, criteria);
+}
+
+/** Counts a rollout's objects by phase. A change to one object costs the same however many there are. */
+export class RolloutSummary implements SummaryView {
+  readonly obstacles = new Set<Member>();
+  readonly unconfirmed = new Set<Member>();
+  readonly inProgressBeforeRollout = new Set<Member>();
+  readonly awaitingLabels = new Set<Member>();
+  notFresh = 0;
+  awaitingRead = 0;
+  lastUnhealthyAt = 0;
+
+  readonly #states = new Map<Member, number>();
   readonly #counts = Object.fromEntries(PHASES.map((phase) => [phase, 0])) as Record<ObjectPhase, number>;
-  /** Objects that have been Current in this rollout, and so have a grace. */
-  readonly #wasCurrent = new WeakSet<CacheEntry>();
+  #members: readonly Member[] = [];
+  #criteria: SummaryCriteria | undefined;
+  /** The objects that have been Current in this rollout, by cache entry. Only they get a grace period. */
+  #wasCurrent = new WeakSet<object>();
   /** Since when each of those has been InProgress. */
-  readonly #graceStartedAt = new WeakMap<CacheEntry, number>();
-  /** When each grace that is running ends. */
-  readonly #graced = new Map<TrackedObject, number>();
-  #members: readonly TrackedObject[] = [];
-  #settings: SummaryCriteria | undefined;
-  #provenBefore: boolean;
-
-  readonly obstacles = new Set<TrackedObject>();
-  readonly suspects = new Set<TrackedObject>();
-  /** Objects in progress since before this rollout, under the spec that they still have. */
-  readonly inProgressBeforeRollout = new Set<TrackedObject>();
-  unsure = 0;
-  awaited = 0;
-  /** When an object last began or ceased to be unhealthy. */
-  troubledAt = 0;
-
-  /** With `provenBefore`, the rollout had Succeeded before we began to watch, so every object has been Current in it. */
-  constructor(select: Selector | undefined, provenBefore: boolean) {
-    this.#select = select;
-    this.#provenBefore = provenBefore;
-  }
+  #graceStartedAt = new WeakMap<object, number>();
+  /** When each grace period that is running ends. */
+  readonly #graceEnds = new Map<Member, number>();
+  /** Set, for a rollout that had Succeeded before we started, until every object has been read once. */
+  #assumeWasCurrent = false;
 
   get counts(): Counts {
     return this.#counts;
   }
 
-  get members(): readonly TrackedObject[] {
+  get members(): readonly Member[] {
     return this.#members;
   }
 
-  /** When the first running grace ends. */
-  get graceEnds(): number {
+  get graceEndsAt(): number {
     let first = Infinity;
-    for (const end of this.#graced.values()) first = Math.min(first, end);
+    for (const end of this.#graceEnds.values()) first = Math.min(first, end);
     return first;
   }
 
-  phaseOf(member: TrackedObject): ObjectPhase {
-    return PHASES[(this.#places.get(member) ?? -1) & STANDING_BITS] ?? "loading";
+  phaseOf(member: Member): ObjectPhase {
+    return PHASES[(this.#states.get(member) ?? -1) & PHASE_BITS] ?? "loading";
   }
 
-  /** Counts everything again if the members or the settings have changed, and ends the graces that are over. */
-  align(members: readonly TrackedObject[], settings: SummaryCriteria, now: number): void {
-    const before = this.#settings;
-    const renewed = members !== this.#members;
-    if (renewed) {
-      for (const member of this.#members) this.#withdraw(member);
-      this.#places.clear();
+  isFresh(member: Member): boolean {
+    return member.readSeq > (this.#criteria?.freshAfter ?? Infinity);
+  }
+
+  /** Counts everything again if the members or the criteria have changed, and ends the grace periods that are over. */
+  align(members: readonly Member[], criteria: SummaryCriteria, now: number): void {
+    const before = this.#criteria;
+    const newRollout = before?.commit !== criteria.commit || before.generation !== criteria.generation;
+    const cleared = newRollout || members !== this.#members;
+    if (cleared) {
+      for (const member of this.#members) this.#remove(member);
+      this.#states.clear();
+    }
+    if (newRollout) {
+      this.#wasCurrent = new WeakSet();
+      this.#graceStartedAt = new WeakMap();
+      this.#assumeWasCurrent = criteria.succeededBefore;
+      this.lastUnhealthyAt = 0;
     }
     this.#members = members;
-    this.#settings = settings;
-    const moved =
-      !before || Object.entries(settings).some(([key, value]) => before[key as keyof SummaryCriteria] !== value);
-    if (renewed || moved) for (const member of members) this.#place(member, settings, now);
-    for (const [member, end] of this.#graced) if (end <= now) this.#place(member, settings, now);
-    if (this.#counts.loading + this.#counts.watchFailing === 0 && members.length > 0) this.#provenBefore = false;
+    this.#criteria = criteria;
+    if (cleared || !sameCriteria(before, criteria)) for (const member of members) this.#count(member, criteria, now);
+    for (const [member, end] of this.#graceEnds) if (end <= now) this.#count(member, criteria, now);
+    if (this.#counts.loading + this.#counts.watchFailing === 0 && members.length > 0) this.#assumeWasCurrent = false;
   }
 
-  /** Takes in a change to one member, and says whether it could matter to the condition. */
-  update(member: TrackedObject, now: number): boolean {
-    const before = this.#places.get(member);
-    if (before === undefined || !this.#settings) return true;
-    const graced = this.#graced.has(member);
-    this.#place(member, this.#settings, now);
-    // A read that came back too old must be made again.
-    const awaited = (before & AWAITED) !== 0;
+  /** Counts one member again after a change, and says whether that could change the sync's status. */
+  update(member: Member, now: number): boolean {
+    const before = this.#states.get(member);
+    if (before === undefined || !this.#criteria) return true;
+    const wasInGrace = this.#graceEnds.has(member);
+    this.#count(member, this.#criteria, now);
+    // If the read that it awaited started too early, another must be asked for, although nothing has changed.
+    const awaitedRead = (before & AWAITING_READ) !== 0;
     return (
-      awaited ||
+      awaitedRead ||
       this.obstacles.has(member) ||
-      this.#places.get(member) !== before ||
-      graced !== this.#graced.has(member)
+      this.#states.get(member) !== before ||
+      wasInGrace !== this.#graceEnds.has(member)
     );
   }
 
-  #place(member: TrackedObject, settings: SummaryCriteria, now: number): void {
-    const before = this.#places.has(member) ? this.phaseOf(member) : undefined;
-    this.#withdraw(member);
-    const fresh = member.readSeq > settings.freshAfter;
-    let phase = this.#select?.(member, fresh) === false ? "uncounted" : phaseOf(member, settings);
-    if (settings.grace > 0) phase = this.#withGrace(member, phase, fresh, settings, now);
+  #count(member: Member, criteria: SummaryCriteria, now: number): void {
+    const wasUnhealthy = UNHEALTHY.has(this.phaseOf(member));
+    this.#remove(member);
+    const fresh = this.isFresh(member);
+    let phase = phaseUnder(criteria, member);
+    if (criteria.grace > 0) phase = this.#withGrace(member, phase, fresh, criteria, now);
 
     const { watchState } = member;
-    const unsure = phase !== "uncounted" && watchState !== "blind" && (!fresh || watchState !== "live");
-    const place = PHASES.indexOf(phase) | (unsure ? UNSURE : 0) | (unsure && watchState !== "broken" ? AWAITED : 0);
-    this.#places.set(member, place);
-    this.#count(place, 1);
+    // A blind watch makes its objects Unknown, and no read would change that.
+    const notFresh = phase !== "uncounted" && watchState !== "blind" && (!fresh || watchState !== "live");
+    const flags = notFresh ? NOT_FRESH | (watchState === "broken" ? 0 : AWAITING_READ) : 0;
+    const state = PHASES.indexOf(phase) | flags;
+    this.#states.set(member, state);
+    this.#addToTotals(state, 1);
     if (isObstacle(phase)) this.obstacles.add(member);
-    if (phase === "failedUnconfirmed") this.suspects.add(member);
-    if (phase === "progressing" && (member.objectStatus?.unhealthy?.since ?? Infinity) < settings.startedAt) {
+    if (phase === "failedUnconfirmed") this.unconfirmed.add(member);
+    if (phase === "progressing" && unhealthySince(member, criteria.restoredClocks) < criteria.startedAt) {
       this.inProgressBeforeRollout.add(member);
     }
-    if (UNHEALTHY.has(phase) || (before && UNHEALTHY.has(before))) this.troubledAt = now;
+    if (criteria.select && !fresh && member.objectStatus && criteria.select(member, false) === undefined) {
+      this.awaitingLabels.add(member);
+    }
+    if (wasUnhealthy || UNHEALTHY.has(phase)) this.lastUnhealthyAt = now;
   }
 
-  /** Takes a member out of the counts and the sets. Its entry in `places` is left to be overwritten. */
-  #withdraw(member: TrackedObject): void {
-    const place = this.#places.get(member);
-    if (place === undefined) return;
-    this.#count(place, -1);
+  /** Takes a member out of the totals and the sets. Its entry in `#states` is left for the caller to replace. */
+  #remove(member: Member): void {
+    const state = this.#states.get(member);
+    if (state === undefined) return;
+    this.#addToTotals(state, -1);
     this.obstacles.delete(member);
-    this.suspects.delete(member);
+    this.unconfirmed.delete(member);
     this.inProgressBeforeRollout.delete(member);
-    this.#graced.delete(member);
+    this.awaitingLabels.delete(member);
+    this.#graceEnds.delete(member);
   }
 
-  #count(place: number, change: number): void {
-    this.#counts[PHASES[place & STANDING_BITS] ?? "loading"] += change;
-    if (place & UNSURE) this.unsure += change;
-    if (place & AWAITED) this.awaited += change;
+  #addToTotals(state: number, amount: number): void {
+    this.#counts[PHASES[state & PHASE_BITS] ?? "loading"] += amount;
+    if (state & NOT_FRESH) this.notFresh += amount;
+    if (state & AWAITING_READ) this.awaitingRead += amount;
   }
 
-  #withGrace(
-    member: TrackedObject,
-    phase: ObjectPhase,
-    fresh: boolean,
-    settings: SummaryCriteria,
-    now: number,
-  ): ObjectPhase {
+  /** An object that has been Current in this rollout still counts as ready for the first `grace` ms of InProgress. */
+  #withGrace(member: Member, phase: ObjectPhase, fresh: boolean, criteria: SummaryCriteria, now: number): ObjectPhase {
     const { cacheEntry } = member;
     const status = member.objectStatus?.result.status;
     if (!cacheEntry || !status) return phase;
-    if (this.#provenBefore || (status === "Current" && phase !== "pending" && fresh && settings.specApplied)) {
+    if (this.#assumeWasCurrent || (status === "Current" && phase !== "pending" && fresh && criteria.specApplied)) {
       this.#wasCurrent.add(cacheEntry);
     }
     if (status !== "InProgress") {
@@ -167,8 +208,12 @@ export class RolloutSummary {
     if (phase !== "progressing" || !this.#wasCurrent.has(cacheEntry)) return phase;
     const start = this.#graceStartedAt.get(cacheEntry) ?? now;
     this.#graceStartedAt.set(cacheEntry, start);
-    if (now >= start + settings.grace) return phase;
-    this.#graced.set(member, start + settings.grace);
+    if (now >= start + criteria.grace) return phase;
+    this.#graceEnds.set(member, start + criteria.grace);
     return "ready";
   }
+}
+
+function sameCriteria(a: SummaryCriteria, b: SummaryCriteria): boolean {
+  return (Object.keys(b) as (keyof SummaryCriteria)[]).every((key) => a[key] === b[key]);
 }

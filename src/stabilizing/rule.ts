@@ -6,7 +6,7 @@ export type GroupState =
   | "absent"
   /** Its source-commit annotation names another commit. */
   | "behind"
-  /** Its spec is ahead of its status: the lock-step is open. */
+  /** The reconciler has changed its spec, and has not written the matching status yet. */
   | "awaitingReconciler"
   | "disabled"
   | "ready";
@@ -19,7 +19,7 @@ export interface RuleInput {
   /** Whether the group was read no earlier than the latest step of the apply. */
   readonly groupFresh: boolean;
   readonly counts: Counts;
-  /** Whether everything that vouches for the rollout was read after the apply, and is being watched. */
+  /** Whether every object was read after the apply, and every watch is live. */
   readonly allFresh: boolean;
   /** Whether the rollout has been fully applied before, so that an apply under way is a re-sync. */
   readonly appliedOnce: boolean;
@@ -27,7 +27,7 @@ export interface RuleInput {
   readonly failuresUnrelated?: boolean;
   /** Whether a retry under an unchanged commit has reset the actuation of an object that is still failing. */
   readonly retriesFailure?: boolean;
-  /** The reason that stands, if it is about this rollout. */
+  /** The previous condition's reason, if it is about this rollout. */
   readonly prior?: string;
 }
 
@@ -35,7 +35,7 @@ export interface RuleResult {
   readonly reason: Reason;
   /** What the objects alone do not explain. */
   readonly note?: string;
-  /** The reason that stands is kept with its message, since nothing newer is known. */
+  /** The previous reason is kept, with its message, since nothing newer is known. */
   readonly held?: boolean;
 }
 
@@ -45,7 +45,7 @@ const GROUP_OBSTACLES: Readonly<Partial<Record<GroupState, string>>> = {
   awaitingReconciler: "the reconciler has not written the ResourceGroup's status yet",
 };
 
-/** The condition's table, but for what depends on the clock. */
+/** The table of reasons in docs/condition.md, without the soak and the deadline. */
 export function decide(input: RuleInput): RuleResult {
   const { progress, counts, prior } = input;
   if (progress.blocker) return { reason: "Blocked", note: progress.blocker };
@@ -72,7 +72,7 @@ export function decide(input: RuleInput): RuleResult {
   if (counts.unknown > 0) return { reason: "Unobservable" };
 
   if (counts.failed + counts.failedUnconfirmed > 0) return waiting(input, "confirming a failure");
-  // Staying asks for less than entering: neither a re-sync nor a short gap in a watch unsettles what was proven.
+  // Hysteresis: keep Succeeded during a re-sync or a short watch outage.
   if (prior === "Succeeded" && input.appliedOnce) return { reason: "Succeeded", held: unread };
   if (prior === "Unobservable" && (unread || !progress.applySucceeded)) return { reason: "Unobservable", held: true };
   if (!progress.applySucceeded) return waiting(input, "the reconciler is applying this commit again");
@@ -91,17 +91,17 @@ function obstacleTo({ progress, group, counts, appliedOnce }: RuleInput): string
   return undefined;
 }
 
-/** Pending, except that InProgress holds until something other than Pending does. */
+/** Pending, except that a rollout which is InProgress does not go back to Pending. */
 function waiting({ prior }: RuleInput, note: string): RuleResult {
   return { reason: prior === "InProgress" ? "InProgress" : "Pending", note };
 }
 
-/** A skipped object may not exist, and so cannot say what it depends on. The sync's error does, if it has one. */
+/** Whether skipped applies only wait for a dependency. A skipped object may not exist, so its annotations cannot tell. */
 function skipsAwaitDependency({ progress, counts, failuresUnrelated = false }: RuleInput): boolean {
   return (counts.failed === 0 || failuresUnrelated) && (progress.awaitsDependency === true || counts.progressing > 0);
 }
 
-/** Whether the apply that was blocked is being tried again, or has been with a result that we have yet to read. */
+/** Whether the apply that was blocked is being retried, or has been retried and we have yet to read the result. */
 function isRetrying({ progress, groupFresh, group, counts, watchFailure }: RuleInput): boolean {
   if (progress.notReadyReason) return false;
   if (progress.syncing) return true;

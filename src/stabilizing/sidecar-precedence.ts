@@ -1,35 +1,30 @@
 import { isAbout, type Stabilizing } from "./condition.ts";
-import type { Decision } from "./tracker.ts";
+import type { SyncStatus } from "./status.ts";
 
-/** How long a sidecar's condition must stay plainly wrong before the sidecar is taken to be gone. */
+/** How long a sidecar's condition must stay wrong before the sidecar is assumed to be gone. */
 const SIDECAR_TIMEOUT = 30_000;
 
 /**
- * How a standalone controller treats a condition that a sidecar wrote. The two may have different rights and rules, so
- * the sidecar's word stands, unless it is about another rollout or is a Succeeded that we can see is no longer true.
- * Then we write once: a live sidecar answers, and that disagreement is not raised again.
+ * How a standalone controller treats a condition that a sidecar wrote. The two may have different permissions and
+ * rules, so the sidecar's condition is kept, unless it is about another rollout or is a Succeeded that is no longer
+ * true. Then it is overwritten once. If the sidecar restores its value, it is alive, so that value is left alone.
  */
 export class SidecarPrecedence {
-  #dispute: { readonly about: string; readonly since: number } | undefined;
-  #raised = "";
+  #disagreement: { readonly about: string; readonly since: number } | undefined;
+  #alreadyOverwritten = "";
 
   /** When we may write over the sidecar's condition. */
-  endsAt(stored: Stabilizing, decision: Pick<Decision, "reason" | "commit" | "generation">, now: number): number {
-    const contradicted = stored.reason === "Succeeded" && !["Succeeded", "Unobservable"].includes(decision.reason);
-    const about = JSON.stringify([
-      stored.commit,
-      stored.generation,
-      stored.reason,
-      decision.commit,
-      decision.generation,
-    ]);
-    if ((isAbout(stored, decision) && !contradicted) || about === this.#raised) this.#dispute = undefined;
-    else if (about !== this.#dispute?.about) this.#dispute = { about, since: now };
-    return (this.#dispute?.since ?? Infinity) + SIDECAR_TIMEOUT;
+  endsAt(stored: Stabilizing, { reason, rollout }: SyncStatus, now: number): number {
+    const contradicted = stored.reason === "Succeeded" && !["Succeeded", "Unobservable"].includes(reason);
+    const about = JSON.stringify([stored.commit, stored.generation, stored.reason, rollout.commit, rollout.generation]);
+    if ((isAbout(stored, rollout) && !contradicted) || about === this.#alreadyOverwritten)
+      this.#disagreement = undefined;
+    else if (about !== this.#disagreement?.about) this.#disagreement = { about, since: now };
+    return (this.#disagreement?.since ?? Infinity) + SIDECAR_TIMEOUT;
   }
 
-  overruled(): void {
-    this.#raised = this.#dispute?.about ?? this.#raised;
-    this.#dispute = undefined;
+  overwritten(): void {
+    this.#alreadyOverwritten = this.#disagreement?.about ?? this.#alreadyOverwritten;
+    this.#disagreement = undefined;
   }
 }

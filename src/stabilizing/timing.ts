@@ -14,7 +14,7 @@ export const TIMING_ANNOTATIONS: Readonly<Record<keyof Timing, string>> = {
   grace: "config-sync-stabilizer/grace",
 };
 
-/** A sync's timing: its annotations over the flags. A bad annotation gives a complaint, and the flag's value. */
+/** A sync's timing: its annotations override the flags. A bad annotation gives an error, and the flag's value is used. */
 export function timingOf(
   annotations: Readonly<Partial<Record<keyof Timing, string>>>,
   flags: Timing,

@@ -1,8 +1,8 @@
 import { asTime, timestamp } from "../util/json.ts";
 
 /**
- * What must outlive a restart. The stock CRDs have no field for it, and stock's writes drop any that is added, so it
- * ends the message: `[generation 3, same commit, since 2026-01-02T03:04:05Z, spec 1a2b3c4d, sidecar]`.
+ * What must survive a restart. Config Sync's CRDs have no field for it, and its writes drop any that is added, so it
+ * goes at the end of the message: `[generation 3, same commit, since 2026-01-02T03:04:05Z, spec 1a2b3c4d, sidecar]`.
  */
 export interface Trailer {
   readonly generation?: number;
@@ -29,7 +29,7 @@ export function formatTrailer({ generation, sameCommit, since, spec, specSince, 
   return ` [${parts.filter(Boolean).join(", ")}]`;
 }
 
-/** Parts that this version does not know are passed over, so that a later one can add some. */
+/** Parts that this version does not know are ignored, so that a later one can add some. */
 export function splitTrailer(message: string): { summary: string; trailer: Trailer } {
   const start = message.lastIndexOf(" [generation ");
   if (start < 0 || !message.endsWith("]")) return { summary: message, trailer: {} };

@@ -1,5 +1,15 @@
 import { describe, expect, test } from "vitest";
-import { COMMIT, EARLIER_COMMIT, EXTENDED, NOW, statusManager, STOCK, syncWith } from "../../test/unit/fixtures.ts";
+import {
+  COMMIT,
+  countsOf,
+  EARLIER_COMMIT,
+  EXTENDED,
+  NOW,
+  statusManager,
+  statusWith,
+  STOCK,
+  syncWith,
+} from "../../test/unit/fixtures.ts";
 import { STATUS_OF } from "./condition.ts";
 import { ConditionWritePolicy } from "./write-policy.ts";
 
@@ -21,17 +31,18 @@ function stored(reason, more = {}) {
   };
 }
 
-/** A writer whose tracker decides what it is told to. */
+/** A policy that is given whatever status the test asks for. `priors` has the reason that each evaluation would build on. */
 function rig(sidecar = false) {
-  const state = { decision: undefined as any, requeueAt: Infinity, priors: [] as any[], warnings: [] as any[] };
-  const tracker = { assess: (prior) => (state.priors.push(prior?.reason), state) };
+  const state = { requeueAt: Infinity, priors: [] as any[], warnings: [] as any[] };
   const log: any = { warn: (fields, message) => state.warnings.push({ ...fields, message }) };
-  const policy = new ConditionWritePolicy(tracker, sidecar, log, NOW);
+  const policy = new ConditionWritePolicy(sidecar, log, NOW);
   function plan(conditions, reason, options: any = {}): any {
-    const { now = NOW, schema = STOCK, message = "m [generation 1]", complete = true, metadata, ...decision } = options;
-    const describe = () => ({ message, complete });
-    state.decision = reason && { reason, commit: COMMIT, generation: 1, annotationErrors: [], describe, ...decision };
-    const result = policy.plan(syncWith({ conditions }, metadata), schema, now);
+    const { now = NOW, schema = STOCK, message: note = "m", complete = true, metadata, ...fields } = options;
+    const counts = complete ? undefined : countsOf({ loading: 1 });
+    const status = reason && statusWith({ reason, note, counts, ...fields });
+    const sync = syncWith({ conditions }, metadata);
+    state.priors.push(policy.previousCondition(sync)?.reason);
+    const result = policy.plan(sync, { status, requeueAt: state.requeueAt }, schema, now);
     if (result.patch) policy.sending(now);
     return result;
   }

@@ -1,86 +1,106 @@
+import { isSyncing } from "../configsync/sync.ts";
 import type { StatusSchema } from "../kube/conditions.ts";
 import type { Plan, WritePolicy } from "../kube/write-policy.ts";
 import type { Log } from "../util/log.ts";
+import { isAbout, type Stabilizing } from "./condition.ts";
+import type { EvaluateResult } from "./evaluate.ts";
 import { ExternalEditDetector, type ConditionValue } from "./external-edits.ts";
-import { isAbout } from "./condition.ts";
-import { SidecarPrecedence } from "./sidecar-precedence.ts";
-import { WriteRateLimiter } from "./write-rate-limiter.ts";
+import { formatMessage } from "./message.ts";
 import { differs, statusPatch } from "./patch.ts";
-import { isSyncing } from "../configsync/sync.ts";
+import { SentPatches } from "./sent-patches.ts";
+import { SidecarPrecedence } from "./sidecar-precedence.ts";
+import type { SyncStatus } from "./status.ts";
 import type { Sync } from "./sync.ts";
-import type { Decision, SyncTracker } from "./tracker.ts";
+import { WriteRateLimiter } from "./write-rate-limiter.ts";
 
-/** Decides when a sync's Stabilizing condition is written, and with what. */
-export class ConditionWritePolicy implements WritePolicy<Sync> {
-  readonly #tracker: Pick<SyncTracker, "assess">;
+/** Decides when a sync's status is written to its Stabilizing condition. */
+export class ConditionWritePolicy implements WritePolicy {
   readonly #sidecar: boolean;
   readonly #log: Log;
   readonly #rateLimiter: WriteRateLimiter;
   readonly #sidecarPrecedence = new SidecarPrecedence();
   readonly #edits = new ExternalEditDetector();
-  #planned: { readonly statement: ConditionValue; readonly newRollout: boolean } | undefined;
-  #annotationErrors = "";
+  readonly #sent = new SentPatches();
+  #planned: { readonly value: ConditionValue; readonly version: string; readonly newRollout: boolean } | undefined;
+  #loggedAnnotationErrors = "";
 
-  constructor(tracker: Pick<SyncTracker, "assess">, sidecar: boolean, log: Log, now: number) {
-    this.#tracker = tracker;
+  constructor(sidecar: boolean, log: Log, now: number) {
     this.#sidecar = sidecar;
     this.#log = log;
     this.#rateLimiter = new WriteRateLimiter(now);
   }
 
-  /** Whether a sidecar keeps this sync, and so its group too. */
+  /** Whether we are a standalone controller and a sidecar writes this sync, and so its group too. */
   defersTo(sync: Sync): boolean {
     return !this.#sidecar && sync.stabilizing?.trailer.sidecar === true;
   }
 
-  /** Takes the stored condition on trust again, as when another replica has been writing it. */
+  /** Accepts the next stored condition as our own, as when another replica has been writing it. */
   trustStored(): void {
     this.#edits.acceptStored();
   }
 
-  plan(sync: Sync, schema: StatusSchema, now: number): Plan {
+  /** The condition that the next evaluation builds on: the stored one, unless someone else has edited it. */
+  previousCondition(sync: Sync): Stabilizing | undefined {
+    return this.#provenanceOf(sync) === "edited" ? undefined : sync.stabilizing;
+  }
+
+  /** Whether it was a patch of this process that turned one version of the sync into the other. */
+  wrote(before: Sync, after: Sync): boolean {
+    return after.stabilizing !== undefined && this.#sent.has(before.resourceVersion, after.stabilizing);
+  }
+
+  /** The evaluation must be of this version of the sync, since the patch is locked to it. */
+  plan(sync: Sync, evaluation: Pick<EvaluateResult, "status" | "requeueAt">, schema: StatusSchema, now: number): Plan {
+    const { status, requeueAt } = evaluation;
+    if (!status) return { requeueAt, waiting: true };
+    this.#logAnnotationErrors(sync, status);
+
     const stored = sync.stabilizing;
     const deferring = this.defersTo(sync);
-    if (deferring) this.trustStored();
-    const provenance = this.#edits.provenanceOf(stored);
-    const { decision, requeueAt } = this.#tracker.assess(provenance === "edited" ? undefined : stored, now);
-    if (!decision) return { requeueAt, waiting: true };
-    this.#complain(sync, decision);
-
-    const changed = differs(sync, decision, schema);
-    const deferredUntil = stored && deferring ? this.#sidecarPrecedence.endsAt(stored, decision, now) : undefined;
+    const changed = differs(sync, status, schema);
+    const deferredUntil = stored && deferring ? this.#sidecarPrecedence.endsAt(stored, status, now) : undefined;
     if (!changed && (isSyncing(sync) || deferring)) return { requeueAt };
 
-    const ours = provenance === "ours";
-    const newRollout = ours && (!stored || !isAbout(stored, decision));
-    // Nothing may keep a Succeeded standing that is no longer true. Entering it again is paced, which bounds both.
+    const ours = this.#provenanceOf(sync) === "ours";
+    const newRollout = ours && (!stored || !isAbout(stored, status.rollout));
+    // A Succeeded that is no longer true is replaced at once. Entering Succeeded is rate-limited, which bounds a flap.
     const urgent = changed && ours && (newRollout ? stored !== undefined : stored?.reason === "Succeeded");
-    const pacedUntil = changed || !ours ? this.#rateLimiter.changeAllowedAt : this.#rateLimiter.messageAllowedAt;
-    const allowedAt = deferredUntil ?? (urgent ? now : pacedUntil);
+    const limitedUntil = changed || !ours ? this.#rateLimiter.changeAllowedAt : this.#rateLimiter.messageAllowedAt;
+    const allowedAt = deferredUntil ?? (urgent ? now : limitedUntil);
     if (now < allowedAt) return { requeueAt: Math.min(requeueAt, allowedAt), waiting: changed && !deferring };
 
-    const { message, complete } = decision.describe();
+    const { message, complete } = formatMessage(status, this.previousCondition(sync), this.#sidecar);
     if (!changed && message === stored?.message) this.#edits.acceptStored(stored);
     if (!changed && (message === stored?.message || !complete)) return { requeueAt };
-    this.#planned = { statement: { reason: decision.reason, commit: decision.commit, message }, newRollout };
-    return { requeueAt, patch: statusPatch(sync, decision, message, schema, now) };
+    const value = { reason: status.reason, commit: status.rollout.commit, message };
+    this.#planned = { value, version: sync.resourceVersion, newRollout };
+    return { requeueAt, patch: statusPatch(sync, status, message, schema, now) };
   }
 
   sending(now: number): void {
     if (!this.#planned) return;
-    this.#edits.sent(this.#planned.statement);
-    this.#rateLimiter.wrote(now, this.#planned.newRollout);
-    this.#sidecarPrecedence.overruled();
+    const { value, version, newRollout } = this.#planned;
+    this.#edits.sent(value);
+    this.#sent.add(version, value);
+    this.#rateLimiter.wrote(now, newRollout);
+    this.#sidecarPrecedence.overwritten();
   }
 
   shrink(): boolean {
     return false;
   }
 
-  #complain({ kind, namespace, name }: Sync, { annotationErrors }: Decision): void {
+  #provenanceOf(sync: Sync): ReturnType<ExternalEditDetector["provenanceOf"]> {
+    if (this.defersTo(sync)) this.trustStored();
+    return this.#edits.provenanceOf(sync.stabilizing);
+  }
+
+  #logAnnotationErrors({ kind, namespace, name }: Sync, { annotationErrors }: SyncStatus): void {
     const problem = annotationErrors.join("; ");
-    if (problem && problem !== this.#annotationErrors)
+    if (problem && problem !== this.#loggedAnnotationErrors) {
       this.#log.warn({ kind, namespace, name, problem }, "bad annotation");
-    this.#annotationErrors = problem;
+    }
+    this.#loggedAnnotationErrors = problem;
   }
 }

@@ -2,9 +2,9 @@ const BURST = 10;
 const REFILL = 1000;
 const MESSAGE_INTERVAL = 10_000;
 
-/** How soon a sync may be written again: a burst of changes goes out at once, and a flapping object one a second. */
+/** A token bucket for one sync's writes: a burst of changes is written at once, and after that one a second. */
 export class WriteRateLimiter {
-  /** The time at which the burst would be whole again. */
+  /** When the bucket will be full again. */
   #fullAt = 0;
   #lastWrite: number;
 

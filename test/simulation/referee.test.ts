@@ -3,7 +3,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { TrackedObject } from "../../src/inventory/tracked-object.ts";
 import { Informer } from "../../src/kube/cache/informer.ts";
 import { WriteRateLimiter } from "../../src/stabilizing/write-rate-limiter.ts";
-import { SyncTracker } from "../../src/stabilizing/tracker.ts";
+import { RolloutSummary } from "../../src/stabilizing/rollout-summary.ts";
 import { ConditionWritePolicy } from "../../src/stabilizing/write-policy.ts";
 import { Connection } from "./cluster/connection.ts";
 import { shortfalls } from "./coverage.ts";
@@ -49,7 +49,7 @@ test.for([
   [
     "misses changes to objects",
     "wrong at rest",
-    () => vi.spyOn(SyncTracker.prototype, "memberUpdated").mockReturnValue(),
+    () => vi.spyOn(RolloutSummary.prototype, "update").mockReturnValue(false),
   ],
 ] as const)("a controller that %s is caught: %s", async ([, promise, sabotage]) => {
   sabotage();

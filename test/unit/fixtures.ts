@@ -37,3 +37,9 @@ export function seen(status: string, fields: any = {}, result: any = {}): any {
 export function countsOf(counts: Record<string, number> = {}): any {
   return { ...Object.fromEntries(PHASES.map((standing) => [standing, 0])), ...counts };
 }
+
+/** A status with nothing in the way. `commit` and `generation` go into its rollout. */
+export function statusWith({ commit = COMMIT, generation = 1, ...fields }: any = {}): any {
+  const rollout = { commit, generation, startedAt: NOW, reapplying: false };
+  return { rollout, reason: "Pending", held: false, annotationErrors: [], problems: () => [], ...fields };
+}

@@ -1,7 +1,7 @@
 import type { Api } from "../../kube/api.ts";
 import { hasCode, retryAfterOf } from "../../kube/errors.ts";
 import { identityOf, pathOf, type Resource } from "../../kube/resource.ts";
-import { Backoff } from "../../util/backoff.ts";
+import { Backoff, DELAYS } from "../../util/backoff.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { sleep } from "../../util/timers.ts";
 
@@ -28,7 +28,7 @@ export interface Editor {
 export async function edit(api: Api, editor: Editor, object: JsonObject): Promise<Edit | undefined> {
   const { resource, subresource } = editor;
   const { namespace, name } = identityOf(object);
-  const backoff = new Backoff(10, 1000);
+  const backoff = new Backoff(DELAYS.conflict);
   for (;;) {
     try {
       if (backoff.failures > 0) object = await api.request({ path: pathOf(resource, namespace, name) });

@@ -3,12 +3,13 @@ import { groupWith, reference, syncWith } from "../../../test/unit/fixtures.ts";
 import { paragraph, PIPE } from "../terminal/terminal.ts";
 import { serialize } from "../../engine/report/document.ts";
 import { problemsOf } from "../../engine/report/sync-report.ts";
-import { publishedReport, splitMessage } from "../../engine/report/published.ts";
+import { publishedReport } from "../../engine/report/published.ts";
+import { parseSummary } from "../../stabilizing/message.ts";
 import { sourceOf } from "../../configsync/sync-state.ts";
 
 test("a message is split only at the objects of the inventory", () => {
   const message = "0/2 ready. Deployment shop/a: bad. Error code: 7. Deployment shop/b: 1/2 ready";
-  const { headline, causes } = splitMessage(message, [reference("a"), reference("b")]);
+  const { headline, causes } = parseSummary(message, [reference("a"), reference("b")]);
   expect([headline, ...causes.values()]).toEqual(["0/2 ready", "bad. Error code: 7", "1/2 ready"]);
 });
 

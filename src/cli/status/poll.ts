@@ -1,4 +1,4 @@
-import { Backoff } from "../../util/backoff.ts";
+import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { messageOf } from "../../util/errors.ts";
 import { sleep } from "../../util/timers.ts";
 import { ClusterReports } from "../../engine/report/cluster-reports.ts";
@@ -50,7 +50,7 @@ export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags
   }
 }
 
-/** Keeps trying a context until its watches run. From then on they mend themselves. */
+/** Keeps trying a context until its watches run. From then on they retry by themselves. */
 async function follow(
   cluster: Cluster,
   query: Query,
@@ -58,7 +58,7 @@ async function follow(
   offer: (reader: () => ClusterResult) => void,
 ): Promise<void> {
   const { context } = cluster;
-  const backoff = new Backoff(1000, 30_000);
+  const backoff = new Backoff(DELAYS.reconnect);
   for (;;) {
     const deadline = Date.now() + query.timeout;
     let connection: Connection | undefined;
@@ -71,7 +71,7 @@ async function follow(
       const watch = (started = new ClusterReports(connection.api, found, query));
       await inTime(watch.start(), deadline, query);
       await watch.when(() => watch.reports().every(isDecided), deadline);
-      watch.listeners.add(changed);
+      watch.changes$.subscribe(changed);
       return offer(() => {
         const reports = watch.reports();
         return { context, reports, error: watch.problem ?? (reports.length === 0 ? absence : undefined) };

@@ -1,20 +1,20 @@
 import type { Scope } from "../../inventory/group-informers.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
-import type { ClusterReports, WatchOptions } from "../../engine/report/cluster-reports.ts";
+import type { ClusterReports, ReportOptions } from "../../engine/report/cluster-reports.ts";
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { ForbiddenError, listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
 import { LATE, until } from "../../util/until.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { behindSince, publishedReport, STALE_AFTER } from "../../engine/report/published.ts";
 
-export interface Query extends WatchOptions {
+export interface Query extends ReportOptions {
   readonly scope: Scope;
   /** For each context. Infinity is no limit. */
   readonly timeout: number;
 }
 
-/** What one context gave. There may be findings beside an error. */
+/** What one context gave. There may be reports as well as an error. */
 export interface ClusterResult {
   readonly context: string;
   readonly reports: readonly SyncReport[];
@@ -23,7 +23,7 @@ export interface ClusterResult {
   readonly confinedTo?: string;
 }
 
-/** Reads one context once. The engine is loaded only if something must be judged live. */
+/** Reads one context once. The engine is loaded only if some status must be computed from the objects. */
 export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterResult> {
   const { context } = cluster;
   const deadline = Date.now() + query.timeout;
@@ -43,7 +43,7 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
     const { ClusterReports } = await import("../../engine/report/cluster-reports.ts");
     watch = new ClusterReports(connection.api, found, query);
     await inTime(watch.start(), deadline, query);
-    const decided = await judge(watch, deadline);
+    const decided = await awaitLiveStatuses(watch, deadline);
     const late = `not every object was read in ${formatDuration(query.timeout)}; raise --timeout, or name one sync`;
     return {
       context,
@@ -83,8 +83,8 @@ function needsLiveStatus({ sync, verdict, current, commit }: SyncReport): boolea
   return !sync || !verdict || (!current && behindSince(sync, commit) + STALE_AFTER <= Date.now());
 }
 
-/** Says whether every live verdict was reached in time. */
-async function judge(watch: ClusterReports, deadline: number): Promise<boolean> {
+/** Says whether every live status was computed and confirmed in time. */
+async function awaitLiveStatuses(watch: ClusterReports, deadline: number): Promise<boolean> {
   const decided = (): Promise<boolean> => watch.when(() => watch.reports().every(isDecided), deadline);
   if (!(await decided())) return false;
   await watch.awaitCauses(Date.now() + (deadline - Date.now()) / 2);

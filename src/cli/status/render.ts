@@ -11,7 +11,6 @@ import {
   type SyncReport,
   type ObjectRow,
 } from "../../engine/report/sync-report.ts";
-import { splitMessage } from "../../engine/report/published.ts";
 import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
 import { age, describeStale, colourOf } from "../report/wording.ts";
 import { joinLines, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
@@ -63,12 +62,12 @@ function clusterLines({ context, error, reports }: ClusterResult, view: View): s
   const sorted = [...reports].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
   const blocks = sorted.map((report) => syncLines(report, view));
   // The worst come first, and so may have scrolled away.
-  if (sorted.length > 1) blocks.push(paragraph(screen, census(sorted), { indent: 2, colour: "bold" }));
+  if (sorted.length > 1) blocks.push(paragraph(screen, countByReason(sorted), { indent: 2, colour: "bold" }));
   return [...heading, ...blocks.flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines))];
 }
 
 /** `12 syncs: 1 Failed, 11 Succeeded`. */
-function census(reports: readonly SyncReport[]): string {
+function countByReason(reports: readonly SyncReport[]): string {
   const reasons = groupBy(reports, ({ verdict, current }) => (current && verdict?.reason) || "undecided");
   return `${plural(reports.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
 }
@@ -99,7 +98,7 @@ function syncLines(report: SyncReport, view: View): string[] {
   if (verdict) {
     const behind = report.origin === "published" && stale !== undefined;
     field("verdict", describeVerdict(report, now), behind ? "yellow" : colourOf(verdict.reason));
-    field("", behind ? verdict.summary : splitMessage(verdict.summary, rows).headline);
+    field("", behind ? verdict.summary : report.headline());
   } else field("verdict", "none yet", "yellow");
   if (stale) field("warning", describeStale(stale, report), "yellow");
   return [...lines, ...objectLines(rows, view)];

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { Subject, type Observable } from "rxjs";
 import { UserError } from "../../util/errors.ts";
 import { isHash } from "../../engine/report/sync-report.ts";
 import type { CommitRelation } from "./wait-evaluator.ts";
@@ -9,8 +10,7 @@ const ASK_AGAIN_AFTER = 15_000;
 
 /** The git checkout in the current folder, which tells whether one commit descends from another. */
 export class Checkout {
-  /** Called when an answer has come, and when one is due to be asked for again. */
-  readonly listeners = new Set<() => void>();
+  readonly #changes = new Subject<void>();
   readonly #answers = new Map<string, { readonly relation: CommitRelation; readonly expired?: boolean }>();
   readonly #abort = new AbortController();
 
@@ -32,9 +32,14 @@ export class Checkout {
     return checkout;
   }
 
-  /** What is known so far. If that is nothing, git is asked, and the listeners hear of its answer. */
+  /** Emits when git has answered, and when an answer has expired. `descent` may then give another result. */
+  get changes$(): Observable<void> {
+    return this.#changes;
+  }
+
+  /** The answer so far. If there is none, git is asked in the background. */
   descent(ancestor: string, commit: string): CommitRelation {
-    // The commit is a cluster's text, and becomes an argument of git's.
+    // The commit comes from the cluster and is passed to git as an argument, so it must be a hash and nothing else.
     if (!isHash(commit) || !/^[0-9a-f]+$/.test(ancestor)) return "other";
     const key = `${ancestor} ${commit}`;
     const known = this.#answers.get(key);
@@ -54,7 +59,7 @@ export class Checkout {
 
   #record(key: string, relation: CommitRelation, expired = false): void {
     this.#answers.set(key, { relation, expired });
-    for (const listener of [...this.listeners]) listener();
+    this.#changes.next();
   }
 
   async #ask(ancestor: string, commit: string): Promise<CommitRelation> {

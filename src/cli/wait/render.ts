@@ -1,5 +1,5 @@
 // How a wait ended: as text, as JSON, and as Markdown.
-import type { NamespacedName } from "../../kube/cache/informer.ts";
+import type { NamespacedName } from "../../kube/resource.ts";
 import { oneLine } from "../../util/text.ts";
 import { kindIn } from "../../configsync/names.ts";
 import { serialize, syncEntry } from "../../engine/report/document.ts";

@@ -1,11 +1,10 @@
 // An outcome in words, for the terminal, the log and the job summary alike. Nothing here is safe to print yet.
 import { describeReference } from "../../configsync/reference.ts";
-import type { NamespacedName } from "../../kube/cache/informer.ts";
+import type { NamespacedName } from "../../kube/resource.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { kindIn } from "../../configsync/names.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { problemsOf, shortCommit, titleOf } from "../../engine/report/sync-report.ts";
-import { splitMessage } from "../../engine/report/published.ts";
 import { stateOf } from "../../configsync/sync-state.ts";
 import { describeStale, remarkOn } from "../report/wording.ts";
 import type { Outcome } from "./waiter.ts";
@@ -31,7 +30,7 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
   const remarks = [
     outcome.absence,
     describeOtherCommit(outcome),
-    verdict && splitMessage(verdict.summary, rows).headline,
+    verdict && report?.headline(),
     relevant && behind && "the published condition has not caught up yet",
     relevant && report?.overdue && report.stale && describeStale(report.stale, report),
     outcome.problem,
@@ -48,7 +47,7 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
   };
 }
 
-/** The account of a wait that is over. */
+/** The summary of a wait that is over. */
 export function finalSummaryOf(
   outcome: Outcome,
   target: NamespacedName,

@@ -1,11 +1,11 @@
-// What a finding means for one wait. Pure: the clock and git are arguments.
+// What a report on a sync means for one wait. Pure: the clock and git are arguments.
 import { hasFetchFailed } from "../../configsync/errors.ts";
 import { conditionOf, isSyncing, sourceTypeOf, stageOf, trueCondition } from "../../configsync/sync.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { codeOf, EXIT, type ExitCode } from "../report/exit-codes.ts";
 import { isHash, type SyncReport } from "../../engine/report/sync-report.ts";
 
-/** How a commit stands to the awaited one. It is `unknown` if the checkout lacks it, and `asking` until git answers. */
+/** How a commit relates to the awaited one. It is `unknown` if the checkout lacks it, and `asking` until git answers. */
 export type CommitRelation = "same" | "later" | "other" | "unknown" | "asking";
 
 export interface WaitCriteria {
@@ -24,7 +24,7 @@ export interface WaitState {
   readonly report: SyncReport | undefined;
   readonly awaited: string | undefined;
   readonly relation: CommitRelation;
-  /** Whether the finding's verdict has a bearing on the awaited commit. */
+  /** Whether the report's verdict has a bearing on the awaited commit. */
   readonly relevant: boolean;
   /** When Blocked will have lasted long enough, or Infinity. */
   readonly blockedUntil: number;
@@ -49,7 +49,7 @@ export class WaitEvaluator {
     this.#awaited = criteria.commit;
   }
 
-  /** Must be shown every finding, in order. */
+  /** Must be shown every report, in order. */
   observe(report: SyncReport | undefined, now: number): WaitState {
     const commit = report?.commit ?? "";
     const awaited = (this.#awaited ??= commit || undefined);
@@ -76,7 +76,7 @@ export class WaitEvaluator {
     return (commit && this.#criteria.descent?.(awaited, commit)) || "other";
   }
 
-  /** The time counts from when we first saw it, since the push that we wait for may be the cure. */
+  /** The time counts from when we first saw it, since the push that we wait for may be the fix. */
   #blockedUntil(report: SyncReport | undefined, now: number): number {
     const rollout = report ? rolloutOf(report) : "";
     if (report?.verdict?.reason !== "Blocked" || this.#blocked?.rollout !== rollout) this.#blocked = undefined;
@@ -94,8 +94,8 @@ function rolloutOf(report: SyncReport): string {
 }
 
 /**
- * What a wait ends with, given the ending that it had reached and its position after the sync was read again. A
- * published ending was locked to its sync when it was written, so the next commit cannot take it back.
+ * The result of a wait, given the one that it had reached and its state after the sync was read again. Undefined if
+ * the wait goes on. A published result was locked to its sync when it was written, so a later commit does not undo it.
  */
 export function confirmed(reached: WaitState, reread: WaitState): WaitState | undefined {
   const [before, after] = [reached.report, reread.report];

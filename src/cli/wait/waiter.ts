@@ -1,9 +1,10 @@
+import { EMPTY, firstValueFrom, merge, Subject, type Subscription } from "rxjs";
 import { ApiError } from "../../kube/errors.ts";
-import type { NamespacedName } from "../../kube/cache/informer.ts";
-import { Backoff } from "../../util/backoff.ts";
+import type { NamespacedName } from "../../kube/resource.ts";
+import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { messageOf } from "../../util/errors.ts";
 import { ResettableTimer, sleep } from "../../util/timers.ts";
-import { ClusterReports, type WatchOptions } from "../../engine/report/cluster-reports.ts";
+import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-reports.ts";
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { describeAbsence } from "../suggest.ts";
 import { kindIn } from "../../configsync/names.ts";
@@ -14,7 +15,7 @@ import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import type { Checkout } from "./checkout.ts";
 import { confirmed, WaitEvaluator, type WaitState, type WaitCriteria } from "./wait-evaluator.ts";
 
-export interface WaitOptions extends WatchOptions {
+export interface WaitOptions extends ReportOptions {
   readonly target: NamespacedName;
   readonly criteria: WaitCriteria;
   readonly checkout: Checkout | undefined;
@@ -23,13 +24,13 @@ export interface WaitOptions extends WatchOptions {
   readonly endsAt: number;
 }
 
-/** Where the wait stands in one context, or how it ended there. */
+/** The state of the wait in one context, or how it ended there. */
 export interface Outcome extends WaitState {
   readonly context: string;
   readonly elapsed: number;
   /** Why what is known may be out of date. */
   readonly problem?: string;
-  /** That there is no such sync, and which there are. */
+  /** Says that there is no such sync, and names similar ones. */
   readonly absence?: string;
 }
 
@@ -42,19 +43,19 @@ export class Waiter {
   readonly #options: WaitOptions;
   readonly #onProgress: (outcome: Outcome) => void;
   readonly #evaluator: WaitEvaluator;
-  readonly #observe = (): void => this.#evaluate();
-  readonly #timer = new ResettableTimer(this.#observe);
+  readonly #timer = new ResettableTimer(() => this.#evaluate());
+  readonly #evaluated = new Subject<void>();
   readonly #over = new AbortController();
   #connection: Connection | undefined;
   #watch: ClusterReports | undefined;
   #state: WaitState;
-  /** The first ending since the last one was tested. It is caught as it passes, since the next commit may be close. */
+  /** The first result that has not been confirmed yet. It is kept because the next commit may replace it at once. */
   #reached: WaitState | undefined;
-  #wake = (): void => {};
+  #subscription: Subscription | undefined;
   #startFailure: string | undefined;
   #absence: string | undefined;
 
-  /** `report` is told of each change on the way. */
+  /** `onProgress` is called with each change before the result. */
   constructor(cluster: Cluster, options: WaitOptions, onProgress: (outcome: Outcome) => void) {
     this.#cluster = cluster;
     this.#options = options;
@@ -66,16 +67,16 @@ export class Waiter {
   /** Never rejects: what goes wrong in one context is its outcome. */
   async run(): Promise<Outcome> {
     try {
-      const ending = await until(this.#options.endsAt, this.#waitForResult());
-      if (ending === LATE && this.#startFailure) throw new Error(this.#startFailure);
-      const state = ending === LATE ? { ...this.#state, code: EXIT.undecided, error: undefined } : ending;
+      const result = await until(this.#options.endsAt, this.#waitForResult());
+      if (result === LATE && this.#startFailure) throw new Error(this.#startFailure);
+      const state = result === LATE ? { ...this.#state, code: EXIT.undecided, error: undefined } : result;
       return this.#outcome({ ...state, report: state.report && frozen(state.report) });
     } catch (error) {
       return this.#outcome({ ...this.#state, report: undefined, code: EXIT.error, error: messageOf(error) });
     } finally {
       this.#over.abort();
       this.#timer.cancel();
-      this.#options.checkout?.listeners.delete(this.#observe);
+      this.#subscription?.unsubscribe();
       this.#watch?.stop();
       this.#connection?.api.close();
     }
@@ -84,15 +85,14 @@ export class Waiter {
   async #waitForResult(): Promise<WaitState> {
     const { endsAt, checkout } = this.#options;
     const watch = await this.#start();
-    watch.listeners.add(this.#observe);
-    checkout?.listeners.add(this.#observe);
+    this.#subscription = merge(watch.changes$, checkout?.changes$ ?? EMPTY).subscribe(() => this.#evaluate());
     this.#evaluate();
-    const backoff = new Backoff(800, 6000);
+    const backoff = new Backoff();
     for (;;) {
       const reached = this.#reached;
       if (!reached?.report) {
         if (watch.refusal) throw new Error(watch.refusal);
-        await new Promise<void>((resolve) => (this.#wake = resolve));
+        await firstValueFrom(this.#evaluated);
         continue;
       }
       if (reached.code !== EXIT.succeeded) await watch.awaitCauses((Date.now() + endsAt) / 2);
@@ -105,15 +105,15 @@ export class Waiter {
       }
       this.#reached = undefined;
       this.#evaluate();
-      const ending = confirmed(reached, this.#state);
-      if (ending) return ending;
+      const result = confirmed(reached, this.#state);
+      if (result) return result;
     }
   }
 
   async #start(): Promise<ClusterReports> {
     const { target, startedAt } = this.#options;
     const { api } = (this.#connection = this.#cluster.connect());
-    const backoff = new Backoff(500, 2000);
+    const backoff = new Backoff(DELAYS.connect);
     for (;;) {
       let watch: ClusterReports | undefined;
       try {
@@ -127,8 +127,8 @@ export class Waiter {
       } catch (error) {
         watch?.stop();
         // A server that is coming up refuses requests until it has read its roles and CRDs.
-        const passing = mayPass(error) || backoff.failures > 0;
-        if (!passing || Date.now() >= startedAt + START_TIMEOUT || this.#over.signal.aborted) throw error;
+        const transient = isTransient(error) || backoff.failures > 0;
+        if (!transient || Date.now() >= startedAt + START_TIMEOUT || this.#over.signal.aborted) throw error;
         this.#startFailure = messageOf(error);
         this.#onProgress(this.#outcome(this.#state));
         await sleep(backoff.next(), this.#over.signal);
@@ -143,10 +143,10 @@ export class Waiter {
     if (state.code !== EXIT.undecided) this.#reached ??= state;
     this.#timer.set(state.blockedUntil > now ? state.blockedUntil : Infinity);
     this.#onProgress(this.#outcome(state));
-    this.#wake();
+    this.#evaluated.next();
   }
 
-  /** A group that a reconciler manages says nothing without its sync: it may be what an earlier one left behind. */
+  /** A group that a reconciler manages is ignored without its sync, since a deleted sync may have left it behind. */
   #subject(): SyncReport | undefined {
     const reports = this.#watch?.reports().filter(({ sync, group }) => sync ?? !group?.managed) ?? [];
     return reports.find(({ sync }) => sync?.kind === kindIn(this.#options.target.namespace)) ?? reports[0];
@@ -165,7 +165,7 @@ export class Waiter {
   }
 }
 
-function mayPass(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   if (!(error instanceof ApiError)) return false;
   return error.code === 0 ? !/CERT|SELF_SIGNED|VERIFY|BadReply/.test(error.reason) : error.code >= 429;
 }

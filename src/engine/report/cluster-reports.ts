@@ -1,161 +1,168 @@
+import {
+  filter,
+  firstValueFrom,
+  map,
+  merge,
+  startWith,
+  Subject,
+  Subscription,
+  takeUntil,
+  tap,
+  type Observable,
+} from "rxjs";
 import { UNRESTRICTED } from "../../inventory/access.ts";
 import type { StatusOptions } from "../../inventory/status-watcher/status-watcher.ts";
 import type { Api } from "../../kube/api.ts";
-import type { Informer, NamespacedName } from "../../kube/cache/informer.ts";
-import { keyOf } from "../../kube/resource.ts";
 import type { WatchHealth } from "../../kube/cache/watch-health.ts";
+import type { Timing } from "../../stabilizing/timing.ts";
+import { getOrCreate } from "../../util/collections.ts";
+import { silent } from "../../util/log.ts";
+import { timeReached } from "../../util/streams.ts";
 import { Engine } from "../engine.ts";
 import { SyncInformers } from "../sync-informers.ts";
-import type { Sync } from "../../stabilizing/sync.ts";
-import { silent } from "../../util/log.ts";
-import type { SyncReport } from "./sync-report.ts";
-import { SyncReporter, type FollowOptions } from "./sync-reporter.ts";
 import type { SyncListing } from "../sync-listing.ts";
+import type { SyncChange, SyncSession } from "../sync-session.ts";
 import { extractExtraFields } from "./extra-fields.ts";
-import { LATE, until } from "../../util/until.ts";
+import { selectorFor } from "./local-evaluator.ts";
+import type { SyncReport } from "./sync-report.ts";
+import { SyncReporter, type ReporterOptions } from "./sync-reporter.ts";
 
-export interface WatchOptions extends FollowOptions {
+export interface ReportOptions extends ReporterOptions {
+  readonly timing: Timing;
   readonly statusOptions: Omit<StatusOptions, "extract">;
 }
 
 /** How long a report waits for the causes of its problems. */
 const CAUSE_TIMEOUT = 3000;
+/** Changes to objects that come within this many ms are evaluated together. */
+const BATCH_DELAY = 20;
 
-/** Findings for every sync and group in one scope of one cluster, kept up to date by watches. It never writes. */
+/** An up-to-date report on every sync and group in one scope of one cluster, for `status` and `wait`. */
 export class ClusterReports {
-  /** Called after each change, before the next one is taken in. */
-  readonly listeners = new Set<() => void>();
-  readonly #informers: SyncInformers;
   readonly #engine: Engine;
-  readonly #options: WatchOptions;
-  /** By namespace and name, then by the uid of the sync or of the lone group. */
-  readonly #followers = new Map<string, Map<string, SyncReporter>>();
-  /** Watches that have met something other than a refusal. */
-  readonly #excused = new Set<WatchHealth>();
+  readonly #options: ReportOptions;
+  readonly #reporters = new Map<SyncSession, SyncReporter>();
+  readonly #changes = new Subject<void>();
+  readonly #overdue = new Subject<SyncSession>();
+  readonly #subscriptions = new Subscription();
+  /** The watches that have been live, or have failed with something other than 403. */
+  readonly #notAlwaysForbidden = new Set<WatchHealth>();
 
-  constructor(api: Api, { scope, kinds }: SyncListing, options: WatchOptions) {
+  constructor(api: Api, { scope, kinds }: SyncListing, options: ReportOptions) {
+    const { timing, selection } = options;
     this.#options = options;
-    this.#informers = new SyncInformers(api, { ...scope, log: silent });
-    for (const [kind, informer] of this.#informers.syncs) {
-      if (kinds.includes(kind)) continue;
-      informer.stop();
-      this.#informers.syncs.delete(kind);
-    }
-    this.#engine = new Engine(api, this.#informers, {
-      ...{ access: UNRESTRICTED, confined: false, causeDelay: 0, log: silent },
+    this.#engine = new Engine(api, new SyncInformers(api, { ...scope, kinds, log: silent }), {
+      timing,
+      select: selection && selectorFor(selection),
       statusOptions: { ...options.statusOptions, extract: extractExtraFields },
+      loneGroups: true,
+      batchDelay: BATCH_DELAY,
+      access: UNRESTRICTED,
+      confined: false,
+      causeDelay: 0,
+      log: silent,
     });
   }
 
-  /** Resolves when the first lists are in. */
+  /** Emits when `reports` may have changed. Each version of a sync gets its own emission, so no condition is missed. */
+  get changes$(): Observable<void> {
+    return this.#changes;
+  }
+
+  /** Resolves when the first lists have arrived. */
   async start(): Promise<void> {
-    await this.#informers.start();
-    const informers = [...this.#informers.syncs.values(), this.#informers.groups.main];
-    const updateAll = (): void => {
-      for (const { health } of informers) {
-        if (health.state === "live" || (health.error && health.error.code !== 403)) this.#excused.add(health);
-      }
-      const names = new Map(
-        informers.flatMap((informer) => [...informer.values()].map((named) => [keyOf(named), named])),
-      );
-      for (const named of names.values()) this.#assess(named);
-      this.#announce();
-    };
-    for (const informer of informers) {
-      informer.changes$.subscribe((named) => this.#update(named));
-      // A live verdict rests on the state of these watches too.
-      informer.health$.subscribe(updateAll);
-    }
-    updateAll();
+    const engine = this.#engine;
+    await engine.informers.start();
+    const evaluated$ = engine.statuses$.pipe(map(({ session }) => session));
+    this.#updateOn(engine.syncChanges$);
+    this.#updateOn(merge(evaluated$, this.#overdue).pipe(map((session) => ({ open: [session], closed: [] }))));
+    await engine.start();
+    // A report also depends on the health of the watches of syncs and groups.
+    this.#updateOn(
+      merge(...engine.informers.all().flatMap(({ health$, errors$ }) => [health$, errors$])).pipe(
+        startWith(undefined),
+        tap(() => this.#noteWatchHealth()),
+        map(() => ({ open: engine.sessions(), closed: [] })),
+      ),
+    );
   }
 
   stop(): void {
-    for (const follower of this.#all()) follower.close();
-    this.#followers.clear();
-    this.#informers.stop();
+    this.#subscriptions.unsubscribe();
+    for (const reporter of this.#reporters.values()) reporter.close();
+    this.#reporters.clear();
+    this.#engine.stop();
   }
 
   reports(): SyncReport[] {
-    return this.#all().flatMap(({ report }) => report ?? []);
+    return [...this.#reporters.values()].flatMap(({ report }) => report ?? []);
   }
 
-  /** Why what we know may be out of date. An expired version is routine, and a blind kind shows in its objects. */
+  /** Why the reports may be out of date. 410 Gone is routine, and a blind kind already shows in its objects. */
   get problem(): string | undefined {
-    const objects = [...this.#engine.objects.watches()].filter(({ state }) => state === "broken");
-    return [...this.#informers.watches(), ...objects].find(({ error }) => error && error.code !== 410)?.problem;
+    const objects = [...this.#engine.inventories.objects.watches()].filter(({ state }) => state === "broken");
+    return [...this.#engine.informers.watches(), ...objects].find(({ error }) => error && error.code !== 410)?.problem;
   }
 
-  /** A watch that was refused from the first. After an outage, a server refuses all until it has read its roles. */
+  /** Set if a watch has only ever been forbidden. A restarting server also answers 403 until it has loaded its roles. */
   get refusal(): string | undefined {
-    const informers = [...this.#informers.syncs.values(), this.#informers.groups.main];
-    const health = informers.find(({ health }) => health.error?.code === 403 && !this.#excused.has(health))?.health;
-    return health && `forbidden to watch ${health.kind}; ask for list and watch on it`;
+    const watches = this.#engine.informers.all().map(({ health }) => health);
+    const forbidden = watches.find((watch) => watch.error?.code === 403 && !this.#notAlwaysForbidden.has(watch));
+    return forbidden && `forbidden to watch ${forbidden.kind}; ask for list and watch on it`;
   }
 
-  /** Resolves with whether the test came to hold by then. */
-  async when(test: () => boolean, time: number): Promise<boolean> {
-    let listener = (): void => {};
-    const holds = new Promise<void>((resolve) => (listener = () => void (test() && resolve())));
-    this.listeners.add(listener);
-    listener();
-    const result = await until(time, holds);
-    this.listeners.delete(listener);
-    return result !== LATE;
+  /** Resolves with true as soon as the test passes, or with false at `time`. */
+  when(test: () => boolean, time: number): Promise<boolean> {
+    const passed$ = this.#changes.pipe(startWith(undefined), map(test), filter(Boolean), takeUntil(timeReached(time)));
+    return firstValueFrom(passed$, { defaultValue: false });
   }
 
-  /** Gives the causes of the present problems a moment to come in. */
+  /** Waits a moment for the causes of the present problems to be looked up. */
   async awaitCauses(latest = Infinity): Promise<void> {
     const complete = (): boolean => this.reports().every(({ lacks }) => !lacks);
     await this.when(complete, Math.min(latest, Date.now() + CAUSE_TIMEOUT));
   }
 
-  /** Reads these syncs again and assesses them, since no lock ties a verdict of ours to the sync as it is stored. */
+  /**
+   * Reads these syncs directly, which updates their reports. The controller's patch is locked to the version that it
+   * was decided on. A status that is only printed has no such lock, so this read takes its place.
+   */
   async confirm(reports: readonly SyncReport[]): Promise<void> {
-    const informers = [...this.#informers.syncs.values()];
+    const { syncs, groups } = this.#engine.informers;
     const reads = reports.flatMap((report) =>
-      informers
+      [...syncs.values()]
         .filter(({ resource }) => !report.sync || report.sync.kind === resource.kind)
         .map((informer) => informer.readLive(report)),
     );
     await Promise.all(reads);
-    // A lone group stands in for its sync, and only the present inventory can show that a selection is empty.
-    const decisive = reports.filter(({ sync, mismatch }) => !sync || mismatch);
-    await Promise.all(decisive.map((report) => this.#informers.groups.main.readLive(report)));
+    // The group is read too if there is no sync, or if a selection might match nothing in its present inventory.
+    const decidedByGroup = reports.filter(({ sync, mismatch }) => !sync || mismatch);
+    await Promise.all(decidedByGroup.map((report) => groups.main.readLive(report)));
   }
 
-  #all(): SyncReporter[] {
-    return [...this.#followers.values()].flatMap((followers) => [...followers.values()]);
+  #updateOn(changes$: Observable<Pick<SyncChange, "open" | "closed">>): void {
+    if (this.#subscriptions.closed) return;
+    const subscription = changes$.subscribe(({ open, closed }) => {
+      for (const session of open) this.#reporterOf(session).update(Date.now());
+      for (const session of closed) this.#drop(session);
+      this.#changes.next();
+    });
+    this.#subscriptions.add(subscription);
   }
 
-  #update(named: NamespacedName): void {
-    this.#assess(named);
-    this.#announce();
+  #reporterOf(session: SyncSession): SyncReporter {
+    const overdue = (): void => this.#overdue.next(session);
+    return getOrCreate(this.#reporters, session, () => new SyncReporter(this.#engine, session, this.#options, overdue));
   }
 
-  #announce(): void {
-    for (const listener of [...this.listeners]) listener();
+  #drop(session: SyncSession): void {
+    this.#reporters.get(session)?.close();
+    this.#reporters.delete(session);
   }
 
-  #assess({ namespace, name }: NamespacedName): void {
-    const named = { namespace, name };
-    const group = this.#informers.groups.main.get(named);
-    const owners = new Map<string, Informer<Sync> | undefined>();
-    for (const informer of this.#informers.syncs.values()) {
-      const sync = informer.get(named);
-      if (sync) owners.set(sync.uid, informer);
+  #noteWatchHealth(): void {
+    for (const { health } of this.#engine.informers.all()) {
+      if (health.state === "live" || (health.error && health.error.code !== 403)) this.#notAlwaysForbidden.add(health);
     }
-    if (group && owners.size === 0) owners.set(group.uid, undefined);
-
-    const before = this.#followers.get(keyOf(named));
-    const followers = new Map<string, SyncReporter>();
-    for (const [uid, informer] of owners) {
-      const follower =
-        before?.get(uid) ?? new SyncReporter(this.#engine, informer, this.#options, () => this.#update(named));
-      followers.set(uid, follower);
-      follower.update({ ...named, sync: informer?.get(named), group }, Date.now());
-    }
-    for (const [uid, follower] of before ?? []) if (!followers.has(uid)) follower.close();
-    if (followers.size > 0) this.#followers.set(keyOf(named), followers);
-    else this.#followers.delete(keyOf(named));
   }
 }

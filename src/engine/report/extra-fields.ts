@@ -1,16 +1,16 @@
-import type { TrackedObject } from "../../inventory/tracked-object.ts";
+import type { Member } from "../../inventory/snapshot.ts";
 import { APPLIER } from "../../configsync/names.ts";
 import { latestTime, managersOf } from "../../kube/managed-fields.ts";
 import { asObject, asObjects, asTime, type JsonObject } from "../../util/json.ts";
 
-/** What the commands keep of an object, beyond its verdict. */
+/** What `status` and `wait` keep of an object besides its status. */
 export interface ExtraFields {
   readonly labels: Readonly<JsonObject>;
-  /** Whether its conditions show trouble that began before Config Sync last changed it. */
+  /** Whether its conditions show that it was unhealthy before Config Sync last changed it. */
   readonly unhealthyBeforeApply: boolean;
 }
 
-/** The status of each common condition that means trouble. */
+/** The status of each common condition that means unhealthy. */
 const UNHEALTHY_WHEN = new Map<unknown, string>([
   ["Ready", "False"],
   ["Available", "False"],
@@ -26,7 +26,7 @@ export function extractExtraFields(object: JsonObject): ExtraFields {
     // Outside Deployments, Progressing=False mostly means at rest.
     .filter(({ type }) => type !== "Progressing" || object.kind === "Deployment")
     .map(({ lastTransitionTime }) => asTime(lastTransitionTime) ?? Infinity);
-  // Each commit changes the token, and an apply that changes nothing leaves this time alone.
+  // Each commit changes the token, and a re-sync changes nothing, so this is when the present commit was applied.
   const appliedAt =
     times.length > 0 ? latestTime(managersOf(object).filter(({ name }) => name === APPLIER)) : undefined;
   return {
@@ -36,6 +36,6 @@ export function extractExtraFields(object: JsonObject): ExtraFields {
 }
 
 /** Undefined for an object that has never been seen. */
-export function extraFieldsOf({ objectStatus }: Pick<TrackedObject, "objectStatus">): ExtraFields | undefined {
+export function extraFieldsOf({ objectStatus }: Pick<Member, "objectStatus">): ExtraFields | undefined {
   return objectStatus?.extra as ExtraFields | undefined;
 }

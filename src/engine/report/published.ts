@@ -1,13 +1,14 @@
-// What can be told from a sync and its group alone.
+// A report from what the controller has published on a sync and its group. It needs no object to be read.
 import type { InventoryEntry } from "../../configsync/group.ts";
-import { describeReference, referenceKey, type ObjectReference } from "../../configsync/reference.ts";
+import { describeReference, referenceKey } from "../../configsync/reference.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
 import { conditionOf, isObserved, isSyncing, lastSyncedCommitOf, stageOf, STAGES } from "../../configsync/sync.ts";
+import { parseSummary } from "../../stabilizing/message.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { asObjects, asString } from "../../util/json.ts";
 import { presentCommit, type SyncReport, type ObjectRow, type SyncWithGroup } from "./sync-report.ts";
 
-/** How long a published condition may stay behind its sync before the objects are judged live. */
+/** How long a published condition may stay behind its sync before the status is computed from the objects instead. */
 export const STALE_AFTER = 30_000;
 
 /** Whether a condition is about the sync's present commit and generation. */
@@ -28,28 +29,22 @@ export function behindSince(sync: Sync, commit: string): number {
   return Math.min(...reports.map((report) => (report?.commit === commit ? report.updatedAt : undefined) ?? Infinity));
 }
 
-/** `ailing` holds the keys of the objects that were seen to be unhealthy under the commit before. */
+/** `unhealthyBefore` has the keys of the objects that were seen to be unhealthy under the previous commit. */
 export function publishedReport(subject: SyncWithGroup, unhealthyBefore: ReadonlySet<string> = new Set()): SyncReport {
   const commit = presentCommit(subject);
   const verdict = subject.sync?.stabilizing;
   const current = subject.sync !== undefined && verdict !== undefined && isCurrent(verdict, subject.sync, commit);
-  const objects = (): ObjectRow[] => rowsOf(subject.group?.items ?? [], current ? verdict : undefined, unhealthyBefore);
-  return { ...subject, commit, origin: "published", verdict, current, stale: current ? undefined : verdict, objects };
-}
-
-/** Takes a message apart, into its counts and notes, and the cause that it gives for each object that it names. */
-export function splitMessage(
-  summary: string,
-  objects: readonly ObjectReference[],
-): { headline: string; causes: Map<string, string> } {
-  const candidates = [...summary.matchAll(/\. ([\w-]+ \S+): /g)];
-  const known = new Set(candidates.length > 0 ? objects.map(describeReference) : []);
-  const marks = candidates.filter(([, name = ""]) => known.has(name));
-  const causes = marks.map(({ 0: mark, 1: name = "", index }, i): [string, string] => [
-    name,
-    summary.slice(index + mark.length, marks[i + 1]?.index),
-  ]);
-  return { headline: summary.slice(0, marks[0]?.index), causes: new Map(causes) };
+  const items = subject.group?.items ?? [];
+  return {
+    ...subject,
+    commit,
+    origin: "published",
+    verdict,
+    current,
+    stale: current ? undefined : verdict,
+    headline: () => parseSummary(verdict?.summary ?? "", items).headline,
+    objects: () => rowsOf(items, current ? verdict : undefined, unhealthyBefore),
+  };
 }
 
 function rowsOf(
@@ -57,11 +52,10 @@ function rowsOf(
   verdict: Stabilizing | undefined,
   unhealthyBefore: ReadonlySet<string>,
 ): ObjectRow[] {
-  const { causes } = splitMessage(verdict?.summary ?? "", items);
+  const { causes, readiness } = parseSummary(verdict?.summary ?? "", items);
   const named = [...causes.keys()];
-  const [, ready, total] = /^(\d+)\/(\d+) ready/.exec(verdict?.summary ?? "") ?? [];
-  const namesAll = verdict?.reason === "Succeeded" || Number(total) - Number(ready) <= named.length;
-  // The trailer tells of one object that was in progress before this rollout, and does not name it.
+  const namesAll = verdict?.reason === "Succeeded" || (readiness && readiness.total - readiness.ready <= named.length);
+  // The trailer identifies an object that was in progress before this rollout only by a hash, so it must be the only one.
   const lone = items.filter(({ resourceStatus }) => resourceStatus?.status === "InProgress").length === 1;
   const inProgressBeforeRollout = lone && verdict?.trailer.specSince !== undefined;
   return items.map((item) => {
@@ -69,7 +63,7 @@ function rowsOf(
     const status = asString(resourceStatus.status) || "Unknown";
     const reference = describeReference(item);
     const remarks = asObjects(resourceStatus.conditions).flatMap(({ message }) => asString(message) || []);
-    // A group's status can lag, so the condition has the last word on what is in the way.
+    // A group's status can lag, so it is used only if the condition does not name everything that is in the way.
     const ownRank = namesAll ? undefined : rankOf(item, status);
     const rank = causes.has(reference) ? named.indexOf(reference) - named.length : ownRank;
     return {

@@ -1,6 +1,6 @@
 import type { Group } from "../../configsync/group.ts";
 import type { SyncKind } from "../../configsync/names.ts";
-import type { NamespacedName } from "../../kube/cache/informer.ts";
+import type { NamespacedName } from "../../kube/resource.ts";
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
 import { commitOf } from "../../configsync/sync.ts";
@@ -23,20 +23,23 @@ export interface ObjectRow extends ObjectReference {
   readonly unhealthyBefore: boolean;
 }
 
-/** What is known of a subject at one moment. */
+/** What `status` and `wait` know about a sync at one moment. */
 export interface SyncReport extends SyncWithGroup {
   readonly commit: string;
   readonly origin: "published" | "live";
+  /** The published condition, or with origin `live`, the one that the controller would publish. */
   readonly verdict: Stabilizing | undefined;
-  /** Whether the verdict is about the present rollout, and no read that could change it is on its way. */
+  /** Whether the verdict is about the present rollout, and no read that could change it is in flight. */
   readonly current: boolean;
   /** The published condition, if it is behind the sync. */
   readonly stale: Stabilizing | undefined;
   /** Whether it has been behind for longer than a running controller would take. */
   readonly overdue?: boolean;
-  /** What a live report would still gain by waiting. */
+  /** What a live report is still waiting for. */
   readonly lacks?: "objects" | "causes";
-  /** Every object of the inventory, which is too much work for each change. */
+  /** The verdict's counts and notes, without the objects that its message names. */
+  headline(): string;
+  /** Every object of the inventory. It is a function because that is too much work to do for each change. */
   objects(): ObjectRow[];
   /** Says so if `--only` or `--ignore` matches nothing. With `final`, labels that are still unknown will stay so. */
   mismatch?(final: boolean): string | undefined;
@@ -74,7 +77,7 @@ export function worstFirst(a: ObjectRow, b: ObjectRow): number {
   return rank(a) - rank(b) || (referenceKey(a) < referenceKey(b) ? -1 : 1);
 }
 
-/** A finding that outlives its watch. */
+/** A copy of a report that stays valid after its watches have stopped. */
 export function frozen(report: SyncReport): SyncReport {
   const rows = report.objects();
   return { ...report, objects: () => rows };

@@ -1,5 +1,5 @@
 import { hasCode, retryAfterOf } from "../../kube/errors.ts";
-import { Backoff } from "../../util/backoff.ts";
+import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, type JsonObject } from "../../util/json.ts";
 import { sleep } from "../../util/timers.ts";
@@ -60,7 +60,7 @@ export class InventoryClient {
   async #retry(request: UpdateRequest): Promise<ResourceGroup> {
     if (this.#lastReported.commit !== request.commit)
       this.#lastReported = { commit: request.commit, reports: new Map() };
-    const backoff = new Backoff(5, 1000);
+    const backoff = new Backoff(DELAYS.conflict);
     for (;;) {
       try {
         const group = await this.#attempt(request);

@@ -2,33 +2,36 @@ import { nextSeq, type VersionStamp, type Seq } from "../../kube/cache/sequence.
 import type { WatchState } from "../../kube/cache/watch-health.ts";
 import { sameObjectStatus, type ObjectStatus } from "./object-status.ts";
 
-export interface SlotListener {
-  /** With `changed` false, the observation is the same, and only how far it can be trusted has moved. */
-  slotUpdated(changed: boolean): void;
+/** Some cache entries that were updated together, as by one event or one list. */
+export interface EntryUpdate {
+  readonly entries: readonly CacheEntry[];
+  /** False if their statuses are the same as before, and only their freshness or the state of their watch changed. */
+  readonly changed: boolean;
 }
 
-/** What a slot needs to know of the watch that serves it. */
+/** What an entry needs to know about the informer that fills it. */
 export interface EntryInformer {
   readonly state: WatchState;
-  /** What every object looks like while the watch is blind. */
+  /** The status of every object while the watch is blind. */
   readonly unavailableStatus: ObjectStatus;
-  requestRead(cacheEntry: CacheEntry): void;
+  requestRead(entry: CacheEntry): void;
 }
 
-/** One listed object, shared by every group that lists it. */
+/** The cached status of one object, shared by every inventory that lists it. */
 export class CacheEntry implements VersionStamp {
   readonly namespace: string;
   readonly name: string;
   readonly createdSeq: Seq = nextSeq();
   informer: EntryInformer | undefined;
-  listeners: readonly SlotListener[] = [];
+  /** What has retained it. The entry is dropped when nothing is left. */
+  holders: readonly unknown[] = [];
   version = "";
   observedSeq: Seq = 0;
-  /** The observation reflects everything that the server had stored by this tick. */
+  /** When the last consistent read started. The status reflects all that the server had stored by then. */
   readSeq: Seq = 0;
-  /** When the read that is on its way began, or 0. */
+  /** When the read that is in flight started, or 0. */
   pendingReadSeq: Seq = 0;
-  /** The last that was seen, whatever the state of the watch. */
+  /** The last status that was computed, whatever the state of the watch. */
   last: ObjectStatus | undefined;
 
   constructor(namespace: string, name: string) {
@@ -45,23 +48,15 @@ export class CacheEntry implements VersionStamp {
     return this.informer?.state === "blind" ? this.informer.unavailableStatus : this.last;
   }
 
-  /** Has the object read again, unless it was, or is being, read after `since`. */
+  /** Reads the object from the server, unless a read that started after `since` is done or in flight. */
   ensureFresh(since: Seq): void {
     if (this.readSeq <= since && this.pendingReadSeq <= since) this.informer?.requestRead(this);
   }
 
-  /** Replaces the observation, and says whether that changed anything. */
+  /** Replaces the status, and says whether that changed anything. */
   set(objectStatus: ObjectStatus): boolean {
     const changed = !sameObjectStatus(this.last, objectStatus);
     this.last = objectStatus;
     return changed;
-  }
-
-  amend(objectStatus: ObjectStatus): void {
-    if (this.set(objectStatus)) this.notify(true);
-  }
-
-  notify(changed: boolean): void {
-    for (const listener of this.listeners) listener.slotUpdated(changed);
   }
 }

@@ -3,7 +3,7 @@ import { hasCode } from "../../kube/errors.ts";
 import { segment } from "../../kube/resource.ts";
 import { asArray } from "../../util/json.ts";
 
-/** A class may be created after its claims, so an answer is shared only briefly. */
+/** A class may be created after its claims, so an answer is cached only briefly. */
 const LIFETIME = 2000;
 
 /** Finds out whether an unbound claim is merely waiting for a Pod to use it. */

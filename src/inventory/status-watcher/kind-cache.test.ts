@@ -11,7 +11,7 @@ function replaceWithLongList() {
   const reads: string[] = [];
   const informer: any = { state: "starting", requestRead: ({ name }) => reads.push(name) };
   const cacheEntries = Array.from({ length: 12_000 }, (_, n) =>
-    Object.assign(cache.cacheEntry("shop", `n${n}`), { informer }),
+    Object.assign(cache.entryFor("shop", `n${n}`), { informer }),
   );
   const [before, startedSeq] = [nextSeq(), nextSeq()];
   const items = cacheEntries.map(({ name }) => cache.evaluateListed(object(name, "5"), mapping)!);

@@ -1,3 +1,4 @@
+import { Subject, type Observable } from "rxjs";
 import { isStatusless } from "../../kstatus/statusless.ts";
 import type { Listing } from "../../kube/list.ts";
 import { isNoNewer, supersedes, nextSeq } from "../../kube/cache/sequence.ts";
@@ -6,33 +7,39 @@ import { getOrCreate } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
 import { absence, observe, type ObjectStatus, type ObserveOptions } from "./object-status.ts";
-import { CacheEntry } from "./cache-entry.ts";
+import { CacheEntry, type EntryUpdate } from "./cache-entry.ts";
 
-/** A listed object, found in a list. */
+/** An object in the reply to a list, with its computed status. */
 export interface ListedItem {
-  readonly cacheEntry: CacheEntry;
+  readonly entry: CacheEntry;
   readonly version: string;
   readonly objectStatus: ObjectStatus;
 }
 
 export interface CacheOptions {
   readonly statusOptions: () => Omit<ObserveOptions, "now" | "promisesStatus">;
-  /** Sees each new observation of a slot, and gives the one to keep. */
-  readonly follow: (cacheEntry: CacheEntry, objectStatus: ObjectStatus) => ObjectStatus;
+  /** Is shown each new status of an entry, and gives the one to store. */
+  readonly follow: (entry: CacheEntry, objectStatus: ObjectStatus) => ObjectStatus;
 }
 
 /** About 20 ms of work. */
 const ENTRIES_PER_TURN = 5000;
 
-/** The slots of one kind. Lists and events may arrive in any order: a slot only ever moves forward. */
+/** The cache entries of one kind. Lists and events may arrive in any order, and never move an entry to an older version. */
 export class KindCache {
   readonly namespaces = new Map<string, Map<string, CacheEntry>>();
   readonly #type: Pick<Resource, "group" | "kind">;
   readonly #options: CacheOptions;
+  readonly #updates = new Subject<EntryUpdate>();
 
   constructor(type: Pick<Resource, "group" | "kind">, options: CacheOptions) {
     this.#type = type;
     this.#options = options;
+  }
+
+  /** The stream of this kind's object statuses. */
+  get updates$(): Observable<EntryUpdate> {
+    return this.#updates;
   }
 
   get metadataOnly(): boolean {
@@ -40,91 +47,105 @@ export class KindCache {
     return isStatusless(group, kind) && !this.#options.statusOptions().rules?.has(group, kind);
   }
 
-  cacheEntry(namespace: string, name: string): CacheEntry {
-    const cacheEntries = getOrCreate(this.namespaces, namespace, () => new Map<string, CacheEntry>());
-    return getOrCreate(cacheEntries, name, () => new CacheEntry(namespace, name));
+  entryFor(namespace: string, name: string): CacheEntry {
+    const entries = getOrCreate(this.namespaces, namespace, () => new Map<string, CacheEntry>());
+    return getOrCreate(entries, name, () => new CacheEntry(namespace, name));
   }
 
   remove({ namespace, name }: CacheEntry): void {
-    const cacheEntries = this.namespaces.get(namespace);
-    cacheEntries?.delete(name);
-    if (cacheEntries?.size === 0) this.namespaces.delete(namespace);
+    const entries = this.namespaces.get(namespace);
+    entries?.delete(name);
+    if (entries?.size === 0) this.namespaces.delete(namespace);
   }
 
-  /** Judges an object from a list, if some group lists it. */
+  publish(entries: readonly CacheEntry[], changed: boolean): void {
+    if (entries.length > 0) this.#updates.next({ entries, changed });
+  }
+
+  close(): void {
+    this.#updates.complete();
+  }
+
+  /** Computes the status of an object in a list's reply. Gives undefined for an object that no inventory lists. */
   evaluateListed(object: JsonObject, mapping: RESTMapping): ListedItem | undefined {
     const { namespace, name, resourceVersion: version } = identityOf(object);
-    const cacheEntry = this.namespaces.get(namespace)?.get(name);
-    if (!cacheEntry) return undefined;
-    const known =
-      version !== "" && version === cacheEntry.version && cacheEntry.last?.uid ? cacheEntry.last : undefined;
-    return { cacheEntry, version, objectStatus: known ?? this.#observe(object, mapping, cacheEntry) };
+    const entry = this.namespaces.get(namespace)?.get(name);
+    if (!entry) return undefined;
+    const known = version !== "" && version === entry.version && entry.last?.uid ? entry.last : undefined;
+    return { entry, version, objectStatus: known ?? this.#observe(object, mapping, entry) };
   }
 
   /**
-   * Takes in a list that covered the given slots. Those that it does not hold are absent. A long one is taken in
-   * over several turns of the event loop, until the signal aborts, so to its later slots it is a list that came late.
+   * Stores the result of a list that covered the given entries. Those that it did not return are absent.
+   * A long list is stored over several turns of the event loop, until the signal aborts.
    */
   async replace(covered: Iterable<CacheEntry>, listing: Listing<ListedItem>, signal: AbortSignal): Promise<void> {
-    const found = new Map(listing.items.map((listed) => [listed.cacheEntry, listed]));
-    const cacheEntries = [...covered];
+    const found = new Map(listing.items.map((listed) => [listed.entry, listed]));
+    const entries = [...covered];
     const { startedSeq } = listing;
-    // Those that wait their turn need no read of their own.
-    const waiting = cacheEntries
+    // The entries that wait for a later turn are marked as being read, so that nobody asks for another read of them.
+    const waiting = entries
       .slice(ENTRIES_PER_TURN)
-      .filter((cacheEntry) => Math.max(cacheEntry.pendingReadSeq, cacheEntry.createdSeq) < startedSeq);
-    for (const cacheEntry of waiting) cacheEntry.pendingReadSeq = startedSeq;
-    for (let from = 0; from < cacheEntries.length; from += ENTRIES_PER_TURN) {
+      .filter((entry) => Math.max(entry.pendingReadSeq, entry.createdSeq) < startedSeq);
+    for (const entry of waiting) entry.pendingReadSeq = startedSeq;
+    for (let from = 0; from < entries.length; from += ENTRIES_PER_TURN) {
       if (from > 0) await new Promise((resolve) => setImmediate(resolve));
       if (signal.aborted) break;
-      for (const cacheEntry of cacheEntries.slice(from, from + ENTRIES_PER_TURN))
-        this.#replaceOne(cacheEntry, found.get(cacheEntry), listing);
+      const changed: CacheEntry[] = [];
+      const unchanged: CacheEntry[] = [];
+      for (const entry of entries.slice(from, from + ENTRIES_PER_TURN)) {
+        const listed = found.get(entry);
+        // An entry that was added after the list started may have been dropped from its reply as unwanted.
+        if (!entry.informer || (!listed && entry.createdSeq > startedSeq)) continue;
+        (this.#replaceOne(entry, listed, listing) ? changed : unchanged).push(entry);
+      }
+      this.publish(changed, true);
+      this.publish(unchanged, false);
     }
-    for (const cacheEntry of waiting) if (cacheEntry.pendingReadSeq === startedSeq) cacheEntry.pendingReadSeq = 0;
+    for (const entry of waiting) if (entry.pendingReadSeq === startedSeq) entry.pendingReadSeq = 0;
   }
 
-  /** Takes in an event. */
+  /** Stores a watch event. */
   applyEvent(object: JsonObject, mapping: RESTMapping, deleted: boolean): void {
     const { namespace, name, uid, resourceVersion: version } = identityOf(object);
-    const cacheEntry = this.namespaces.get(namespace)?.get(name);
-    if (!cacheEntry) return;
-    if (isNoNewer(version, cacheEntry.version)) {
-      // A read found the object gone before its watch did, and only this event tells how it ended.
-      if (deleted && cacheEntry.last?.gone?.uid === uid)
-        cacheEntry.amend(absence(this.#observe(object, mapping, cacheEntry)));
+    const entry = this.namespaces.get(namespace)?.get(name);
+    if (!entry) return;
+    if (isNoNewer(version, entry.version)) {
+      // A read found the object gone before its watch did, and only this event has its final state.
+      const explainsDeletion = deleted && entry.last?.gone?.uid === uid;
+      if (explainsDeletion && entry.set(absence(this.#observe(object, mapping, entry)))) this.publish([entry], true);
       return;
     }
-    const objectStatus = this.#observe(object, mapping, cacheEntry);
-    if (this.#set(cacheEntry, deleted ? absence(objectStatus) : objectStatus, version)) cacheEntry.notify(true);
+    const objectStatus = this.#observe(object, mapping, entry);
+    if (this.#set(entry, deleted ? absence(objectStatus) : objectStatus, version)) this.publish([entry], true);
   }
 
+  /** Says whether the entry's status changed. */
   #replaceOne(
-    cacheEntry: CacheEntry,
+    entry: CacheEntry,
     listed: ListedItem | undefined,
     { resourceVersion, startedSeq }: Listing<ListedItem>,
-  ): void {
-    if (!cacheEntry.informer || (!listed && cacheEntry.createdSeq > startedSeq)) return;
+  ): boolean {
     const version = listed?.version ?? resourceVersion;
-    // The same version may have been judged again since, by the clock or with its cause.
-    const repeated =
-      listed !== undefined && version !== "" && version === cacheEntry.version && cacheEntry.last?.uid !== "";
-    const newer = !repeated && supersedes(startedSeq, version, cacheEntry);
-    const changed = newer && this.#set(cacheEntry, listed?.objectStatus ?? absence(cacheEntry.last), version);
-    cacheEntry.readSeq = Math.max(cacheEntry.readSeq, startedSeq);
-    cacheEntry.notify(changed);
+    // The stored status of the same version is kept, since a timer or a cause lookup may have updated it.
+    const repeated = listed !== undefined && version !== "" && version === entry.version && entry.last?.uid !== "";
+    const newer = !repeated && supersedes(startedSeq, version, entry);
+    const changed = newer && this.#set(entry, listed?.objectStatus ?? absence(entry.last), version);
+    entry.readSeq = Math.max(entry.readSeq, startedSeq);
+    return changed;
   }
 
-  #set(cacheEntry: CacheEntry, objectStatus: ObjectStatus, version: string): boolean {
-    cacheEntry.version = version;
-    cacheEntry.observedSeq = nextSeq();
-    return cacheEntry.set(this.#options.follow(cacheEntry, objectStatus));
+  #set(entry: CacheEntry, objectStatus: ObjectStatus, version: string): boolean {
+    entry.version = version;
+    entry.observedSeq = nextSeq();
+    return entry.set(this.#options.follow(entry, objectStatus));
   }
 
-  #observe(object: JsonObject, mapping: RESTMapping, cacheEntry: CacheEntry): ObjectStatus {
-    // Items of a list lack their type, and metadata-only ones carry another.
+  #observe(object: JsonObject, mapping: RESTMapping, entry: CacheEntry): ObjectStatus {
+    // The items of a list have no apiVersion or kind, and metadata-only items have PartialObjectMetadata's.
     object.apiVersion = apiVersionOf(mapping);
     object.kind = mapping.kind;
     const { promisesStatus } = mapping;
-    return observe(object, cacheEntry.last, { ...this.#options.statusOptions(), promisesStatus, now: Date.now() });
+    return observe(object, entry.last, { ...this.#options.statusOptions(), promisesStatus, now: Date.now() });
   }
 }

@@ -1,3 +1,4 @@
+import type { Observable } from "rxjs";
 import type { Api } from "../../kube/api.ts";
 import type { Discovery } from "../../kube/discovery.ts";
 import type { ApiError } from "../../kube/errors.ts";
@@ -6,10 +7,10 @@ import { getOrCreate } from "../../util/collections.ts";
 import type { Log } from "../../util/log.ts";
 import { ALL_NAMESPACES, ScopedInformer } from "./scoped-informer.ts";
 import { KindCache, type CacheOptions } from "./kind-cache.ts";
-import { KindResolver, type RESTMapping } from "./kind-resolver.ts";
-import type { CacheEntry } from "./cache-entry.ts";
+import { KindResolver, type Resolution, type RESTMapping } from "./kind-resolver.ts";
+import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 
-/** A kind is watched namespace by namespace, which spares us its other objects, until it is in more than this many. */
+/** A kind gets one watch for each namespace, to receive fewer unlisted objects, until it is in more than this many. */
 const SEPARATE_NAMESPACES = 3;
 
 export interface KindOptions extends CacheOptions {
@@ -18,7 +19,7 @@ export interface KindOptions extends CacheOptions {
   readonly log: Log;
 }
 
-/** Keeps just those watches running that the listed objects of one kind need. */
+/** Starts and stops the informers of one kind, so that they cover the objects that inventories list and little else. */
 export class KindInformers {
   readonly type: Pick<Resource, "group" | "kind">;
   readonly informers = new Map<string, ScopedInformer>();
@@ -27,24 +28,20 @@ export class KindInformers {
   readonly #resolver: KindResolver;
   #mapping: RESTMapping | undefined;
   #clusterWide: "off" | "on" | "forbidden" = "off";
-  /** Slots that have no feed yet. Set while a plan is due. */
-  #newcomers: CacheEntry[] | undefined;
+  /** Entries that have no informer yet. Set while `#plan` is scheduled. */
+  #unassigned: CacheEntry[] | undefined;
 
   constructor(type: Pick<Resource, "group" | "kind">, options: KindOptions) {
     this.type = type;
     this.#options = options;
     this.#cache = new KindCache(type, options);
-    this.#resolver = new KindResolver(options.api, options.discovery, type, {
-      served: (mapping) => this.#served(mapping),
-      unserved: (since) => {
-        this.#mapping = undefined;
-        for (const informer of this.informers.values()) informer.unserved(since);
-      },
-      failed: (error) => {
-        // Watches that are running report their own health.
-        if (!this.#mapping) for (const { health } of this.informers.values()) health.markFailed(error);
-      },
-    });
+    this.#resolver = new KindResolver(options.api, options.discovery, type);
+    this.#resolver.results$.subscribe((result) => this.#resolved(result));
+  }
+
+  /** The stream of this kind's object statuses. It completes when the informers stop. */
+  get updates$(): Observable<EntryUpdate> {
+    return this.#cache.updates$;
   }
 
   start(): void {
@@ -55,23 +52,23 @@ export class KindInformers {
     return this.#cache.namespaces.size === 0;
   }
 
-  cacheEntry(namespace: string, name: string): CacheEntry {
-    const cacheEntry = this.#cache.cacheEntry(namespace, name);
-    if (!cacheEntry.informer) this.#planSoon().push(cacheEntry);
-    return cacheEntry;
+  entryFor(namespace: string, name: string): CacheEntry {
+    const entry = this.#cache.entryFor(namespace, name);
+    if (!entry.informer) this.#planSoon().push(entry);
+    return entry;
   }
 
-  remove(cacheEntry: CacheEntry): void {
-    this.#cache.remove(cacheEntry);
-    (cacheEntry.informer as ScopedInformer | undefined)?.cacheEntries.delete(cacheEntry);
-    cacheEntry.informer = undefined;
+  remove(entry: CacheEntry): void {
+    this.#cache.remove(entry);
+    (entry.informer as ScopedInformer | undefined)?.entries.delete(entry);
+    entry.informer = undefined;
     this.#planSoon();
   }
 
-  /** Reads and judges every object again, as after a change of rules. */
+  /** Lists the objects and computes their statuses again, as after a change of rules. */
   recompute(): void {
     for (const informer of this.informers.values()) {
-      for (const cacheEntry of informer.cacheEntries) cacheEntry.version = "";
+      for (const entry of informer.entries) entry.version = "";
       if (this.#mapping) informer.start(this.#mapping);
     }
   }
@@ -80,12 +77,13 @@ export class KindInformers {
     this.#resolver.stop();
     for (const informer of this.informers.values()) informer.stop();
     this.informers.clear();
+    this.#cache.close();
   }
 
-  /** Groups add and drop many objects at once, so watches are planned when they are done. */
+  /** An inventory adds and drops many objects at once, so the informers are planned after it has finished. */
   #planSoon(): CacheEntry[] {
-    if (!this.#newcomers) queueMicrotask(() => this.#plan());
-    return (this.#newcomers ??= []);
+    if (!this.#unassigned) queueMicrotask(() => this.#plan());
+    return (this.#unassigned ??= []);
   }
 
   #plan(): void {
@@ -93,30 +91,35 @@ export class KindInformers {
     const spread = this.#cache.namespaces.size;
     if (before === "off" && spread > SEPARATE_NAMESPACES) this.#clusterWide = "on";
     if (before === "on" && spread <= 1) this.#clusterWide = "off";
-    const newcomers = this.#newcomers ?? [];
-    this.#newcomers = undefined;
-    this.#assign(before === this.#clusterWide ? newcomers : this.#allEntries());
+    const unassigned = this.#unassigned ?? [];
+    this.#unassigned = undefined;
+    this.#assign(before === this.#clusterWide ? unassigned : this.#allEntries());
   }
 
   #allEntries(): CacheEntry[] {
-    return [...this.#cache.namespaces.values()].flatMap((cacheEntries) => [...cacheEntries.values()]);
+    return [...this.#cache.namespaces.values()].flatMap((entries) => [...entries.values()]);
   }
 
-  #assign(cacheEntries: readonly CacheEntry[]): void {
+  #assign(entries: readonly CacheEntry[]): void {
     const opened: ScopedInformer[] = [];
-    for (const cacheEntry of cacheEntries) {
-      if (cacheEntry.listeners.length === 0) continue;
-      const scope = this.#clusterWide === "on" && cacheEntry.namespace ? ALL_NAMESPACES : cacheEntry.namespace;
+    const blind: CacheEntry[] = [];
+    const others: CacheEntry[] = [];
+    for (const entry of entries) {
+      if (entry.holders.length === 0) continue;
+      const scope = this.#clusterWide === "on" && entry.namespace ? ALL_NAMESPACES : entry.namespace;
       const informer = getOrCreate(this.informers, scope, () => this.#open(scope, opened));
-      if (cacheEntry.informer === informer) continue;
-      (cacheEntry.informer as ScopedInformer | undefined)?.cacheEntries.delete(cacheEntry);
-      cacheEntry.informer = informer;
-      informer.cacheEntries.add(cacheEntry);
-      cacheEntry.ensureFresh(cacheEntry.createdSeq);
-      cacheEntry.notify(informer.state === "blind");
+      if (entry.informer === informer) continue;
+      (entry.informer as ScopedInformer | undefined)?.entries.delete(entry);
+      entry.informer = informer;
+      informer.entries.add(entry);
+      entry.ensureFresh(entry.createdSeq);
+      (informer.state === "blind" ? blind : others).push(entry);
     }
+    // An entry takes on its informer's state, and under a blind informer its status becomes Unknown.
+    this.#cache.publish(blind, true);
+    this.#cache.publish(others, false);
     for (const [scope, informer] of this.informers) {
-      if (informer.cacheEntries.size > 0) continue;
+      if (informer.entries.size > 0) continue;
       informer.stop();
       this.informers.delete(scope);
     }
@@ -125,15 +128,9 @@ export class KindInformers {
 
   #open(scope: string, opened: ScopedInformer[]): ScopedInformer {
     const { api, log } = this.#options;
-    const subject = [this.type.kind, this.type.group].filter(Boolean).join(".");
-    const informer = new ScopedInformer({
-      api,
-      log,
-      subject,
-      scope,
-      cache: this.#cache,
-      failed: (error) => this.#failed(scope, error),
-    });
+    const kind = [this.type.kind, this.type.group].filter(Boolean).join(".");
+    const informer = new ScopedInformer({ api, log, kind, scope, cache: this.#cache });
+    informer.errors$.subscribe((error) => this.#failed(scope, error));
     opened.push(informer);
     return informer;
   }
@@ -147,10 +144,22 @@ export class KindInformers {
     }
   }
 
-  #served(mapping: RESTMapping): void {
-    // If the kind is where it was, its watches are retrying by themselves, with back-off.
-    if (JSON.stringify(mapping) === JSON.stringify(this.#mapping)) return;
-    this.#mapping = mapping;
-    for (const informer of this.informers.values()) informer.start(mapping);
+  #resolved(result: Resolution): void {
+    const informers = this.informers.values();
+    switch (result.type) {
+      case "served":
+        // If the mapping is unchanged, the informers are already retrying, with back-off.
+        if (JSON.stringify(result.mapping) === JSON.stringify(this.#mapping)) return;
+        this.#mapping = result.mapping;
+        for (const informer of informers) informer.start(result.mapping);
+        return;
+      case "unserved":
+        this.#mapping = undefined;
+        for (const informer of informers) informer.unserved(result.since);
+        return;
+      case "failed":
+        // Informers that are running report their own health.
+        if (!this.#mapping) for (const { health } of informers) health.markFailed(result.error);
+    }
   }
 }

@@ -1,3 +1,5 @@
+import { Subject, type Observable } from "rxjs";
+import { isBuiltInGroup } from "../../kstatus/identity.ts";
 import type { Api } from "../../kube/api.ts";
 import type { Discovered, Discovery } from "../../kube/discovery.ts";
 import { ApiError, hasCode, NotServedError, retryAfterOf } from "../../kube/errors.ts";
@@ -13,34 +15,33 @@ export interface RESTMapping extends Resource {
   readonly promisesStatus: boolean;
 }
 
-export interface LocatorListener {
-  served(mapping: RESTMapping): void;
+export type Resolution =
+  | { readonly type: "served"; readonly mapping: RESTMapping }
   /** The server had no such kind at `since`, and still has none. */
-  unserved(since: Seq): void;
-  failed(error: ApiError): void;
-}
+  | { readonly type: "unserved"; readonly since: Seq }
+  | { readonly type: "failed"; readonly error: ApiError };
 
 const FIRST_POLL = 500;
 const POLL = 2000;
 
-/** Groups that no CRD can be in: those without a dot, and those of `*.k8s.io` that inventories commonly list. */
-const BUILT_IN = /^[^.]*$|^(rbac\.authorization|networking|storage|apiextensions|admissionregistration)\.k8s\.io$/;
-
-/** Finds where one kind is served, and keeps asking while it is not: its CRD may be on its way. */
+/** Finds a kind's REST mapping by discovery. While the kind is not served it keeps asking, since its CRD may be coming. */
 export class KindResolver {
   readonly #api: Api;
   readonly #discovery: Discovery;
   readonly #type: Pick<Resource, "group" | "kind">;
-  readonly #listener: LocatorListener;
+  readonly #results = new Subject<Resolution>();
   readonly #abort = new AbortController();
   #searching = false;
   #everServed = false;
 
-  constructor(api: Api, discovery: Discovery, type: Pick<Resource, "group" | "kind">, listener: LocatorListener) {
+  constructor(api: Api, discovery: Discovery, type: Pick<Resource, "group" | "kind">) {
     this.#api = api;
     this.#discovery = discovery;
     this.#type = type;
-    this.#listener = listener;
+  }
+
+  get results$(): Observable<Resolution> {
+    return this.#results;
   }
 
   search(): void {
@@ -51,38 +52,42 @@ export class KindResolver {
 
   stop(): void {
     this.#abort.abort();
+    this.#results.complete();
   }
 
   async #search(): Promise<void> {
     const { signal } = this.#abort;
-    const backoff = new Backoff(800, 6000);
-    // Discovery lags behind a new CRD, and behind a restart, so one miss proves nothing. Absence makes objects Failed.
+    const backoff = new Backoff();
+    // Discovery lags after a new CRD and after a restart of the server. An unserved kind makes its objects NotFound,
+    // which fails their sync, so it takes several misses in a row.
     const missesNeeded = this.#everServed ? 4 : 2;
     let misses: Seq[] = [];
     while (!signal.aborted) {
       const startedSeq = nextSeq();
-      const outcome = await this.#locate().catch(asApiError);
+      const outcome = await this.#resolve().catch(asApiError);
       if (signal.aborted) return;
       if (!(outcome instanceof ApiError)) {
         this.#searching = false;
         this.#everServed = true;
-        return this.#listener.served(outcome);
+        return this.#results.next({ type: "served", mapping: outcome });
       }
       if (outcome instanceof NotServedError) {
         misses = [...misses, startedSeq].slice(-missesNeeded);
-        if (misses.length === missesNeeded) this.#listener.unserved(misses.at(-2) ?? 0);
+        if (misses.length === missesNeeded) this.#results.next({ type: "unserved", since: misses.at(-2) ?? 0 });
         await sleep(misses.length === 1 ? FIRST_POLL : POLL, signal);
       } else {
         misses = [];
-        this.#listener.failed(outcome);
+        this.#results.next({ type: "failed", error: outcome });
         await sleep(backoff.next(retryAfterOf(outcome)), signal);
       }
     }
   }
 
-  async #locate(): Promise<RESTMapping> {
+  async #resolve(): Promise<RESTMapping> {
     const found = await this.#discovery.find(this.#type.group, this.#type.kind);
-    return { ...found, promisesStatus: !BUILT_IN.test(found.group) && (await this.#promisesStatus(found)) };
+    // The group of a CRD must contain a dot.
+    const mayBeCustom = found.group.includes(".") && !isBuiltInGroup(found.group);
+    return { ...found, promisesStatus: mayBeCustom && (await this.#promisesStatus(found)) };
   }
 
   async #promisesStatus(found: Discovered): Promise<boolean> {

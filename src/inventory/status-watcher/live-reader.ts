@@ -15,7 +15,7 @@ const BY_NAME = 2;
 const BY_NAMESPACE = 8;
 const ATTEMPTS = 3;
 
-/** Reads objects of one kind past their watch, which may lag. What is wanted at one moment is read together. */
+/** Reads objects of one kind directly from the server, since their watch may lag. Reads asked for together are batched. */
 export class LiveReader {
   readonly #api: Api;
   readonly #mapping: RESTMapping;
@@ -25,7 +25,7 @@ export class LiveReader {
   readonly #abort = new AbortController();
   readonly #wanted = new Set<CacheEntry>();
 
-  /** `everything` is the slots of a watch across the cluster, which shows that we may list there. */
+  /** `everything` is given for a cluster-wide informer, whose watch shows that a cluster-wide list is allowed. */
   constructor(
     api: Api,
     mapping: RESTMapping,
@@ -40,9 +40,9 @@ export class LiveReader {
     this.#gaveUp = gaveUp;
   }
 
-  want(cacheEntry: CacheEntry): void {
+  want(entry: CacheEntry): void {
     if (this.#wanted.size === 0) setImmediate(() => this.#flush());
-    this.#wanted.add(cacheEntry);
+    this.#wanted.add(entry);
   }
 
   stop(): void {
@@ -50,26 +50,27 @@ export class LiveReader {
   }
 
   #flush(): void {
-    const cacheEntries = [...this.#wanted];
+    const entries = [...this.#wanted];
     this.#wanted.clear();
-    const namespaces = groupBy(cacheEntries, ({ namespace }) => namespace);
-    // Such a list vouches for every slot, so groups that ask a moment later need none of their own.
+    const namespaces = groupBy(entries, ({ namespace }) => namespace);
+    // One cluster-wide list makes every entry fresh, so inventories that ask a moment later need no list of their own.
     if (this.#everything && namespaces.size > BY_NAMESPACE) return void this.#read([...this.#everything], {});
     for (const [namespace, members] of namespaces) {
-      if (members.length > BY_NAME) void this.#read(members, { namespace });
+      if (members.length > BY_NAME) {
+        void this.#read(members, { namespace });
+        continue;
+      }
       // A list by name rather than a get, since only a list says at which version an object is absent.
-      else
-        for (const cacheEntry of members)
-          void this.#read([cacheEntry], { namespace, fieldSelector: nameSelector(cacheEntry.name) });
+      for (const entry of members) void this.#read([entry], { namespace, fieldSelector: nameSelector(entry.name) });
     }
   }
 
-  async #read(cacheEntries: readonly CacheEntry[], narrowing: ListOptions): Promise<void> {
+  async #read(entries: readonly CacheEntry[], narrowing: ListOptions): Promise<void> {
     const { signal } = this.#abort;
     const listOptions = { ...narrowing, metadataOnly: this.#cache.metadataOnly };
     const pendingReadSeq = nextSeq();
-    for (const cacheEntry of cacheEntries) cacheEntry.pendingReadSeq = pendingReadSeq;
-    const backoff = new Backoff(800, 6000);
+    for (const entry of entries) entry.pendingReadSeq = pendingReadSeq;
+    const backoff = new Backoff();
     while (!signal.aborted) {
       try {
         const mapping = this.#mapping;
@@ -80,14 +81,13 @@ export class LiveReader {
           (object) => this.#cache.evaluateListed(object, mapping),
           signal,
         );
-        await this.#cache.replace(cacheEntries, listing, signal);
+        await this.#cache.replace(entries, listing, signal);
         break;
       } catch (error) {
         await sleep(backoff.next(retryAfterOf(error)), signal);
         if (backoff.failures === ATTEMPTS && !signal.aborted) this.#gaveUp();
       }
     }
-    for (const cacheEntry of cacheEntries)
-      if (cacheEntry.pendingReadSeq === pendingReadSeq) cacheEntry.pendingReadSeq = 0;
+    for (const entry of entries) if (entry.pendingReadSeq === pendingReadSeq) entry.pendingReadSeq = 0;
   }
 }

@@ -6,26 +6,26 @@ import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { workloadOf, type Workload } from "../diagnosis/workload.ts";
 import { MUTATION, OWNING_INVENTORY, TOKEN } from "../../configsync/names.ts";
 
-/** All that is kept of an object. */
+/** An object's computed status, and the few fields that are kept with it. The object itself is dropped. */
 export interface ObjectStatus {
   readonly result: Result;
   /** Empty if the object is absent or cannot be seen. */
   readonly uid: string;
-  /** The commit that it was last applied for, if it says. */
+  /** The commit that it was last applied for, from Config Sync's token annotation. Empty if it has none. */
   readonly token: string;
-  /** The inventory that it says it belongs to. */
+  /** The inventory that its annotation names as its owner. */
   readonly owner: string;
   readonly ignoresMutation: boolean;
   /** Set while the object is InProgress or Failed. */
   readonly unhealthy?: UnhealthyDetail;
-  /** For an absent object that we had seen: its uid, and whether it had done its work and was removed for that. */
+  /** For an absent object that we had seen: its uid, and whether it was a completed Job that its TTL removed. */
   readonly gone?: { readonly uid: string; readonly expired: boolean };
   /** What `ObserveOptions.extract` took from the object. */
   readonly extra?: unknown;
 }
 
 export interface UnhealthyDetail {
-  /** A short hash of the object's identity and spec. Generations will not do: a Deployment's moves with its token. */
+  /** A short hash of the uid and the spec. The generation is no use: a Deployment's changes with every new token. */
   readonly spec: string;
   /** Since when the object has had this spec without being Current. */
   readonly since: number;
@@ -34,17 +34,17 @@ export interface UnhealthyDetail {
   readonly cause?: string;
 }
 
-export interface ObserveOptions extends Omit<ComputeOptions, "memory"> {
+export interface ObserveOptions extends Omit<ComputeOptions, "previousVersion"> {
   /** Takes further fields from each object, for a caller that needs them. */
   readonly extract?: (object: JsonObject) => unknown;
 }
 
-/** An observation that rests on no object. */
+/** A status that was not computed from an object, such as NotFound. */
 export function syntheticStatus(status: Status, message: string): ObjectStatus {
   return { result: { status, message, basis: "kstatus" }, uid: "", token: "", owner: "", ignoresMutation: false };
 }
 
-const ABSENT = syntheticStatus("NotFound", "not found");
+export const NOT_FOUND = syntheticStatus("NotFound", "not found");
 
 export function observe(object: JsonObject, previous: ObjectStatus | undefined, options: ObserveOptions): ObjectStatus {
   const metadata = asObject(object.metadata);
@@ -59,20 +59,20 @@ export function observe(object: JsonObject, previous: ObjectStatus | undefined, 
     owner: owners(asString(annotations[OWNING_INVENTORY])),
     ignoresMutation: annotations[MUTATION] === "ignore",
   };
-  const troubled = result.status === "InProgress" || result.status === "Failed";
-  if (!troubled && !options.extract) return objectStatus;
-  const unhealthy = troubled ? unhealthyDetailOf(object, earlier?.unhealthy, options.now) : undefined;
+  const isUnhealthy = result.status === "InProgress" || result.status === "Failed";
+  if (!isUnhealthy && !options.extract) return objectStatus;
+  const unhealthy = isUnhealthy ? unhealthyDetailOf(object, earlier?.unhealthy, options.now) : undefined;
   return { ...objectStatus, unhealthy, extra: options.extract?.(object) };
 }
 
-/** What is known of an object that is not there, given the last that was seen of it. */
+/** The status of an object that does not exist, given its last status if it had one. */
 export function absence(last: ObjectStatus | undefined): ObjectStatus {
-  if (!last) return ABSENT;
+  if (!last) return NOT_FOUND;
   const { uid, result, extra } = last;
-  return uid === "" ? last : { ...ABSENT, gone: { uid, expired: result.expiring === true }, extra };
+  return uid === "" ? last : { ...NOT_FOUND, gone: { uid, expired: result.expiring === true }, extra };
 }
 
-/** The observation with another verdict for the same version of the object. */
+/** The status with another result, for the same version of the object. */
 export function withResult(objectStatus: ObjectStatus, result: Result): ObjectStatus {
   const unhealthy = result.status === "Current" ? undefined : objectStatus.unhealthy;
   return {
@@ -82,7 +82,7 @@ export function withResult(objectStatus: ObjectStatus, result: Result): ObjectSt
   };
 }
 
-/** Whether an update changed nothing that a status is made from. */
+/** Whether two statuses agree on everything that a condition or a group's status is made from. */
 export function sameObjectStatus(a: ObjectStatus | undefined, b: ObjectStatus): boolean {
   if (!a || a === b) return a === b;
   const [x, y] = [a.result, b.result];
@@ -103,7 +103,7 @@ export function sameObjectStatus(a: ObjectStatus | undefined, b: ObjectStatus): 
   );
 }
 
-/** The verdict's message, and the cause if one was found. */
+/** The result's message, followed by the cause if one was found. */
 export function explanationOf({ result, unhealthy }: ObjectStatus): string {
   return [result.message, unhealthy?.cause].filter(Boolean).join("; ");
 }
@@ -115,7 +115,7 @@ function unhealthyDetailOf(object: JsonObject, earlier: UnhealthyDetail | undefi
   return earlier?.spec === spec ? { ...earlier, workload } : { spec, since: now, workload };
 }
 
-/** Objects come in runs with the same commit and inventory, and then share one copy of the text. */
+/** Consecutive objects mostly have the same commit and inventory, so they share one copy of the string to save memory. */
 function sharing(): (text: string) => string {
   let last = "";
   return (text) => (text === last ? last : (last = text));

@@ -1,4 +1,4 @@
-import type { Subscription } from "rxjs";
+import { Subject, type Observable, type Subscription } from "rxjs";
 import type { Api } from "../../kube/api.ts";
 import { ApiError, hasCode } from "../../kube/errors.ts";
 import type { Listing } from "../../kube/list.ts";
@@ -12,39 +12,44 @@ import { syntheticStatus, type ObjectStatus } from "./object-status.ts";
 import { LiveReader } from "./live-reader.ts";
 import type { CacheEntry, EntryInformer } from "./cache-entry.ts";
 
-/** The scope of a feed over every namespace. Other scopes are one namespace, or empty for cluster-scoped objects. */
+/** The scope of an informer over every namespace. Other scopes are one namespace, or empty for cluster-scoped objects. */
 export const ALL_NAMESPACES = "*";
 
 export interface ScopedInformerOptions {
   readonly api: Api;
   readonly log: Log;
-  readonly subject: string;
+  /** `Kind.group`, for logs and metrics. */
+  readonly kind: string;
   readonly scope: string;
   readonly cache: KindCache;
-  readonly failed: (error: ApiError) => void;
 }
 
-/** One watch of one kind in one scope, and the slots that it keeps up to date. */
+/** One watch of one kind in one namespace or in all, and the cache entries that it keeps up to date. */
 export class ScopedInformer implements EntryInformer {
   readonly health: WatchHealth;
-  readonly cacheEntries = new Set<CacheEntry>();
+  readonly entries = new Set<CacheEntry>();
   unavailableStatus: ObjectStatus = syntheticStatus("Unknown", "");
   readonly #options: ScopedInformerOptions;
   readonly #namespace: string;
+  readonly #errors = new Subject<ApiError>();
   #subscription: Subscription | undefined;
   /** Set from the first list until the watch stops. */
   #reader: LiveReader | undefined;
   #everListed = false;
   #abort = new AbortController();
-  /** What the watch has said since the list that is still being taken in. */
+  /** While a long list is being stored, the watch's events wait here, so that their order is kept. */
   #backlog: (() => void)[] | undefined;
 
   constructor(options: ScopedInformerOptions) {
     this.#options = options;
     this.#namespace = options.scope === ALL_NAMESPACES ? "" : options.scope;
-    this.health = new WatchHealth(options.subject, this.#namespace, options.log, (previous) =>
-      this.#sightChanged(previous),
-    );
+    this.health = new WatchHealth(options.kind, this.#namespace, options.log);
+    this.health.changes$.subscribe(({ previous }) => this.#healthChanged(previous));
+  }
+
+  /** Each failed list or watch, before it is recorded in `health`. A subscriber may stop or restart the informer. */
+  get errors$(): Observable<ApiError> {
+    return this.#errors;
   }
 
   get state(): WatchState {
@@ -81,11 +86,12 @@ export class ScopedInformer implements EntryInformer {
   stop(): void {
     this.#halt();
     this.health.close();
+    this.#errors.complete();
   }
 
-  requestRead(cacheEntry: CacheEntry): void {
-    // Otherwise a list is on its way, or the slot's listeners hear of the recovery and ask again.
-    if (this.state === "live" || this.state === "starting") this.#reader?.want(cacheEntry);
+  requestRead(entry: CacheEntry): void {
+    // A watch that is down publishes its entries when it recovers, and the read is asked for again then.
+    if (this.state === "live" || this.state === "starting") this.#reader?.want(entry);
   }
 
   #halt(): void {
@@ -105,10 +111,9 @@ export class ScopedInformer implements EntryInformer {
       case "live":
         return this.health.markLive();
       case "error":
-        this.#options.failed(event.error);
-        if (!this.#subscription?.closed)
-          this.health.markFailed(event.error, !this.#everListed && hasCode(event.error, 403, 405));
-        return;
+        this.#errors.next(event.error);
+        if (this.#subscription?.closed) return;
+        return this.health.markFailed(event.error, !this.#everListed && hasCode(event.error, 403, 405));
       default:
         return this.#options.cache.applyEvent(event.object, mapping, event.type === "deleted");
     }
@@ -117,35 +122,33 @@ export class ScopedInformer implements EntryInformer {
   #listed(listing: Listing<ListedItem>, mapping: RESTMapping): void {
     const { api, cache } = this.#options;
     this.#everListed = true;
-    const everything = this.#options.scope === ALL_NAMESPACES ? this.cacheEntries : undefined;
-    // Reads that keep failing leave the watch to start over, and to go blind if it fails too.
+    const everything = this.#options.scope === ALL_NAMESPACES ? this.entries : undefined;
+    // If reads keep failing, the watch is restarted, so that it goes blind if it fails too.
     this.#reader ??= new LiveReader(api, mapping, cache, everything, () => this.start(mapping));
-    this.#replace(listing, () => this.#readNewcomers());
+    this.#replace(listing, () => this.#readNewEntries());
   }
 
   #replace(listing: Listing<ListedItem>, then: () => void): void {
     const { signal } = this.#abort;
     const backlog = (this.#backlog = [then]);
-    void this.#options.cache.replace(this.cacheEntries, listing, signal).then(() => {
+    void this.#options.cache.replace(this.entries, listing, signal).then(() => {
       if (!signal.aborted) this.#backlog = undefined;
       for (const step of backlog) if (!signal.aborted) step();
     });
   }
 
-  /** Slots that came after the list began were not looked for in it. */
-  #readNewcomers(): void {
-    for (const cacheEntry of this.cacheEntries) if (!cacheEntry.last) cacheEntry.ensureFresh(cacheEntry.createdSeq);
+  /** Reads the entries that were added after the list started, which that list did not cover. */
+  #readNewEntries(): void {
+    for (const entry of this.entries) if (!entry.last) entry.ensureFresh(entry.createdSeq);
   }
 
-  #sightChanged(previous: WatchState): void {
-    if (this.state === "blind")
-      this.unavailableStatus = syntheticStatus("Unknown", `cannot be watched: ${this.health.problem}`);
-    // A watch that has resumed may still be catching up, so what was read before the gap vouches for nothing.
+  #healthChanged(previous: WatchState): void {
+    const blind = this.state === "blind";
+    if (blind) this.unavailableStatus = syntheticStatus("Unknown", `cannot be watched: ${this.health.problem}`);
+    // A watch that has resumed may still be catching up, so what was read before the outage no longer counts as fresh.
     const resumed = this.state === "live" && previous !== "starting" && this.#reader !== undefined;
-    for (const cacheEntry of this.cacheEntries) {
-      if (resumed) cacheEntry.readSeq = cacheEntry.pendingReadSeq = 0;
-      cacheEntry.notify(this.state === "blind" || previous === "blind");
-    }
-    if (resumed) this.#readNewcomers();
+    if (resumed) for (const entry of this.entries) entry.readSeq = entry.pendingReadSeq = 0;
+    this.#options.cache.publish([...this.entries], blind || previous === "blind");
+    if (resumed) this.#readNewEntries();
   }
 }

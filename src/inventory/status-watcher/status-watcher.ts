@@ -1,14 +1,15 @@
+import { defer, merge, mergeMap, startWith, Subject, type Observable } from "rxjs";
+import type { ObjectReference } from "../../configsync/reference.ts";
 import type { RuleSet } from "../../kstatus/rules/rule-set.ts";
 import type { Api } from "../../kube/api.ts";
-import { Discovery } from "../../kube/discovery.ts";
 import type { WatchHealth } from "../../kube/cache/watch-health.ts";
+import { Discovery } from "../../kube/discovery.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import type { Log } from "../../util/log.ts";
-import type { ObjectReference } from "../../configsync/reference.ts";
-import { StatusRechecker, type RecheckOptions } from "./status-rechecker.ts";
+import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 import { KindInformers, type KindOptions } from "./kind-informers.ts";
 import type { ObserveOptions } from "./object-status.ts";
-import type { CacheEntry, SlotListener } from "./cache-entry.ts";
+import { StatusRechecker, type RecheckOptions } from "./status-rechecker.ts";
 
 export type StatusOptions = Pick<ObserveOptions, "kstatusOnly" | "rules" | "extract">;
 
@@ -17,14 +18,20 @@ export interface StatusWatcherOptions extends RecheckOptions {
   readonly log: Log;
 }
 
-/** Live verdicts for the objects that some group lists. A kind is watched for as long as one of its objects is. */
-export class StatusWatcher {
+/**
+ * Keeps the status of each object that has been retained. A kind is watched for as long as one of its objects is.
+ * It remembers who holds each object, so that an update can be routed to them with no search.
+ */
+export class StatusWatcher<Holder> {
+  /** The streams of all kinds, present and future, merged into one. */
+  readonly updates$: Observable<EntryUpdate>;
   readonly #kinds = new Map<string, KindInformers>();
+  readonly #addedKinds = new Subject<KindInformers>();
   readonly #rechecker: StatusRechecker;
   readonly #kindOptions: KindOptions;
   #statusOptions: StatusOptions;
-  /** While objects are being gathered: the kinds that will start when that is done. */
-  #held: Set<KindInformers> | undefined;
+  /** During `gather`: the kinds that will be started when it ends. */
+  #unstarted: Set<KindInformers> | undefined;
 
   constructor(api: Api, options: StatusWatcherOptions) {
     this.#statusOptions = options.statusOptions;
@@ -34,8 +41,10 @@ export class StatusWatcher {
       log: options.log,
       discovery: new Discovery(api),
       statusOptions: () => this.#statusOptions,
-      follow: (cacheEntry, objectStatus) => this.#rechecker.follow(cacheEntry, objectStatus),
+      follow: (entry, objectStatus) => this.#rechecker.follow(entry, objectStatus),
     };
+    const kinds$ = defer(() => this.#addedKinds.pipe(startWith(...this.#kinds.values())));
+    this.updates$ = merge(kinds$.pipe(mergeMap((kind) => kind.updates$)), this.#rechecker.updates$);
   }
 
   get kstatusOnly(): boolean {
@@ -46,54 +55,61 @@ export class StatusWatcher {
     for (const { informers } of this.#kinds.values()) for (const { health } of informers.values()) yield health;
   }
 
-  /** Whether a first look-up for the object's cause, or for its storage class, is still to come back. */
-  isLookupPending(cacheEntry: CacheEntry): boolean {
-    return this.#rechecker.isLookupPending(cacheEntry);
+  holdersOf(entry: CacheEntry): readonly Holder[] {
+    return entry.holders as readonly Holder[];
   }
 
-  /** Starts no new kind until `retainAll` is done, so that each kind's first list serves all of its objects. */
+  /** Whether the first lookup of the object's cause, or of its storage class, has yet to return. */
+  isLookupPending(entry: CacheEntry): boolean {
+    return this.#rechecker.isLookupPending(entry);
+  }
+
+  /** Starts no new kind until `retainAll` is done, so that each kind's first list covers all of its objects. */
   async gather(retainAll: () => Promise<void>): Promise<void> {
-    const held = (this.#held = new Set<KindInformers>());
+    const unstarted = (this.#unstarted = new Set<KindInformers>());
     try {
       await retainAll();
     } finally {
-      this.#held = undefined;
-      for (const watch of held) if (!watch.empty) watch.start();
+      this.#unstarted = undefined;
+      for (const informers of unstarted) if (!informers.empty) informers.start();
     }
   }
 
-  retain({ group, kind, namespace, name }: ObjectReference, listener: SlotListener): CacheEntry {
-    const watch = getOrCreate(this.#kinds, `${group}/${kind}`, () => this.#open({ group, kind }));
-    const cacheEntry = watch.cacheEntry(namespace, name);
-    cacheEntry.listeners = cacheEntry.listeners.concat(listener);
-    return cacheEntry;
+  retain({ group, kind, namespace, name }: ObjectReference, holder: Holder): CacheEntry {
+    const informers = getOrCreate(this.#kinds, `${group}/${kind}`, () => this.#addKind({ group, kind }));
+    const entry = informers.entryFor(namespace, name);
+    // Unlike push, concat reserves no spare room, and nearly every entry has one holder.
+    entry.holders = entry.holders.concat(holder);
+    return entry;
   }
 
-  release({ group, kind }: ObjectReference, cacheEntry: CacheEntry, listener: SlotListener): void {
-    cacheEntry.listeners = cacheEntry.listeners.filter((other) => other !== listener);
-    if (cacheEntry.listeners.length > 0) return;
+  release({ group, kind }: ObjectReference, entry: CacheEntry, holder: Holder): void {
+    entry.holders = entry.holders.filter((other) => other !== holder);
+    if (entry.holders.length > 0) return;
     const key = `${group}/${kind}`;
-    const watch = this.#kinds.get(key);
-    this.#rechecker.drop(cacheEntry);
-    watch?.remove(cacheEntry);
-    if (!watch?.empty) return;
-    watch.stop();
+    const informers = this.#kinds.get(key);
+    this.#rechecker.drop(entry);
+    informers?.remove(entry);
+    if (!informers?.empty) return;
+    informers.stop();
     this.#kinds.delete(key);
   }
 
+  /** Computes the statuses again for each kind that the new rules or the old ones cover. */
   setRules(rules: RuleSet): void {
     const before = this.#statusOptions.rules;
     this.#statusOptions = { ...this.#statusOptions, rules };
-    for (const watch of this.#kinds.values()) {
-      const { group, kind } = watch.type;
-      if (rules.has(group, kind) || before?.has(group, kind)) watch.recompute();
+    for (const informers of this.#kinds.values()) {
+      const { group, kind } = informers.type;
+      if (rules.has(group, kind) || before?.has(group, kind)) informers.recompute();
     }
   }
 
-  #open(type: KindInformers["type"]): KindInformers {
-    const watch = new KindInformers(type, this.#kindOptions);
-    if (this.#held) this.#held.add(watch);
-    else watch.start();
-    return watch;
+  #addKind(type: KindInformers["type"]): KindInformers {
+    const informers = new KindInformers(type, this.#kindOptions);
+    this.#addedKinds.next(informers);
+    if (this.#unstarted) this.#unstarted.add(informers);
+    else informers.start();
+    return informers;
   }
 }

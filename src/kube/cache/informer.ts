@@ -1,17 +1,15 @@
-import { Subject, type Observable, type Subscription } from "rxjs";
+import { filter, firstValueFrom, map, merge, Subject, type Observable, type Subscription } from "rxjs";
 import type { JsonObject } from "../../util/json.ts";
 import type { Log } from "../../util/log.ts";
 import type { Api } from "../api.ts";
 import { hasCode, type ApiError } from "../errors.ts";
 import { list, type Listing, type ListOptions } from "../list.ts";
 import { isNoNewer, supersedes, nextSeq, type VersionStamp, type Seq } from "./sequence.ts";
-import { identityOf, keyOf, nameSelector, type Identity, type Resource } from "../resource.ts";
+import { identityOf, keyOf, nameSelector, type Identity, type NamespacedName, type Resource } from "../resource.ts";
 import { crdNameOf } from "../schema.ts";
 import { WatchHealth } from "./watch-health.ts";
 import { listAndWatch, type WatchEvent } from "../watch.ts";
 import { WriteCircuitBreaker } from "../write-circuit-breaker.ts";
-
-export type NamespacedName = Pick<Identity, "namespace" | "name">;
 
 export interface InformerOptions<T> extends ListOptions {
   readonly resource: Resource;
@@ -26,12 +24,15 @@ interface Entry<T> extends VersionStamp {
   readonly readSeq: Seq;
 }
 
-/** More objects than this, wanted at one moment, are read by one list of everything. */
+/** When more objects than this are to be read in one turn of the event loop, one list of everything reads them. */
 const READS_BY_NAME = 8;
-/** After this many failed reads in a row, the watch starts over, so that it goes blind if it fails too. */
+/** After this many failed reads in a row, the watch is restarted, so that it goes blind if it fails too. */
 const READ_ATTEMPTS = 3;
 
-/** A live copy of some objects of one kind. It learns from its watch, from reads and from writes, and never goes back. */
+/**
+ * A cache of some objects of one kind, kept up to date by a watch. Like client-go's MutationCache, it also stores the
+ * results of direct reads and of our writes, and it never replaces an object with an older version.
+ */
 export class Informer<T extends Identity> {
   readonly resource: Resource;
   readonly health: WatchHealth;
@@ -40,9 +41,10 @@ export class Informer<T extends Identity> {
   readonly #options: InformerOptions<T>;
   readonly #entries = new Map<string, Entry<T>>();
   readonly #changes = new Subject<NamespacedName>();
-  readonly #healthChanges = new Subject<ApiError | undefined>();
+  readonly #listed = new Subject<void>();
+  readonly #errors = new Subject<ApiError>();
   readonly #abort = new AbortController();
-  /** How far the watch has come, which stands for every object that has no entry. */
+  /** The watch's latest version. An object that has no entry was absent at this version. */
   #position: VersionStamp = { version: "", observedSeq: 0 };
   #listedSeq: Seq = 0;
   #failedReads = 0;
@@ -53,27 +55,30 @@ export class Informer<T extends Identity> {
     this.#api = api;
     this.#options = options;
     this.resource = options.resource;
-    this.health = new WatchHealth(crdNameOf(options.resource), options.namespace ?? "", options.log, () =>
-      this.#healthChanges.next(undefined),
-    );
+    this.health = new WatchHealth(crdNameOf(options.resource), options.namespace ?? "", options.log);
     this.writeBreaker = new WriteCircuitBreaker(this.health);
   }
 
-  /** Names each object that came, went, changed or was read again. */
+  /** Names each object that was added, deleted, changed or read again. The cache is updated first. */
   get changes$(): Observable<NamespacedName> {
     return this.#changes;
   }
 
-  /** Emits each failure of the watch, and undefined after each list and each change of `sight`. */
-  get health$(): Observable<ApiError | undefined> {
-    return this.#healthChanges;
+  /** Emits after each list, and after each change of `health.state`. */
+  get health$(): Observable<unknown> {
+    return merge(this.#listed, this.health.changes$);
+  }
+
+  /** Each failed list or watch. The informer retries by itself. */
+  get errors$(): Observable<ApiError> {
+    return this.#errors;
   }
 
   get hasSynced(): boolean {
     return this.#listedSeq > 0;
   }
 
-  /** Lists and watches. Called again, it starts over, and keeps its copies until the new list is in. */
+  /** Lists and watches. Called again, it restarts, and keeps its cache until the new list has arrived. */
   start(): void {
     const { resource, parse } = this.#options;
     this.#subscription?.unsubscribe();
@@ -81,12 +86,17 @@ export class Informer<T extends Identity> {
     if (!this.#abort.signal.aborted) this.#subscription = events.subscribe((event) => this.#handle(event));
   }
 
+  /** Resolves after the next list, or when the informer stops, or with the first error that `giveUpOn` accepts. */
+  waitForList(giveUpOn: (error: ApiError) => boolean): Promise<ApiError | undefined> {
+    const outcomes$ = merge(this.#listed.pipe(map(() => undefined)), this.#errors.pipe(filter(giveUpOn)));
+    return firstValueFrom(outcomes$, { defaultValue: undefined });
+  }
+
   stop(): void {
     this.#abort.abort();
     this.#subscription?.unsubscribe();
     this.health.close();
-    this.#changes.complete();
-    this.#healthChanges.complete();
+    for (const subject of [this.#changes, this.#listed, this.#errors]) subject.complete();
   }
 
   get(named: NamespacedName): T | undefined {
@@ -97,12 +107,12 @@ export class Informer<T extends Identity> {
     for (const { value } of this.#entries.values()) if (value) yield value;
   }
 
-  /** When the present copy, or the object's absence, was learnt. */
+  /** When the cached version, or the object's absence, was received. */
   observedSeq(named: NamespacedName): Seq {
     return (this.#entries.get(keyOf(named)) ?? this.#position).observedSeq;
   }
 
-  /** The copy reflects everything that the server had stored by this tick. */
+  /** When the last consistent read of the object started. The cache reflects all that the server had stored by then. */
   readSeq(named: NamespacedName): Seq {
     return Math.max(this.#entries.get(keyOf(named))?.readSeq ?? 0, this.#listedSeq);
   }
@@ -125,12 +135,11 @@ export class Informer<T extends Identity> {
     return this.#batch.done;
   }
 
-  /** Makes a write, and takes in the object that it returns. */
-  async write(send: () => Promise<JsonObject>): Promise<T> {
+  /** Makes a write, and caches the object that it returns. */
+  async write(send: () => Promise<JsonObject>): Promise<void> {
     const startedSeq = nextSeq();
     const value = this.#options.parse(await send());
-    this.#learn(value, value, value.resourceVersion, startedSeq);
-    return value;
+    this.#store(value, value, value.resourceVersion, startedSeq);
   }
 
   /** Drops the record of an object's absence, once nobody is interested in it. */
@@ -148,7 +157,7 @@ export class Informer<T extends Identity> {
       const found = new Map(listing.items.map((item) => [keyOf(item), item]));
       for (const named of names) {
         const value = found.get(keyOf(named));
-        this.#learn(named, value, value?.resourceVersion ?? listing.resourceVersion, listing.startedSeq);
+        this.#store(named, value, value?.resourceVersion ?? listing.resourceVersion, listing.startedSeq);
       }
     };
     if (wanted.length > READS_BY_NAME) return read(wanted, {});
@@ -158,15 +167,15 @@ export class Informer<T extends Identity> {
     );
   }
 
-  /** An open watch outlives the right to it, so reads may be all that shows that the kind is out of reach. */
+  /** RBAC is checked only when a watch opens, so failed reads may be the only sign that access was revoked. */
   #readFailed(error: unknown): void {
-    // A server that is throttling us is not helped by a list of everything.
+    // A restart lists everything, which would only add to the load of a server that is throttling us.
     if (this.health.state !== "live" || hasCode(error, 429) || ++this.#failedReads < READ_ATTEMPTS) return;
     this.#failedReads = 0;
     this.start();
   }
 
-  #learn(named: NamespacedName, value: T | undefined, version: string, startedSeq: Seq): void {
+  #store(named: NamespacedName, value: T | undefined, version: string, startedSeq: Seq): void {
     const key = keyOf(named);
     const entry = this.#entries.get(key) ?? { ...this.#position, value: undefined, readSeq: 0 };
     const kept = supersedes(startedSeq, version, entry) ? { value, version, observedSeq: nextSeq() } : entry;
@@ -177,18 +186,18 @@ export class Informer<T extends Identity> {
   #handle(event: WatchEvent<T>): void {
     switch (event.type) {
       case "listed":
-        return this.#swap(event);
+        return this.#replace(event);
       case "live":
         return this.health.markLive();
       case "error":
         this.health.markFailed(event.error, !this.hasSynced && event.error.code === 403);
-        return this.#healthChanges.next(event.error);
+        return this.#errors.next(event.error);
       default:
-        return this.#change(event.object, event.type === "deleted");
+        return this.#applyEvent(event.object, event.type === "deleted");
     }
   }
 
-  #change(object: JsonObject, deleted: boolean): void {
+  #applyEvent(object: JsonObject, deleted: boolean): void {
     const identity = identityOf(object);
     const key = keyOf(identity);
     const entry = this.#entries.get(key);
@@ -201,7 +210,7 @@ export class Informer<T extends Identity> {
     this.#changes.next(identity);
   }
 
-  #swap({ items, resourceVersion, startedSeq }: Listing<T>): void {
+  #replace({ items, resourceVersion, startedSeq }: Listing<T>): void {
     const observedSeq = nextSeq();
     const touched = new Map<string, NamespacedName>();
     for (const [key, entry] of this.#entries) {
@@ -218,6 +227,6 @@ export class Informer<T extends Identity> {
     this.#position = { version: resourceVersion, observedSeq };
     this.#listedSeq = startedSeq;
     for (const named of touched.values()) this.#changes.next(named);
-    this.#healthChanges.next(undefined);
+    this.#listed.next();
   }
 }

@@ -1,11 +1,12 @@
-// Two ways to tell which of two things came first: by this process's own count, and by the server's versions.
+// Two ways to tell which of two things came first. Versions of one kind can be compared, but versions of different
+// kinds cannot, so the process also keeps a logical clock of its own.
 
-/** A point in the order in which this process learnt things and sent requests. */
+/** A sequence number: a point in the order in which this process received objects and sent requests. */
 export type Seq = number;
 
 let last: Seq = 0;
 
-/** A tick later than every one so far. A read that starts at a later tick than a fact was learnt reflects that fact. */
+/** A number higher than every one so far. A consistent read reflects all that was received before it started. */
 export function nextSeq(): Seq {
   return ++last;
 }
@@ -29,8 +30,8 @@ export interface VersionStamp {
 }
 
 /**
- * Whether a read may replace an entry. One that started after the entry was set always may, even with a lower version,
- * which is what a server restored from a backup gives.
+ * Whether a read may replace a cached entry. A read that started after the entry was set always may, even with a lower
+ * version, because that is what a server gives after it has been restored from a backup.
  */
 export function supersedes(startedSeq: Seq, version: string, entry: VersionStamp): boolean {
   return startedSeq > entry.observedSeq || !isNoNewer(version, entry.version);

@@ -1,34 +1,43 @@
+import { Subject, type Observable } from "rxjs";
 import type { Log } from "../../util/log.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import type { ApiError } from "../errors.ts";
 
 /**
- * How well a watch sees. While `starting` or `broken` its cache is the best that is known, but vouches for nothing.
- * Once `blind`, the cache is not believed at all.
+ * starting: the first list has not arrived.
+ * live: events are arriving.
+ * broken: a request has failed. The cache is still used, but it is not fresh enough to enter Succeeded.
+ * blind: the watch has been down for too long, or was refused. The cache is not used at all.
+ *
+ * These words appear in logs and in the `state` label of `stabilizer_watches`.
  */
 export type WatchState = "starting" | "live" | "broken" | "blind";
 
+/** A watch that has not been live for this long is blind. */
 export const WATCH_UNAVAILABLE_AFTER = 30_000;
 
-/** The health of one watch. Each change of state is announced and logged once. */
+/** The health of one watch. Each change of state is emitted and logged once. */
 export class WatchHealth {
   /** `plural.group`, or `Kind.group` for the objects of an inventory. */
   readonly kind: string;
   /** Empty for the whole cluster. */
   readonly namespace: string;
   readonly #log: Log;
-  readonly #changed: (previous: WatchState) => void;
+  readonly #changes = new Subject<{ readonly previous: WatchState }>();
   readonly #unavailableTimer = new ResettableTimer(() => this.#timeOut());
   #progressAt = -Infinity;
   #state: WatchState = "starting";
   #error: ApiError | undefined;
 
-  constructor(subject: string, namespace: string, log: Log, changed: (previous: WatchState) => void) {
-    this.kind = subject;
+  constructor(kind: string, namespace: string, log: Log) {
+    this.kind = kind;
     this.namespace = namespace;
     this.#log = log;
-    this.#changed = changed;
     this.#unavailableTimer.set(Date.now() + WATCH_UNAVAILABLE_AFTER);
+  }
+
+  get changes$(): Observable<{ readonly previous: WatchState }> {
+    return this.#changes;
   }
 
   get state(): WatchState {
@@ -44,7 +53,7 @@ export class WatchHealth {
     return this.#error?.message ?? "the API server has not answered";
   }
 
-  /** Part of the first list has come. One that takes long is not blind for as long as it goes on coming. */
+  /** Part of the first list has arrived. A slow list does not make the watch blind while its pages keep arriving. */
   markProgress(): void {
     this.#progressAt = Date.now();
   }
@@ -55,7 +64,7 @@ export class WatchHealth {
     this.#error = undefined;
   }
 
-  /** With `hopeless`, there is no cache to fall back on and no reason to expect the next try to differ. */
+  /** A `permanent` failure makes the watch blind at once: there is no cache, and a retry is unlikely to help. */
   markFailed(error: ApiError, permanent = false): void {
     this.#error = error;
     if (permanent) {
@@ -67,7 +76,7 @@ export class WatchHealth {
     }
   }
 
-  /** The watch starts over by our own choice. */
+  /** The watch is being restarted on purpose, and not because it failed. */
   restart(): void {
     if (this.#state !== "live") return;
     this.#unavailableTimer.set(Date.now() + WATCH_UNAVAILABLE_AFTER);
@@ -76,6 +85,7 @@ export class WatchHealth {
 
   close(): void {
     this.#unavailableTimer.cancel();
+    this.#changes.complete();
   }
 
   #timeOut(): void {
@@ -89,11 +99,11 @@ export class WatchHealth {
     if (state === previous) return;
     this.#state = state;
     const fields = { watch: this.kind, namespace: this.namespace || undefined };
-    // An expired version is routine, and is mended by a list.
+    // 410 Gone is routine: the informer lists again.
     const routine = state !== "blind" && previous !== "blind" && (!this.#error || this.#error.code === 410);
     if (routine) this.#log.debug(fields, `watch ${state}`);
     else if (state === "live") this.#log.info(fields, "watch recovered");
     else this.#log.warn({ ...fields, error: this.problem }, `watch ${state}`);
-    this.#changed(previous);
+    this.#changes.next({ previous });
   }
 }

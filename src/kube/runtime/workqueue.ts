@@ -1,30 +1,30 @@
 import PQueue from "p-queue";
 import { retryAfterOf } from "../errors.ts";
-import { Backoff } from "../../util/backoff.ts";
+import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { TimeSlices } from "../../util/time-slices.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 
-/** The work for one key. A pass reads the present state, and is never told what woke it. */
+/** The work for one key. A reconcile reads the present state, and is not told which event caused it. */
 export interface Work {
-  /** Passes with a higher priority start first. */
+  /** Work with a higher priority starts first. */
   readonly priority: number;
-  /** Gives the time at which to run again if nothing wakes it sooner. A pass that throws is retried with back-off. */
+  /** Gives the time at which to run again unless it is enqueued sooner. If it throws, it is retried with back-off. */
   reconcile(): Promise<number>;
   failed(error: unknown, failures: number): void;
 }
 
-/** The owner's hold on one key. */
+/** Controls the work for one key. */
 export interface QueueHandle {
-  /** Asks for a pass, no sooner than after the delay. Requests that come before it starts are served by that one. */
+  /** Asks for a reconcile after the delay. All requests that come before it starts are served by that one reconcile. */
   enqueue(delay?: number): void;
-  /** No further pass starts. */
+  /** No further reconcile starts. */
   cancel(): void;
 }
 
-/** Runs at most `concurrency` passes at once, and never two for one key. */
+/** Runs at most `concurrency` reconciles at once, and never two for one key. */
 export class WorkQueue {
   readonly #queue: PQueue;
-  /** The pass that is queued or running for each key, even for a ticket that has been cancelled since. */
+  /** The reconcile that is queued or running for each key, even if its handle has been cancelled since. */
   readonly #active = new Map<string, Promise<void>>();
   readonly #idle: () => void;
   readonly #slices = new TimeSlices();
@@ -34,7 +34,7 @@ export class WorkQueue {
     this.#idle = idle;
   }
 
-  /** Passes that are waiting for their turn. */
+  /** Reconciles that are waiting for their turn. */
   get depth(): number {
     return this.#queue.size;
   }
@@ -43,15 +43,15 @@ export class WorkQueue {
     return this.#queue.pending;
   }
 
-  /** Resolves once the passes that are queued or running now have ended. */
+  /** Resolves once the reconciles that are queued or running now have ended. */
   async drain(): Promise<void> {
     await Promise.all(this.#active.values());
   }
 
   register(key: string, work: Work): QueueHandle {
-    const backoff = new Backoff(250, 8000);
+    const backoff = new Backoff(DELAYS.statusWrite);
     let state: "idle" | "queued" | "running" | "cancelled" = "idle";
-    /** The earliest time that has been asked for during the present pass. */
+    /** The earliest time that has been asked for during the running reconcile. */
     let askedFor = Infinity;
     let retryAt = 0;
 
@@ -61,7 +61,7 @@ export class WorkQueue {
       else timer.setNoLaterThan(at);
     };
     const run = async (): Promise<void> => {
-      // Passes that write nothing never wait, and thousands of them would run without a break.
+      // A reconcile that writes nothing never yields, and thousands of them in a row would block the event loop.
       while (this.#slices.spent()) await this.#slices.next;
       if (state === "cancelled") return;
       state = "running";
@@ -81,7 +81,7 @@ export class WorkQueue {
     const enqueue = (): void => {
       state = "queued";
       timer.cancel();
-      // Events that arrived together are all taken in before the pass looks.
+      // Waiting one turn of the event loop lets one reconcile see all the events that arrived together.
       const turn = (this.#active.get(key) ?? Promise.resolve()).then(() => new Promise((go) => setImmediate(go)));
       const done = turn
         .then(() => this.#queue.add(run, { priority: work.priority }))

@@ -20,21 +20,21 @@ export const REFUSAL_LIFETIME = 3_600_000;
 const LONGEST_QUEUE = 5000;
 const ATTEMPTS = 3;
 
-/** What is remembered of a sync that has had Events lately. */
-interface Account {
+/** A token bucket, kept for each sync that has had Events lately. */
+interface EventBudget {
   spent: number;
   /** The reason of its last Event. */
   announced?: string;
-  /** Its latest state, if that could not be announced yet, so that a flap never ends on a stale Event. */
-  owed?: Sync;
+  /** The sync's latest state, if the rate limit held its Event back. It is sent later, so the last Event is never stale. */
+  deferred?: Sync;
 }
 
-/** Announces each change of a sync's reason, in the background and within bounds. */
+/** Records an Event for each change of a sync's reason, in the background and with a rate limit. */
 export class EventRecorder {
   readonly #api: Api;
   readonly #log: Log;
   readonly #queue = new PQueue({ concurrency: 2 });
-  readonly #accounts = new Map<string, Account>();
+  readonly #budgets = new Map<string, EventBudget>();
   readonly #refused = new Set<string>();
 
   constructor(api: Api, log: Log) {
@@ -42,15 +42,15 @@ export class EventRecorder {
     this.#log = log;
   }
 
-  /** Takes a sync as one of our writes found it, and as it left it. */
+  /** Takes a transition that this process wrote: the sync before it, and after it. */
   record(before: Sync, after: Sync): void {
-    const owing = this.#accounts.get(after.uid)?.owed !== undefined;
-    if (!owing && before.stabilizing?.reason === after.stabilizing?.reason) return;
-    const account = getOrCreate(this.#accounts, after.uid, () => this.#open(after.uid));
+    const deferring = this.#budgets.get(after.uid)?.deferred !== undefined;
+    if (!deferring && before.stabilizing?.reason === after.stabilizing?.reason) return;
+    const budget = getOrCreate(this.#budgets, after.uid, () => this.#open(after.uid));
     // The last Event may have been another replica's.
-    if (!owing) account.announced = before.stabilizing?.reason;
-    account.owed = after;
-    this.#settle(account);
+    if (!deferring) budget.announced = before.stabilizing?.reason;
+    budget.deferred = after;
+    this.#sendIfAllowed(budget);
   }
 
   /** Resolves when the Events that are queued have been sent or given up. */
@@ -58,25 +58,25 @@ export class EventRecorder {
     return this.#queue.onIdle();
   }
 
-  #open(uid: string): Account {
-    const account: Account = { spent: 0 };
+  #open(uid: string): EventBudget {
+    const budget: EventBudget = { spent: 0 };
     const timer = setInterval(() => {
-      account.spent = Math.max(account.spent - 1, 0);
-      this.#settle(account);
-      if (account.spent > 0 || account.owed) return;
+      budget.spent = Math.max(budget.spent - 1, 0);
+      this.#sendIfAllowed(budget);
+      if (budget.spent > 0 || budget.deferred) return;
       clearInterval(timer);
-      this.#accounts.delete(uid);
+      this.#budgets.delete(uid);
     }, REFILL).unref();
-    return account;
+    return budget;
   }
 
-  #settle(account: Account): void {
-    const sync = account.owed;
-    if (!sync?.stabilizing || account.spent >= BURST || this.#queue.size >= LONGEST_QUEUE) return;
-    account.owed = undefined;
-    if (sync.stabilizing.reason === account.announced) return;
-    account.announced = sync.stabilizing.reason;
-    account.spent++;
+  #sendIfAllowed(budget: EventBudget): void {
+    const sync = budget.deferred;
+    if (!sync?.stabilizing || budget.spent >= BURST || this.#queue.size >= LONGEST_QUEUE) return;
+    budget.deferred = undefined;
+    if (sync.stabilizing.reason === budget.announced) return;
+    budget.announced = sync.stabilizing.reason;
+    budget.spent++;
     const { namespace } = sync;
     const event = eventFor(sync, sync.stabilizing, Date.now());
     void this.#queue.add(() => this.#send(namespace, event));
@@ -84,7 +84,7 @@ export class EventRecorder {
 
   async #send(namespace: string, body: JsonObject): Promise<void> {
     const path = `/api/v1/namespaces/${segment(namespace)}/events`;
-    const backoff = new Backoff(1000, 4000);
+    const backoff = new Backoff();
     while (!this.#refused.has(namespace)) {
       try {
         await this.#api.request({ method: "POST", path, body, timeout: 10_000 });

@@ -2,9 +2,9 @@ import { Counter, Histogram, Registry } from "prom-client";
 import { GROUPS, SYNCS } from "../../configsync/names.ts";
 import type { Api } from "../../kube/api.ts";
 import { ApiError } from "../../kube/errors.ts";
-import type { Sync } from "../../stabilizing/sync.ts";
-import type { SyncTracker } from "../../stabilizing/tracker.ts";
-import type { WriteOutcome } from "../activity.ts";
+import type { Transition } from "../../engine/engine.ts";
+import type { SyncSession } from "../../engine/sync-session.ts";
+import type { WriteOutcome } from "../reconciler.ts";
 import type { Controller } from "../controller.ts";
 import { intercepted } from "../../kube/intercepted.ts";
 import { RolloutMetrics } from "./rollout-metrics.ts";
@@ -15,7 +15,7 @@ const OUTCOMES: readonly WriteOutcome[] = ["made", "skipped", "conflicted", "fai
 /** Everything under `stabilizer_`. No label holds a commit or the name of an inventory's object. */
 export class Metrics {
   readonly #registry = new Registry();
-  readonly #histories = new WeakMap<SyncTracker, RolloutMetrics>();
+  readonly #bySync = new WeakMap<SyncSession, RolloutMetrics>();
   readonly #requests = new Counter({
     name: "stabilizer_api_requests_total",
     help: "Requests to the API server. The code is 2xx, an HTTP error's, or none if no reply came.",
@@ -28,7 +28,7 @@ export class Metrics {
     labelNames: ["kind", "outcome"],
     registers: [this.#registry],
   });
-  readonly #passes = new Histogram({
+  readonly #reconcileDuration = new Histogram({
     name: "stabilizer_pass_duration_seconds",
     help: "How long a pass over one sync or group takes, with its write.",
     labelNames: ["kind"],
@@ -87,26 +87,20 @@ export class Metrics {
     for (const { kind } of [...Object.values(SYNCS), GROUPS]) {
       for (const outcome of OUTCOMES) this.#writes.inc({ kind, outcome }, 0);
     }
-    const regressionsOf = (tracker: SyncTracker): number => this.#histories.get(tracker)?.regressions ?? 0;
+    const regressionsOf = (session: SyncSession): number => this.#bySync.get(session)?.regressions ?? 0;
     registerState(this.#registry, { controller, leading, regressionsOf });
-    controller.activity.subscribe((activity) => {
-      if (activity.type === "published") return this.#published(controller, activity.before, activity.after);
-      const { kind, outcome, seconds } = activity;
+    controller.ownTransitions$.subscribe((transition) => this.#recordTransition(transition));
+    controller.reconciles$.subscribe(({ kind, outcome, seconds }) => {
       this.#writes.inc({ kind, outcome });
-      this.#passes.observe({ kind }, seconds);
+      this.#reconcileDuration.observe({ kind }, seconds);
     });
   }
 
-  #published(controller: Controller, before: Sync, after: Sync): void {
-    for (const tracker of controller.trackers()) {
-      const { name, namespace } = tracker.inventory;
-      if (name !== after.name || namespace !== after.namespace || tracker.sync?.uid !== after.uid) continue;
-      const history = this.#histories.get(tracker) ?? new RolloutMetrics();
-      this.#histories.set(tracker, history);
-      const took = history.add(before, after, Date.now());
-      if (took !== undefined) this.#rollouts.observe({ sync_kind: after.kind }, took / 1000);
-      return;
-    }
+  #recordTransition({ session, before, after }: Transition): void {
+    const metrics = this.#bySync.get(session) ?? new RolloutMetrics();
+    this.#bySync.set(session, metrics);
+    const took = metrics.add(before, after, Date.now());
+    if (took !== undefined) this.#rollouts.observe({ sync_kind: after.kind }, took / 1000);
   }
 }
 

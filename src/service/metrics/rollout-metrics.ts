@@ -2,19 +2,19 @@ import { isAbout } from "../../stabilizing/condition.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { stageOf } from "../../configsync/sync.ts";
 
-/** The reasons that are news of the objects. Unobservable and Pending say only that we do not know. */
+/** The reasons that say something is wrong. Unobservable and Pending say only that we do not know. */
 const REGRESSED = ["InProgress", "Failed", "TimedOut", "Blocked"];
 
-/** What our writes to one sync add up to. */
+/** Derives one sync's regressions, and the time that each rollout took, from the transitions that we wrote. */
 export class RolloutMetrics {
   regressions = 0;
   /** When the rollout began, if we saw that and it has yet to succeed. */
   #startedAt: number | undefined;
   #lastMessage: string | undefined;
-  /** Whether the last news of this rollout was that it had succeeded. */
+  /** Whether this rollout has Succeeded, and has been only Unobservable or Pending since. */
   #healthy = false;
 
-  /** Takes in a write. Gives the milliseconds that the rollout took, if this is its first Succeeded. */
+  /** Records a transition. Gives the milliseconds that the rollout took, if this is its first Succeeded. */
   add({ stabilizing: before }: Sync, sync: Sync, now: number): number | undefined {
     const after = sync.stabilizing;
     if (!after) return undefined;
@@ -22,18 +22,18 @@ export class RolloutMetrics {
     const rollout = { commit: after.commit, generation: after.generation ?? sync.generation };
     const sameRollout = before !== undefined && isAbout(before, rollout);
     // If another replica has written since, it may have seen the rollout succeed or regress.
-    const unbroken = before?.message === this.#lastMessage;
-    const wasHealthy = sameRollout && (before.reason === "Succeeded" || (unbroken && this.#healthy));
+    const noOtherWriter = before?.message === this.#lastMessage;
+    const wasHealthy = sameRollout && (before.reason === "Succeeded" || (noOtherWriter && this.#healthy));
     const unhealthy = REGRESSED.includes(after.reason);
     if (wasHealthy && unhealthy) this.regressions++;
     this.#healthy = wasHealthy && !unhealthy;
 
     if (sameRollout) {
-      if (!unbroken) this.#startedAt = undefined;
+      if (!noOtherWriter) this.#startedAt = undefined;
     } else if (!succeeded) {
       this.#startedAt = now;
     } else {
-      // With no earlier condition, this is an install meeting a commit that came up at some time unknown.
+      // With no earlier condition, we were just installed, and cannot tell when the commit came up.
       this.#startedAt = before && (before.commit === after.commit ? now : (fetchedAt(sync, after.commit) ?? now));
     }
     this.#lastMessage = after.message;

@@ -1,7 +1,7 @@
 // The metrics that are read from the controller at each scrape. They keep no series, so a deleted sync leaves none.
 import { Counter, Gauge, type Registry } from "prom-client";
 import { STATUS_OF } from "../../stabilizing/condition.ts";
-import type { SyncTracker } from "../../stabilizing/tracker.ts";
+import type { SyncSession } from "../../engine/sync-session.ts";
 import type { Controller } from "../controller.ts";
 import { countVerdicts, GROUP_GAUGES } from "./group-gauges.ts";
 
@@ -11,7 +11,7 @@ type Collect = (add: (value: number, labels?: Labels) => void) => void;
 export interface StateSources {
   readonly controller: Controller;
   readonly leading: () => boolean;
-  readonly regressionsOf: (tracker: SyncTracker) => number;
+  readonly regressionsOf: (session: SyncSession) => number;
 }
 
 // Prometheus gives every target a `namespace` label of its own, so ours have a prefix.
@@ -27,10 +27,10 @@ export function registerState(registry: Registry, { controller, leading, regress
     const config = { name: `stabilizer_${name}`, help, labelNames, registers: [registry], collect };
     const metric: Pick<Counter, "reset" | "inc"> = name.endsWith("_total") ? new Counter(config) : new Gauge(config);
   };
-  const eachSync = (visit: (tracker: SyncTracker, labels: Labels) => void): void => {
-    for (const tracker of controller.trackers()) {
-      const { sync } = tracker;
-      if (sync) visit(tracker, { sync_kind: sync.kind, sync_namespace: sync.namespace, sync_name: sync.name });
+  const eachSync = (visit: (session: SyncSession, labels: Labels) => void): void => {
+    for (const session of controller.engine.sessions()) {
+      const { sync } = session;
+      if (sync) visit(session, { sync_kind: sync.kind, sync_namespace: sync.namespace, sync_name: sync.name });
     }
   };
 
@@ -42,15 +42,16 @@ export function registerState(registry: Registry, { controller, leading, regress
     }),
   );
   define("sync_objects", "A sync's objects, by verdict.", [...SYNC, "status"], (add) =>
-    eachSync(({ inventory }, labels) => {
-      for (const [status, count] of Object.entries(countVerdicts(inventory.members))) add(count, { ...labels, status });
+    eachSync((session, labels) => {
+      const members = controller.engine.inventoryOf(session)?.members ?? [];
+      for (const [status, count] of Object.entries(countVerdicts(members))) add(count, { ...labels, status });
     }),
   );
   define("regressions_total", "Times that a rollout which had Succeeded became unhealthy.", SYNC, (add) =>
-    eachSync((tracker, labels) => add(regressionsOf(tracker), labels)),
+    eachSync((session, labels) => add(regressionsOf(session), labels)),
   );
 
-  define("groups", "ResourceGroups in scope.", [], (add) => add([...controller.inventories()].length));
+  define("groups", "ResourceGroups in scope.", [], (add) => add(controller.inventories().length));
   for (const [name, [help, count]] of Object.entries(GROUP_GAUGES)) {
     define(`group_${name}`, help, GROUP, (add) => {
       for (const { namespace, name, members } of controller.inventories()) {

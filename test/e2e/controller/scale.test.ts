@@ -28,7 +28,7 @@ test("groups are listed in pages that shrink as the groups grow", async () => {
   expect(await limits()).toEqual([2, 2, 2]);
 });
 
-/** A store of its own, and a way to wait until slots have been read after some tick. */
+/** A store of its own, and a way to wait until its entries have been read after some point. */
 async function openStore() {
   const user = plane.users.withAllRights();
   const api = await openApi({ kubeconfig: plane.kubeconfig({ user }) });
@@ -36,17 +36,18 @@ async function openStore() {
   const log = { debug() {}, info() {}, warn() {}, error() {} };
   const store = new StatusWatcher(api, { statusOptions: {}, log, causeDelay: 1000, confined: false });
   const updated = new Signal();
-  const listener = { slotUpdated: () => updated.notify() };
+  const holder = {};
+  store.updates$.subscribe(() => updated.notify());
   const retain = (namespace, name) => {
     const reference = inventoryRef(configMap(namespace, name));
-    const cacheEntry = store.retain(reference, listener);
-    onTestFinished(() => store.release(reference, cacheEntry, listener));
+    const cacheEntry = store.retain(reference, holder);
+    onTestFinished(() => store.release(reference, cacheEntry, holder));
     return cacheEntry;
   };
   const readAfter = (cacheEntries, since) =>
     updated.until(
       () => cacheEntries.every(({ readSeq, watchState }) => readSeq > since && watchState === "live"),
-      () => "the slots to be read",
+      () => "the entries to be read",
     );
   const lists = () => plane.audit.requests({ user: user.name, verb: "list" });
   return { store, retain, readAfter, lists, requests: vi.spyOn(api, "request") };

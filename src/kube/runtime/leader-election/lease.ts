@@ -1,6 +1,6 @@
 import type { Api } from "../../api.ts";
 import { hasCode } from "../../errors.ts";
-import type { NamespacedName } from "../../cache/informer.ts";
+import type { NamespacedName } from "../../resource.ts";
 import { apiVersionOf, pathOf, type Resource } from "../../resource.ts";
 import { asNumber, asObject, asString, type JsonObject } from "../../../util/json.ts";
 

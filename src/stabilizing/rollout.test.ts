@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { COMMIT, EARLIER_COMMIT, syncWith } from "../../test/unit/fixtures.ts";
 import { readCondition } from "./condition.ts";
-import { Rollout } from "./rollout-state.ts";
+import { observeGroup, observeSync, startRollout } from "./rollout.ts";
 
 const at = (second: number) => `2026-01-01T00:00:0${second}Z`;
 const syncing = (status, more = {}) => ({ type: "Syncing", status, commit: COMMIT, ...more });
@@ -20,20 +20,24 @@ function inventoryOf(actuations: string[], more: any = {}): any {
     appliedAt: appliedAt && Date.parse(appliedAt),
     items: actuations.map((actuation) => ({ actuation })),
   };
-  const inventory = {
-    group,
-    awaitingActuation: actuations.includes("Pending"),
-    changedSeq: 1,
-    readSeq: 99,
-    confirms: [] as number[],
-    ...rest,
-  };
-  return Object.assign(inventory, { ensureFresh: (since) => inventory.confirms.push(since) });
+  return { group, awaitingActuation: actuations.includes("Pending"), changedSeq: 1, readSeq: 99, ...rest };
+}
+
+/** Starts a rollout, and shows it each step in turn. Gives the result of each. */
+function play(
+  steps: [sync: any, observedSeq: number, inventory: any][],
+  rollout = startRollout(COMMIT, steps[0][0], undefined, undefined),
+) {
+  return steps.map((step) => {
+    const result = observeSync(rollout, ...step, false);
+    rollout = result.rollout;
+    return result;
+  });
 }
 
 describe("whether the commit was applied before, under another spec", () => {
   const published = (commit, trailer) => readCondition([{ type: "Stabilizing", commit, message: `m [${trailer}]` }]);
-  const sameCommit = (current, condition?, previous?) => new Rollout(COMMIT, current, previous, condition).sameCommit;
+  const sameCommit = (current, condition?, previous?) => startRollout(COMMIT, current, previous, condition).sameCommit;
   const specApplied = sync([syncing("False")]);
 
   test("is known from the last rollout, or from the stored condition", () => {
@@ -64,8 +68,11 @@ describe("whether the commit was applied before, under another spec", () => {
 
 describe("a new spec with no Syncing condition has been applied", () => {
   function applySucceeded(inventories, { witnessed = true, current = sync([]) } = {}) {
-    const rollout = new Rollout(COMMIT, current, witnessed ? ({ commit: COMMIT } as any) : undefined, undefined);
-    return inventories.map((inventory) => rollout.observe(current, 1, inventory, false).applySucceeded).at(-1);
+    const rollout = startRollout(COMMIT, current, witnessed ? { commit: COMMIT } : undefined, undefined);
+    return play(
+      inventories.map((inventory) => [current, 1, inventory]),
+      rollout,
+    ).at(-1).progress.applySucceeded;
   }
   const written = (second) => inventoryOf(["Succeeded"], { appliedAt: at(second) });
 
@@ -95,9 +102,7 @@ describe("a new spec with no Syncing condition has been applied", () => {
 describe("the actuations are this apply's", () => {
   const applying = sync([syncing("True")]);
   function resetAfter(inventories, current = applying) {
-    const rollout = new Rollout(COMMIT, current, undefined, undefined);
-    for (const inventory of inventories) rollout.observe(current, 10, inventory, false);
-    return rollout.reset;
+    return play(inventories.map((inventory) => [current, 10, inventory])).at(-1).rollout.reset;
   }
   const later = { changedSeq: 2 };
 
@@ -127,41 +132,36 @@ describe("the actuations are this apply's", () => {
   });
 
   test("not before the sync that says so has been taken in, and not without a group", () => {
-    const applyStopped = sync([syncing("False")]);
-    const rollout = new Rollout(COMMIT, applyStopped, undefined, undefined);
-    expect(rollout.reset).toBe(false);
-    rollout.observe(applyStopped, 10, inventoryOf(["Failed"]), false);
-    rollout.observeGroup(applying, inventoryOf(["Pending"], later));
-    expect(rollout.reset).toBe(false);
+    const ended = sync([syncing("False")]);
+    expect(startRollout(COMMIT, ended, undefined, undefined).reset).toBe(false);
+    const [{ rollout }] = play([[ended, 10, inventoryOf(["Failed"])]]);
+    expect(observeGroup(rollout, applying, inventoryOf(["Pending"], later)).reset).toBe(false);
     expect(resetAfter([inventoryOf([], { group: undefined })])).toBe(false);
   });
 
   test("the group is read for that once in each apply, and not for a re-sync", () => {
-    const rollout = new Rollout(COMMIT, applying, undefined, undefined);
     const inventory = inventoryOf(["Pending"]);
     const steps = [applying, applying, sync([syncing("False")]), applying];
-    expect(steps.map((current, i) => (rollout.observe(current, 10 + i, inventory, false), rollout.reset))).toEqual([
-      true,
-      true,
-      false,
-      true,
-    ]);
-    rollout.appliedOnce = true;
-    for (const current of steps.slice(2)) rollout.observe(current, 20, inventory, false);
-    expect(inventory.confirms).toEqual([10, 13]);
+    const first = play(steps.map((current, i) => [current, 10 + i, inventory]));
+    expect(first.map(({ rollout }) => rollout.reset)).toEqual([true, true, false, true]);
+    const resync = play(
+      steps.slice(2).map((current) => [current, 20, inventory]),
+      { ...first.at(-1).rollout, appliedOnce: true },
+    );
+    expect([...first, ...resync].flatMap(({ reads }) => reads)).toEqual(
+      [10, 13].map((after) => ({ type: "group", after })),
+    );
   });
 });
 
 test("a group with no sync is judged by its actuations", () => {
-  const rollout = new Rollout("", undefined, undefined, undefined);
-  expect(rollout.observe(undefined, 0, inventoryOf(["Pending"]), false)).toMatchObject({
+  expect(play([[undefined, 0, inventoryOf(["Pending"])]])[0].progress).toMatchObject({
     applyStopped: true,
     applySucceeded: false,
   });
 });
 
 test("what was read before the latest step of an apply is stale, but our own writes are no step", () => {
-  const rollout = new Rollout(COMMIT, sync([]), undefined, undefined);
   const steps = [
     sync([syncing("True")], { observedGeneration: 1 }),
     sync([syncing("True")]),
@@ -172,7 +172,7 @@ test("what was read before the latest step of an apply is stale, but our own wri
     sync([]),
     sync([{ type: "Reconciling", status: "True" }]),
   ];
-  expect(steps.map((current, i) => (rollout.observe(current, i + 1, inventoryOf([]), false), rollout.stepSeq))).toEqual(
-    [1, 2, 2, 4, 4, 6, 7, 8],
-  );
+  expect(
+    play(steps.map((current, i) => [current, i + 1, inventoryOf([])])).map(({ rollout }) => rollout.stepSeq),
+  ).toEqual([1, 2, 2, 4, 4, 6, 7, 8]);
 });

@@ -1,0 +1,50 @@
+// What the pure decisions see of an inventory, and how they ask for reads. Nothing here can change a cache.
+import type { Group, InventoryEntry } from "../configsync/group.ts";
+import type { Seq } from "../kube/cache/sequence.ts";
+import type { WatchHealth, WatchState } from "../kube/cache/watch-health.ts";
+import type { ObjectStatus } from "./status-watcher/object-status.ts";
+
+/** A read-only view of one object of an inventory. It is not a copy, since that would cost time for each event. */
+export interface Member {
+  readonly item: InventoryEntry;
+  /** The key of the top-level subgroup that it is under. Undefined for the group's own objects. */
+  readonly branch: string | undefined;
+  /** Whether a Config Sync reconciler manages the group that lists it. */
+  readonly managed: boolean;
+  /** Undefined until the object has been read. */
+  readonly objectStatus: ObjectStatus | undefined;
+  readonly watchState: WatchState;
+  /** When its last consistent read started. The status reflects all that the server had stored by then. */
+  readonly readSeq: Seq;
+  /** Whether the first lookup of its cause has yet to return. */
+  readonly lookupPending: boolean;
+  /** Identifies the object when the group changes and its members are made anew. Undefined if it is not watched. */
+  readonly cacheEntry: object | undefined;
+}
+
+export type WatchSnapshot = Pick<WatchHealth, "kind" | "state" | "problem">;
+
+export interface InventorySnapshot {
+  /** Undefined if the ResourceGroup does not exist. */
+  readonly group: Group | undefined;
+  /** The group's objects and those of its subgroups. It is a new array whenever the reconciler changes a group. */
+  readonly members: readonly Member[];
+  /** When we received the reconciler's latest write to a group. An object read before then may predate its apply. */
+  readonly changedSeq: Seq;
+  /** The group and its subgroups reflect all that the server had stored by this point. */
+  readonly readSeq: Seq;
+  /** Whether some actuation is Pending. */
+  readonly awaitingActuation: boolean;
+  /** Whether the group or a subgroup has yet to be listed. */
+  readonly loading: boolean;
+  /** Whether the watch of the group or of a subgroup is broken, so that a change may have been missed. */
+  readonly interrupted: boolean;
+  /** The group's own watch. */
+  readonly watch: WatchSnapshot;
+}
+
+/** Asks for a read from the API server that starts later than `after`. Nothing is sent if there has been one. */
+export type ReadRequest =
+  /** The group and its subgroups. */
+  | { readonly type: "group"; readonly after: Seq }
+  | { readonly type: "objects"; readonly members: readonly Member[]; readonly after: Seq };

@@ -1,0 +1,142 @@
+import type { ReadRequest } from "../inventory/snapshot.ts";
+import { isWaiting, withClocks } from "./clocks.ts";
+import { earliestUnhealthy, longestInProgress, rolloutWaitingSince } from "./deadline-clock.ts";
+import { awaitsApplyFailing, dependenciesLive } from "./evidence.ts";
+import { reportsStall } from "./message.ts";
+import { isDecidedBySync, readsFor, waitEndsAt } from "./reads.ts";
+import { advance, type Advanced, type RolloutState } from "./rollout-state.ts";
+import { decide, type RuleInput, type RuleResult } from "./rule.ts";
+import type { SyncSnapshot } from "./snapshot.ts";
+import { problemsOf, type SyncStatus } from "./status.ts";
+
+export interface EvaluateResult {
+  /** To be passed to the next call. */
+  readonly state: RolloutState;
+  /** Undefined while a read that could change it has yet to return. */
+  readonly status: SyncStatus | undefined;
+  /** For the caller to make. Their results lead to another call. */
+  readonly reads: readonly ReadRequest[];
+  /** When to evaluate again even if nothing changes, or Infinity. */
+  readonly requeueAt: number;
+}
+
+/** Decides a sync's status. It does no I/O, reads no clock, and changes none of its arguments. */
+export function evaluate(snapshot: SyncSnapshot, before: RolloutState, now: number): EvaluateResult {
+  const { summary } = snapshot;
+  const advanced = advance(snapshot, before, now);
+  const { prior, progress, timing, criteria } = advanced;
+
+  // The reason: the table first, then the soak and the deadline.
+  const ruleInput = ruleInputOf(snapshot, advanced);
+  const untimed = decide(ruleInput);
+  const healthySince = healthySinceOf(advanced.state, untimed, ruleInput, now);
+  const waitingSince = rolloutWaitingSince(advanced.state.waitingSince, prior, now);
+  const inherited = earliestUnhealthy(summary.inProgressBeforeRollout, criteria.restoredClocks, criteria.freshAfter);
+  const { ruleResult, changesAt } = withClocks(untimed, {
+    now,
+    timing: progress.deleting ? { ...timing, deadline: 0 } : timing,
+    waitingSince: Math.min(waitingSince, inherited),
+    healthySince: Math.max(healthySince ?? now, summary.lastUnhealthyAt),
+    soaked: prior?.reason === "Succeeded",
+  });
+
+  // The reads, and whether to wait for them.
+  const decidedBySync = isDecidedBySync(advanced);
+  const needed = decidedBySync ? { reads: [], outstanding: false } : readsFor(snapshot, advanced, ruleResult.reason);
+  const reads = [...advanced.reads, ...needed.reads];
+  if (summary.awaitingLabels.size > 0) {
+    reads.push({ type: "objects", members: [...summary.awaitingLabels], after: criteria.freshAfter });
+  }
+  // A failed actuation reaches the group just before its error reaches the sync. A write of ours in between could make
+  // the reconciler's own write conflict.
+  const awaitsSyncError =
+    ruleResult.reason === "Blocked" && prior?.reason !== "Blocked" && progress.syncing && !progress.blocker;
+  const undecidedSince = needed.outstanding || awaitsSyncError ? (before.undecidedSince ?? now) : undefined;
+
+  const rollout = { ...advanced.state.rollout, appliedOnce: isAppliedOnce(snapshot, advanced) };
+  const state = { ...advanced.state, rollout, healthySince, waitingSince, undecidedSince };
+  if (undecidedSince !== undefined) {
+    const requeueAt = waitEndsAt(before, undecidedSince, needed.outstanding, snapshot.inventory, now);
+    if (now < requeueAt) return { state, status: undefined, reads, requeueAt };
+  }
+  return {
+    state: { ...state, everDecided: before.everDecided || !decidedBySync },
+    status: statusOf(snapshot, { ...advanced, state }, ruleInput, ruleResult),
+    reads,
+    requeueAt: Math.min(changesAt, summary.graceEndsAt),
+  };
+}
+
+function ruleInputOf({ inventory, summary, syncWatch }: SyncSnapshot, advanced: Advanced): RuleInput {
+  const { state, prior, progress, group, groupFresh, criteria } = advanced;
+  const { counts } = summary;
+  const blind = [syncWatch, inventory.watch].find((watch) => watch?.state === "blind");
+  return {
+    progress,
+    group,
+    groupFresh,
+    counts,
+    watchFailure: blind && `${blind.kind} cannot be watched: ${blind.problem}`,
+    allFresh: summary.notFresh === 0 && !inventory.interrupted && syncWatch?.state !== "broken",
+    appliedOnce: criteria.appliedOnce,
+    failuresUnrelated: counts.failed > 0 && counts.skipped > 0 && dependenciesLive(progress, summary),
+    retriesFailure: prior?.reason === "Failed" && state.rollout.sameCommit && awaitsApplyFailing(summary),
+    // Blocked is kept through the retries of an apply. A stall is not retried, so its Blocked ends when the stall does.
+    prior: prior && reportsStall(prior.summary) ? undefined : prior?.reason,
+  };
+}
+
+/** A short wait for reads does not restart the soak. An object that is in progress or not applied does. */
+function healthySinceOf(
+  { healthySince }: RolloutState,
+  { reason }: RuleResult,
+  { counts, progress }: RuleInput,
+  now: number,
+): number | undefined {
+  if (reason === "Succeeded") return healthySince ?? now;
+  const rollingOut = counts.progressing + counts.pending > 0 || progress.notReadyReason !== undefined;
+  return rollingOut || !isWaiting(reason) ? undefined : healthySince;
+}
+
+/** Whether the reconciler has applied every object of the rollout, now or earlier. */
+function isAppliedOnce({ sync, summary }: SyncSnapshot, { state, progress, group, groupFresh }: Advanced): boolean {
+  const { pending, applyFailed, skipped, loading, watchFailing } = summary.counts;
+  const unapplied = pending + applyFailed + skipped + loading + watchFailing;
+  const allApplied = group === "disabled" || (group === "ready" && unapplied === 0 && summary.awaitingRead === 0);
+  return state.rollout.appliedOnce || (sync !== undefined && progress.applySucceeded && groupFresh && allApplied);
+}
+
+function statusOf(
+  { reference, summary }: SyncSnapshot,
+  { state, progress, timing, annotationErrors }: Advanced,
+  { group, watchFailure }: RuleInput,
+  { reason, note, held = false }: RuleResult,
+): SyncStatus {
+  const { commit, generation, sameCommit, appliedOnce } = state.rollout;
+  const reapplying = sameCommit && !progress.applySucceeded && !appliedOnce;
+  const objectsMatter = progress.blocker
+    ? progress.applyStopped
+    : !progress.deleting && !watchFailure && group !== "absent";
+  const since = isWaiting(reason) && timing.deadline > 0 ? state.waitingSince : undefined;
+  return {
+    sync: reference,
+    rollout: { commit, generation, startedAt: state.startedAt, reapplying },
+    reason,
+    held,
+    blocker: progress.blocker,
+    note: note || undefined,
+    annotationErrors,
+    counts: objectsMatter ? { ...summary.counts } : undefined,
+    deadline:
+      since === undefined
+        ? undefined
+        : { since, longestInProgress: () => longestInProgress(summary.obstacles, state.restoredClocks, since) },
+    problems: (limit) => {
+      const obstacles = objectsMatter ? [...summary.obstacles] : [];
+      const phased = obstacles.map((member) => ({ member, phase: summary.phaseOf(member) }));
+      // It is normal for an object not to be applied yet while the apply is running.
+      const reported = phased.filter(({ phase }) => phase !== "pending" || progress.applyStopped);
+      return problemsOf(reported, commit, limit);
+    },
+  };
+}

@@ -1,0 +1,60 @@
+// Which direct reads a status needs, and how long it waits for them.
+import type { InventorySnapshot, ReadRequest } from "../inventory/snapshot.ts";
+import { WATCH_UNAVAILABLE_AFTER } from "../kube/cache/watch-health.ts";
+import type { Reason } from "./condition.ts";
+import type { Advanced, RolloutState } from "./rollout-state.ts";
+import type { SyncSnapshot } from "./snapshot.ts";
+
+/** How long a status waits for reads. After that it is given without them, and so cannot enter a terminal reason. */
+const READ_TIMEOUT = 1000;
+
+/** Whether the sync's own status decides the condition, so that no read is worth waiting for. */
+export function isDecidedBySync({ progress, prior }: Advanced): boolean {
+  // The first report of a failed apply does wait, so that it can name the objects that failed.
+  if (progress.blocker) return !progress.applyStopped || prior?.reason === "Blocked";
+  // With no condition about this rollout, the stored one may be a Succeeded from before the spec changed.
+  return progress.deleting === true || (progress.notReadyReason !== undefined && !prior);
+}
+
+/** The reads that a terminal reason needs, and whether any read or first list has yet to return. */
+export function readsFor(
+  { inventory, summary }: SyncSnapshot,
+  { state, progress, groupFresh, criteria: { freshAfter } }: Advanced,
+  reason: Reason,
+): { reads: ReadRequest[]; outstanding: boolean } {
+  const { counts, unconfirmed, inProgressBeforeRollout } = summary;
+  const readEverything = progress.applyStopped || reason === "TimedOut";
+  const failing = counts.failed + counts.applyFailed + counts.skipped + unconfirmed.size + inProgressBeforeRollout.size;
+  const readGroup = (readEverything || failing > 0) && !groupFresh && inventory.watch.state !== "blind";
+
+  const candidates =
+    readEverything && summary.awaitingRead > 0 ? summary.members : [...unconfirmed, ...inProgressBeforeRollout];
+  const readable = candidates.filter(
+    (member) =>
+      member.watchState !== "broken" && member.watchState !== "blind" && summary.phaseOf(member) !== "uncounted",
+  );
+  const stale = readable.filter(({ readSeq }) => readSeq <= freshAfter);
+
+  const reads: ReadRequest[] = [];
+  if (readGroup) reads.push({ type: "group", after: state.rollout.stepSeq });
+  if (stale.length > 0) reads.push({ type: "objects", members: stale, after: freshAfter });
+  const listing =
+    inventory.loading || counts.loading > 0 || readable.some(({ watchState }) => watchState === "starting");
+  return { reads, outstanding: listing || stale.length > 0 || (readGroup && !inventory.interrupted) };
+}
+
+/**
+ * When a status that has been held back since `undecidedSince` is given anyway. The first one waits for the first
+ * lists for as long as they keep arriving, so that a start costs at most one write.
+ */
+export function waitEndsAt(
+  { everDecided }: RolloutState,
+  undecidedSince: number,
+  readsOutstanding: boolean,
+  { members }: InventorySnapshot,
+  now: number,
+): number {
+  if (everDecided || !readsOutstanding) return undecidedSince + READ_TIMEOUT;
+  const limit = undecidedSince + WATCH_UNAVAILABLE_AFTER;
+  return now >= limit && members.some(({ watchState }) => watchState === "starting") ? now + READ_TIMEOUT : limit;
+}

@@ -1,0 +1,93 @@
+// The typed result of `evaluate`. The condition's message is one rendering of it.
+import { referenceKey, type ObjectReference } from "../configsync/reference.ts";
+import type { Member } from "../inventory/snapshot.ts";
+import type { Status } from "../kstatus/verdict.ts";
+import type { Reason } from "./condition.ts";
+import type { ObjectClock } from "./deadline-clock.ts";
+import { PHASES, type Counts, type ObjectPhase } from "./object-phase.ts";
+import type { SyncReference } from "./snapshot.ts";
+
+/**
+ * The status of one sync's rollout. Its two functions visit every object that is in the way, which is too much work
+ * for each event, so they read the live counts when they are called. Call them before the event loop's next turn.
+ */
+export interface SyncStatus {
+  readonly sync: SyncReference;
+  readonly rollout: {
+    readonly commit: string;
+    readonly generation: number;
+    /** When this process first evaluated it. */
+    readonly startedAt: number;
+    /** Whether it applies an unchanged commit under a new spec, and that apply has yet to succeed. */
+    readonly reapplying: boolean;
+  };
+  readonly reason: Reason;
+  /** Whether the previous condition's reason is being kept because nothing newer is known. So is its message then. */
+  readonly held: boolean;
+  /** Why the commit cannot be applied, if the sync's own status says so. */
+  readonly blocker: string | undefined;
+  /** What the objects alone do not explain. It is the blocker, if there is one. */
+  readonly note: string | undefined;
+  /** What is wrong with the sync's timing annotations. */
+  readonly annotationErrors: readonly string[];
+  /** Undefined if the objects have no bearing on the reason, as when the source cannot be fetched. */
+  readonly counts: Counts | undefined;
+  /** Set while the deadline is running, and after it has passed. */
+  readonly deadline: { readonly since: number; longestInProgress(): ObjectClock | undefined } | undefined;
+  /** The objects that are in the way, worst first. */
+  problems(limit?: number): ObjectProblem[];
+}
+
+/** An object that is in a rollout's way. */
+export interface ObjectProblem {
+  readonly object: ObjectReference;
+  readonly phase: ObjectPhase;
+  /** Its kstatus. Undefined if it has not been read. */
+  readonly status: Status | undefined;
+  /** Why it is in the way. */
+  readonly message: string;
+  /** What its Pods or Events say is wrong. */
+  readonly cause: string | undefined;
+  /** Whether the first lookup of that cause has yet to return. */
+  readonly causePending: boolean;
+}
+
+interface Obstacle {
+  readonly member: Member;
+  readonly phase: ObjectPhase;
+}
+
+/** The worst obstacles, in an order that does not depend on the order of events or of the inventory. */
+export function problemsOf(obstacles: readonly Obstacle[], commit: string, limit = Infinity): ObjectProblem[] {
+  return obstacles
+    .map((obstacle) => ({ obstacle, rank: PHASES.indexOf(obstacle.phase), key: referenceKey(obstacle.member.item) }))
+    .sort((a, b) => a.rank - b.rank || (a.key < b.key ? -1 : 1))
+    .slice(0, limit)
+    .map(({ obstacle }) => problemOf(obstacle, commit));
+}
+
+export function problemOf({ member, phase }: Obstacle, commit: string): ObjectProblem {
+  const { group, kind, namespace, name } = member.item;
+  const { result, unhealthy } = member.objectStatus ?? {};
+  const applyProblem = describeApplyProblem({ member, phase }, commit);
+  return {
+    object: { group, kind, namespace, name },
+    phase,
+    status: result?.status,
+    message: applyProblem ?? result?.message ?? "not read yet",
+    cause: applyProblem === undefined ? unhealthy?.cause : undefined,
+    causePending: member.lookupPending,
+  };
+}
+
+/** Undefined if what is wrong is the object's health, and not its apply or its pruning. */
+function describeApplyProblem({ member, phase }: Obstacle, commit: string): string | undefined {
+  const pruning = member.item.strategy === "Delete";
+  if (phase === "applyFailed") return pruning ? "its delete failed" : "its apply failed";
+  if (phase === "skipped") return "its apply was skipped";
+  if (phase === "failed" && pruning) return "was pruned, and has come back";
+  if (phase !== "pending") return undefined;
+  if (pruning) return "not pruned yet";
+  const token = member.objectStatus?.token;
+  return token && commit && token !== commit ? `still at commit ${token.slice(0, 7)}` : "not applied yet";
+}
