@@ -57,7 +57,10 @@ describe("explain", { timeout: 120_000 }, () => {
     ],
     ["a byte order mark and CRLF", `\uFEFF${yaml.replaceAll("\n", "\r\n")}`],
     ["UTF-16", Buffer.from(`\uFEFF${yaml}`, "utf16le")],
-    ["big-endian UTF-16 with no mark", Buffer.from(yaml, "utf16le").swap16()],
+    [
+      "files joined with cat, each with a byte order mark",
+      objects.map((object) => `\uFEFF---\n${stringify(object)}`).join(""),
+    ],
   ])("reads %s", (_, input) => {
     expect(rows(input)).toEqual([
       {
@@ -143,6 +146,12 @@ describe("explain", { timeout: 120_000 }, () => {
     ["documents with no separator", yaml.replace("---\n", ""), ["-f", "-"], /appears twice; .*"---"/],
     ["kubectl's table", "NAME READY\nweb 1/3\n", ["-f", "-"], /-o yaml/],
     ["binary data", Buffer.from([0x1f, 0x8b, 8, 0, 0]), ["-f", "-"], /not text/],
+    [
+      "big-endian UTF-16 with no mark",
+      Buffer.from(yaml, "utf16le").swap16(),
+      ["-f", "-"],
+      /stdin: .*UTF-16 without a byte order mark; give YAML or JSON in UTF-8/,
+    ],
     [
       "a bad rule",
       yaml,

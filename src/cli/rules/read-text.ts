@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { decodeText } from "../../util/decode.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 
 const LIMIT_MIB = 64;
@@ -18,11 +19,13 @@ export interface TextFile {
   readonly text: string;
 }
 
-/** Reads a file, or stdin for `-`, in UTF-8 or UTF-16. Its line ends become `\n`. */
+/** Reads a file, or stdin for `-`. Its line ends become `\n`. */
 export async function readText(path: string): Promise<TextFile> {
   const name = path === "-" ? "stdin" : path;
   try {
-    return { name, text: decode(await readBytes(path)).replace(/\r\n?/g, "\n") };
+    const text = decodeText(await readBytes(path), "YAML or JSON");
+    // Files joined with `cat` have a byte order mark at the start of each part.
+    return { name, text: text.replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n") };
   } catch (error) {
     const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw new UserError(`cannot read ${name}: ${cause}`);
@@ -41,21 +44,4 @@ async function readBytes(path: string): Promise<Buffer> {
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
-}
-
-function decode(bytes: Buffer): string {
-  const text = decodeUnicode(bytes);
-  if (text.includes("\0")) throw new Error("it is not text; give YAML or JSON in UTF-8");
-  // Files that were joined together have a byte order mark at the start of each part.
-  return text.replace(/^\uFEFF+/gm, "");
-}
-
-/** Without a byte order mark, the zero half of the first character gives UTF-16 away. */
-function decodeUnicode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if (bytes.length % 2 === 0) {
-    if ((first === 0xff && second === 0xfe) || second === 0) return bytes.toString("utf16le");
-    if ((first === 0xfe && second === 0xff) || first === 0) return bytes.swap16().toString("utf16le");
-  }
-  return bytes.toString("utf8");
 }

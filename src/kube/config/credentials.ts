@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Agent } from "node:http";
+import { decodeText } from "../../util/decode.ts";
 import { messageOf } from "../../util/errors.ts";
 import { asArray, asString, type JsonObject } from "../../util/json.ts";
 import { ApiError } from "../errors.ts";
@@ -76,7 +77,10 @@ export class CredentialSource {
 
 function fromFiles({ cluster, user }: Context): Credentials {
   const headers: Record<string, string | string[]> = {};
-  const token = user.tokenFile ? readFileSync(asString(user.tokenFile), "utf8") : asString(user.token);
+  const tokenFile = asString(user.tokenFile);
+  const token = user.tokenFile
+    ? decodeText(readFileSync(tokenFile), `the token file ${tokenFile}`)
+    : asString(user.token);
   if (token) headers.authorization = `Bearer ${token.trim()}`;
   else if (user.username) {
     headers.authorization = `Basic ${Buffer.from(`${asString(user.username)}:${asString(user.password)}`).toString("base64")}`;

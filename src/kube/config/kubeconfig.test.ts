@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { parse } from "yaml";
+import { CredentialSource } from "./credentials.ts";
 import { Kubeconfig } from "./kubeconfig.ts";
 
 let home: string;
@@ -51,6 +52,16 @@ test.for(
     cluster: { server: "https://prod.example" },
     user: { token: "s3cret" },
   });
+});
+
+test("a file in UTF-16 without a byte order mark is refused, with the cause", async () => {
+  await expect(load(save("config", Buffer.from(CLEAN, "utf16le")))).rejects.toThrow(/UTF-16 without a byte order mark/);
+});
+
+test("a token file may be in UTF-16", async () => {
+  save("token", Buffer.from("\ufeffs3cret\r\n", "utf16le"));
+  const context = (await load(save("config", config("prod", undefined, "{tokenFile: token}")))).context();
+  expect((await new CredentialSource(context, "").get()).headers.authorization).toBe("Bearer s3cret");
 });
 
 test("names that YAML reads as numbers are names", async () => {

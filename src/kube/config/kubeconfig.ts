@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { decodeText } from "../../util/decode.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../util/json.ts";
 
@@ -101,17 +102,15 @@ function withAbsolutePaths(entry: JsonObject, folder: string): JsonObject {
 }
 
 async function readKubeconfig(path: string): Promise<JsonObject> {
-  let bytes: Buffer;
+  let text: string;
   try {
-    bytes = readFileSync(path);
+    text = decodeText(readFileSync(path), "YAML or JSON");
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const cause = code === "ENOENT" ? "no such file" : messageOf(error);
     throw new UserError(`cannot read the kubeconfig ${path}: ${cause}; check --kubeconfig and KUBECONFIG`);
   }
-  // PowerShell's `>` saves UTF-16.
-  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-  const document = (await parse(new TextDecoder(encoding).decode(bytes), path)) ?? {};
+  const document = (await parse(text, path)) ?? {};
   if (!isObject(document)) throw new UserError(`${path} is not a kubeconfig; check --kubeconfig and KUBECONFIG`);
   return document;
 }
@@ -138,7 +137,7 @@ function inCluster(env: NodeJS.ProcessEnv, folder: string): JsonObject | undefin
   const name = "in-cluster";
   const server = `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
   const namespaceFile = join(folder, "namespace");
-  const namespace = existsSync(namespaceFile) ? readFileSync(namespaceFile, "utf8").trim() : "";
+  const namespace = existsSync(namespaceFile) ? decodeText(readFileSync(namespaceFile), namespaceFile).trim() : "";
   return {
     "current-context": name,
     clusters: [{ name, cluster: { server, "certificate-authority": "ca.crt", "disable-compression": true } }],
