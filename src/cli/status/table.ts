@@ -1,37 +1,26 @@
 import { describeReference } from "../../configsync/reference.ts";
 import type { ObjectRow } from "../../engine/report/sync-report.ts";
 import { remarkOn, colourOf } from "../report/wording.ts";
+import { layOutTable } from "../terminal/table.ts";
 import { sanitize, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
 
 const HEADER = ["OBJECT", "STATUS", "STRATEGY", "ACTUATION", "RECONCILE"];
 
-/** A longer name pushes its own row to the right, and leaves the others alone. */
-const WIDEST_COLUMN = 70;
+const MAX_COLUMN_WIDTH = 70;
 
 /** A table with each problem's cause under its row, or a list if the screen is too narrow for that. */
 export function objectTable(rows: readonly ObjectRow[], screen: Screen, indent: number, wide: boolean): string[] {
   if (rows.length === 0) return [];
   const table = rows.map((row) => ({ row, cells: cellsOf(row, wide) }));
-  const widths = HEADER.map(({ length }, column) =>
-    table.reduce(
-      (most, { cells }) => Math.max(most, Math.min(screen.measure(cells[column] ?? ""), WIDEST_COLUMN)),
-      length,
-    ),
-  );
-  const fits = widths.reduce((sum, width) => sum + width + 2, indent - 2) <= screen.columns;
-  const line = (cells: readonly string[], colour?: Colour): string => {
-    const padded = cells.map((cell, column) => {
-      const padding = " ".repeat(Math.max((widths[column] ?? 0) - screen.measure(cell), 0));
-      return paint(screen, column === 1 ? colour : undefined, cell) + padding;
-    });
-    return " ".repeat(indent) + padded.join("  ").trimEnd();
-  };
-  const stacked = ([name = "", status, ...rest]: readonly string[], colour?: Colour): string[] => {
-    const details = rest.map((cell, column) => `${HEADER[column + 2]?.toLowerCase()} ${cell}`);
-    const known = details.filter((detail) => !detail.endsWith(" -"));
+  const layout = layOutTable(screen, [HEADER, ...table.map(({ cells }) => cells.map(orDash))], MAX_COLUMN_WIDTH);
+  const fits = indent + layout.width <= screen.columns;
+  const line = (cells: readonly string[], colour?: Colour): string =>
+    " ".repeat(indent) + layout.line(cells.map(orDash), [undefined, colour]);
+  const stacked = ([name = "", status = "", ...rest]: readonly string[], colour?: Colour): string[] => {
+    const details = rest.flatMap((cell, column) => (cell ? `${HEADER[column + 2]?.toLowerCase()} ${cell}` : []));
     return [
-      ...paragraph(screen, `${name}: ${status}`, { indent, colour }),
-      ...(known.length > 0 ? paragraph(screen, known.join(", "), { indent: indent + 2, colour: "dim" }) : []),
+      ...paragraph(screen, `${orDash(name)}: ${orDash(status)}`, { indent, colour }),
+      ...(details.length > 0 ? paragraph(screen, details.join(", "), { indent: indent + 2, colour: "dim" }) : []),
     ];
   };
 
@@ -51,7 +40,9 @@ function cellsOf(row: ObjectRow, wide: boolean): string[] {
   const { group, kind, status, strategy, actuation, reconcile } = row;
   const name = describeReference(wide && group ? { ...row, kind: `${kind}.${group}` } : row);
   const intended = status === "NotFound" && strategy === "Delete";
-  return [name, intended ? "NotFound (pruned)" : status, strategy, actuation, reconcile].map(
-    (cell) => sanitize(cell) || "-",
-  );
+  return [name, intended ? "NotFound (pruned)" : status, strategy, actuation, reconcile].map(sanitize);
+}
+
+function orDash(cell: string): string {
+  return cell || "-";
 }
