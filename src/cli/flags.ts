@@ -1,5 +1,6 @@
 // Flags that several commands share. This file is loaded for `--help`, so it imports nothing heavy.
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { isDNS1123Label } from "../kube/validation.ts";
 import { parseDuration } from "../util/duration.ts";
 
 export interface ClusterFlags {
@@ -47,7 +48,7 @@ export function positiveInteger(text: string): number {
 }
 
 export function namespaceName(text: string): string {
-  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
+  if (isDNS1123Label(text)) return text;
   throw new InvalidArgumentError("Expected a namespace: lower-case letters, digits and hyphens.");
 }
 

@@ -1,5 +1,6 @@
 // Flags that `status` and `wait` share. This file is loaded for `--help`, so it imports nothing heavy.
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { isLooseDNS1123Subdomain } from "../kube/validation.ts";
 import { addClusterFlags, addHealthFlags, type ClusterFlags, type HealthFlags } from "./flags.ts";
 
 export interface ReadingFlags extends ClusterFlags, HealthFlags {
@@ -25,7 +26,7 @@ export function healthFlagsGiven(command: Command): string[] {
 }
 
 export function syncName(text: string): string {
-  if (/^(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(text)) return text;
+  if (isLooseDNS1123Subdomain(text)) return text;
   throw new InvalidArgumentError(
     "Expected the name of a sync, such as root-sync; give its namespace with --namespace.",
   );

@@ -40,11 +40,6 @@ export function groupKindOf(object: JsonObject): GroupKind {
   return { group: slash < 0 ? "" : apiVersion.slice(0, slash), kind: asString(object.kind) };
 }
 
-/** Whether the API server would accept this as the name of a kind. */
-export function isKindName(kind: string): boolean {
-  return /^[a-z]([a-z\d-]*[a-z\d])?$/i.test(kind);
-}
-
 /** `apps/Deployment`, or `Pod` for the core group. */
 export function kindKey({ group, kind }: GroupKind): string {
   return group === "" ? kind : `${group}/${kind}`;

@@ -1,6 +1,7 @@
 import { UserError } from "../util/errors.ts";
 import type { JsonObject } from "../util/json.ts";
 import { oneLine, truncate } from "../util/text.ts";
+import { isQualifiedName, isValidLabelValue } from "./validation.ts";
 
 /** A Kubernetes label selector, as `kubectl --selector` takes it. */
 export interface LabelSelector {
@@ -16,8 +17,6 @@ interface Requirement {
 }
 
 const LONGEST = 16_384;
-const NAME = /^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$/;
-const PREFIX = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 const INTEGER = /^\d{1,18}$/;
 
 const PRESENCE = /^(!?) ?([^ !=<>(),]+)$/;
@@ -64,13 +63,12 @@ function ordering(key: string, operator: "<" | ">", operand: string): Requiremen
 }
 
 function checkedKey(key: string): string {
-  const slash = key.indexOf("/");
-  if (NAME.test(key.slice(slash + 1)) && (slash < 0 || PREFIX.test(key.slice(0, slash)))) return key;
+  if (isQualifiedName(key)) return key;
   throw malformed(key, "a label key", "write a name such as team or example.com/team");
 }
 
 function checkedValue(value: string): string {
-  if (value === "" || NAME.test(value)) return value;
+  if (isValidLabelValue(value)) return value;
   throw malformed(value, "a label value", "use up to 63 letters, digits, and -_. between them");
 }
 

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { isLooseDNS1123Subdomain } from "../../kube/validation.ts";
 import { addClusterFlags, namespaceName, repeatable, type ClusterFlags } from "../flags.ts";
 
 export interface ExtendFlags extends ClusterFlags {
@@ -55,8 +56,10 @@ function examples(...lines: string[]): string {
 }
 
 function serviceAccount(text: string): ServiceAccount {
-  const [, namespace, name] = /^([^:/]+)[:/]([a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?)$/.exec(text) ?? [];
-  if (!namespace || !name) throw new InvalidArgumentError("Expected NAMESPACE:NAME, such as monitoring:stabilizer.");
+  const [, namespace, name = ""] = /^([^:/]+)[:/](.+)$/.exec(text) ?? [];
+  if (!namespace || !isLooseDNS1123Subdomain(name)) {
+    throw new InvalidArgumentError("Expected NAMESPACE:NAME, such as monitoring:stabilizer.");
+  }
   return { namespace: namespaceName(namespace), name };
 }
 

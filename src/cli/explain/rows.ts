@@ -1,6 +1,7 @@
-import { groupKindOf, isKindName, kindKey } from "../../kstatus/identity.ts";
+import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
 import { compute, type ComputeOptions } from "../../kstatus/compute.ts";
 import type { Basis, Result, Status } from "../../kstatus/verdict.ts";
+import { isKindName } from "../../kube/validation.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 
 /** One entry of `explain -o json`. A string that does not apply is empty. */

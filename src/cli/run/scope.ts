@@ -1,6 +1,7 @@
 import { confinedTo, tenancy, UNRESTRICTED } from "../../inventory/access.ts";
 import { SYSTEM_NAMESPACE, type SyncKind } from "../../configsync/names.ts";
 import { parseLabelSelector } from "../../kube/label-selector.ts";
+import { isDNS1123Label, isLooseDNS1123Subdomain } from "../../kube/validation.ts";
 import type { ControllerOptions } from "../../service/controller.ts";
 import { UserError } from "../../util/errors.ts";
 import type { ScopeFlags } from "./command.ts";
@@ -12,8 +13,6 @@ export type RunScope = Pick<
 
 /** What Config Sync's reconciler has in `SCOPE` when it serves a RootSync. */
 const ROOT_SCOPE = ":root";
-const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
-const SYNC_NAME = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/;
 
 /** Sidecar or standalone, and over which syncs. A flag outranks the environment. */
 export function scopeOf(flags: ScopeFlags, env: NodeJS.ProcessEnv): RunScope {
@@ -39,7 +38,7 @@ function sidecarScope(name: string, flags: ScopeFlags, scope: string): RunScope 
   if (stray) {
     throw new UserError(`--${stray} is for standalone mode, and --sync-name or SYNC_NAME asks for a sidecar; drop one`);
   }
-  if (!SYNC_NAME.test(name)) {
+  if (!isLooseDNS1123Subdomain(name)) {
     throw new UserError(`"${name}" cannot be the name of a sync; check --sync-name and SYNC_NAME`);
   }
   const { kind, namespace } = placeOf(flags, scope);
@@ -52,7 +51,7 @@ function sidecarScope(name: string, flags: ScopeFlags, scope: string): RunScope 
 function placeOf({ syncKind, syncNamespace }: ScopeFlags, scope: string): { kind: SyncKind; namespace: string } {
   const scoped = scope === ROOT_SCOPE || scope === "" ? undefined : scope;
   const namespace = syncNamespace ?? scoped;
-  if (namespace !== undefined && !NAMESPACE.test(namespace)) {
+  if (namespace !== undefined && !isDNS1123Label(namespace)) {
     throw new UserError(`SCOPE is "${scope}"; set it to ${ROOT_SCOPE} or to the RepoSync's namespace`);
   }
   const kind = syncKind ?? ((namespace ?? SYSTEM_NAMESPACE) === SYSTEM_NAMESPACE ? "RootSync" : "RepoSync");

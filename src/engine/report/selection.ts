@@ -1,6 +1,7 @@
 // The part of an inventory that `--only` and `--ignore` leave to be judged.
 import type { ObjectReference } from "../../configsync/reference.ts";
 import { parseLabelSelector } from "../../kube/label-selector.ts";
+import { isLooseDNS1123Label } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { truncate } from "../../util/text.ts";
@@ -25,7 +26,6 @@ export interface Selection {
 }
 
 const SELECTOR = /[=!<>(]/;
-const NAMESPACE = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const OBJECT = /^([A-Za-z][-A-Za-z0-9]*)(?:\.([-a-z0-9.]+))?\/(?:([-a-z0-9]+)\/)?([^/\s,]+)$/;
 
 /** Undefined if everything is judged. */
@@ -41,7 +41,7 @@ function parseMatcher(flag: string, text: string): Matcher {
     const selector = parseLabelSelector(text);
     return ({ labels }) => labels && selector.matches(labels);
   }
-  if (NAMESPACE.test(text)) {
+  if (isLooseDNS1123Label(text)) {
     return ({ item }) => item.namespace === text || (item.kind === "Namespace" && !item.group && item.name === text);
   }
   const [, kind, group, namespace, name] = OBJECT.exec(text) ?? [];

@@ -1,8 +1,9 @@
 import { managersOf } from "../../kube/managed-fields.ts";
+import { isValidLabelValue } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { INVENTORY_ID, MANAGED_BY, MANAGED_BY_CONFIG_SYNC, SOURCE_COMMIT } from "../../configsync/names.ts";
-import { isLabelValue, type UpdateRequest, type StringMap } from "./update-request.ts";
+import type { UpdateRequest, StringMap } from "./update-request.ts";
 
 export const CLIENT_MANAGER = "configsync.gke.io/inventory-client";
 
@@ -20,7 +21,7 @@ export function labelsFor(metadata: JsonObject, request: UpdateRequest): MapChan
     request.labels?.[INVENTORY_ID] ||
     asString(asObject(metadata.labels)[INVENTORY_ID]) ||
     `${request.namespace}_${request.name}`;
-  if (!isLabelValue(id)) {
+  if (!isValidLabelValue(id)) {
     throw new UserError(
       `the inventory id ${id} is longer than a label's 63 characters; shorten the name, or pass the label ${INVENTORY_ID}`,
     );

@@ -1,5 +1,6 @@
 // Checks a caller's arguments, and copies them. A call makes up to three writes, so all that the server would refuse
 // in a later one is refused here, before the first.
+import { isDNS1123Subdomain, isQualifiedName, isValidLabelValue } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
 import { oneLine, truncate } from "../../util/text.ts";
@@ -36,9 +37,6 @@ const CHOICES = {
   status: ["Current", "InProgress", "Failed", "Terminating", "NotFound", "Unknown"],
 };
 
-const SUBDOMAIN = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
-const WORD = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
-
 function quote(value: unknown): string {
   return truncate(oneLine(typeof value === "string" ? JSON.stringify(value) : String(value)), 100);
 }
@@ -46,7 +44,7 @@ function quote(value: unknown): string {
 export function checkGroupName(input: unknown): GroupName {
   const { namespace, name } = asObject(input);
   const group = { namespace: asString(namespace), name: asString(name) };
-  if (!group.namespace || !SUBDOMAIN.test(group.name) || faultOf({ group: "", kind: "ResourceGroup", ...group })) {
+  if (!group.namespace || !isDNS1123Subdomain(group.name) || faultOf({ group: "", kind: "ResourceGroup", ...group })) {
     throw new UserError(
       `an inventory needs a namespace and a name in lower-case letters, digits and hyphens; got ${quote(namespace)} and ${quote(name)}`,
     );
@@ -110,25 +108,16 @@ function checkObject(object: unknown, index: number): ObjectReport {
   return { reference, strategy, actuation, reconcile, status };
 }
 
-export function isLabelValue(value: string): boolean {
-  return value === "" || WORD.test(value);
-}
-
-function isKey(key: string): boolean {
-  const slash = key.indexOf("/");
-  return WORD.test(key.slice(slash + 1)) && (slash < 0 || SUBDOMAIN.test(key.slice(0, slash)));
-}
-
 function checkMap(noun: "label" | "annotation", map: unknown): StringMap | undefined {
   if (map === undefined) return undefined;
   if (!isObject(map) || map instanceof Map) throw new UserError(`${noun}s must be a plain object of strings`);
   for (const [key, value] of Object.entries(map)) {
     const subject = `the ${noun} ${quote(key)}`;
-    if (!isKey(noun === "label" ? key : key.toLowerCase())) {
+    if (!isQualifiedName(noun === "label" ? key : key.toLowerCase())) {
       throw new UserError(`${subject} has a malformed key; write it as name or example.com/name`);
     }
     if (typeof value !== "string") throw new UserError(`${subject} must be a string; got ${quote(value)}`);
-    if (noun === "label" && !isLabelValue(value)) {
+    if (noun === "label" && !isValidLabelValue(value)) {
       throw new UserError(`${subject} must be at most 63 letters, digits, "-", "_" and "."; got ${quote(value)}`);
     }
   }

@@ -1,4 +1,5 @@
 import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
+import { isLooseDNS1123Subdomain, isLooseLabelValue, isLooseQualifiedName } from "../../kube/validation.ts";
 import { asArray, asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
 
 const KINDS = {
@@ -25,10 +26,6 @@ export interface Workload {
 
 export const REVISION = "deployment.kubernetes.io/revision";
 
-const NAME = /^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/;
-const LABEL_KEY = /^([a-z0-9.-]{1,253}\/)?[a-zA-Z0-9][\w.-]{0,62}$/;
-const LABEL_VALUE = /^([a-zA-Z0-9][\w.-]{0,62})?$/;
-
 /** Undefined for an object that has no Pods, or whose current revision is not known yet. */
 export function workloadOf(object: JsonObject): Workload | undefined {
   const key = kindKey(groupKindOf(object));
@@ -42,7 +39,7 @@ export function workloadOf(object: JsonObject): Workload | undefined {
     name: asString(metadata.name),
     uid: asString(metadata.uid),
   };
-  if (!NAME.test(identity.namespace) || !NAME.test(identity.name)) return undefined;
+  if (!isLooseDNS1123Subdomain(identity.namespace) || !isLooseDNS1123Subdomain(identity.name)) return undefined;
   if (kind === "Pod") return { kind, ...identity, selector: "", revision: "" };
 
   // Until its controller has seen a new spec, the revision on an object is still the old one.
@@ -63,11 +60,11 @@ export function workloadOf(object: JsonObject): Workload | undefined {
 
 /** One term of a selector. Undefined, here and below, if a part is not a valid label and so could change the query. */
 export function equals(key: string, value: unknown): string | undefined {
-  return LABEL_KEY.test(key) && isLabelValue(value) ? `${key}=${value}` : undefined;
+  return isLooseQualifiedName(key) && isLabelValue(value) ? `${key}=${value}` : undefined;
 }
 
 function isLabelValue(value: unknown): value is string {
-  return typeof value === "string" && LABEL_VALUE.test(value);
+  return typeof value === "string" && isLooseLabelValue(value);
 }
 
 function termsOf({ matchLabels, matchExpressions }: Readonly<JsonObject>): (string | undefined)[] {
@@ -78,7 +75,7 @@ function termsOf({ matchLabels, matchExpressions }: Readonly<JsonObject>): (stri
 function requirement(expression: JsonObject): string | undefined {
   const key = asString(expression.key);
   const values = asArray(expression.values);
-  if (!LABEL_KEY.test(key) || !values.every(isLabelValue)) return undefined;
+  if (!isLooseQualifiedName(key) || !values.every(isLabelValue)) return undefined;
   switch (expression.operator) {
     case "In":
       return `${key} in (${values.join(",")})`;
