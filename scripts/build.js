@@ -26,7 +26,7 @@ const { metafile } = await build({
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
-  // The package offers Node only its CommonJS build, from which nothing unused can be dropped.
+  // Under Node, rxjs resolves to its CommonJS build, which cannot be tree-shaken.
   alias: { rxjs: "./node_modules/rxjs/dist/esm/index.js" },
   minifyWhitespace: true,
   minifySyntax: true,

@@ -1,8 +1,8 @@
 import { isBuiltin } from "node:module";
 
 /**
- * An esbuild plugin that loads Node's own modules with require(). An import reads every export, and so loads all that
- * a module would load only on demand: Web Crypto for `node:crypto`, and on newer releases undici for `node:http`.
+ * An esbuild plugin that loads Node's built-in modules with require(). An ES import evaluates every export, which also
+ * loads their lazy dependencies: Web Crypto for `node:crypto`, and on newer releases undici for `node:http`.
  */
 export const lazyBuiltins = {
   name: "lazy-builtins",

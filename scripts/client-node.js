@@ -1,5 +1,5 @@
 /**
- * An esbuild plugin that cuts client-node's KubeConfig loose from its generated API classes and from node-fetch.
+ * An esbuild plugin that stubs out the generated API classes and node-fetch, which client-node's KubeConfig imports.
  * Only `makeApiClient` and `applyToFetchOptions` use them, and they cost half a second and 70 MiB to load.
  */
 export const slimClientNode = {

@@ -52,6 +52,11 @@ export function namespaceName(text: string): string {
   throw new InvalidArgumentError("Expected a namespace: lower-case letters, digits and hyphens.");
 }
 
+/** Parses `--trust-namespace`, which is repeatable and takes a namespace or `*`. */
+export function trustedNamespace(text: string, earlier?: readonly string[]): string[] {
+  return repeatable(text === "*" ? text : namespaceName(text), earlier);
+}
+
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }

@@ -1,26 +1,26 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 
-/** V8's defaults suit a busy server on a machine of its own. The controller mostly waits. */
+/** V8's defaults trade memory for throughput. The controller is mostly idle, so it needs the opposite. */
 const FLAGS = [
   // The young generation stays at its first size instead of doubling to 32 MiB or more during the first lists.
   "--semi-space-growth-factor=1",
   // A full collection comes when the heap has grown by this much, rather than up to fourfold.
   "--heap-growing-percent=30",
-  // The optimising compilers page in 4 MiB of Node, and work in up to twice that.
+  // The optimising compilers load 4 MiB of Node's code, and use up to 8 MiB more while they run.
   "--no-maglev",
   "--no-turbofan",
 ];
 
-/** A heap of this size holds some 20,000 objects. Then the optimising compiler halves the stalls, and its cost is small. */
+/** The heap for about 20,000 objects. From here TurboFan is worth its memory, since it halves event-loop stalls. */
 const LARGE_HEAP = 40 * 2 ** 20;
 
 /**
- * Makes V8 favour memory. These flags are read each time that they matter, so they work in a running process.
- * Those for the collector's threads are not, and crash it.
+ * Makes V8 favour memory over speed. V8 reads these flags at each use, so they can be set in a running process. Do not
+ * add the flags for the garbage collector's threads: changing those at run time crashes it.
  */
 export function favourMemory(sidecar: boolean): void {
   for (const flag of FLAGS) setFlagsFromString(flag);
-  // A sidecar's memory is paid once for each sync. This collects a small heap after 2 MiB of growth rather than 8.
+  // There is one sidecar per sync, so memory matters most. This collects after 2 MiB of heap growth instead of 8.
   if (sidecar) return setFlagsFromString("--optimize-for-size");
   const watch = setInterval(() => {
     if (getHeapStatistics().used_heap_size < LARGE_HEAP) return;

@@ -21,7 +21,7 @@ for (const add of [addStatus, addWait, addRun, addExplain, addAdmin]) add(progra
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader that has gone, as `head` does, changes neither the work nor the exit code.
+    // Ignore a closed pipe, as with `| head`: the command still finishes, with its usual exit code.
     if (error.code !== "EPIPE") process.exit(1);
   });
 }

@@ -17,10 +17,10 @@ export function addReadingFlags(command: Command): Command {
   return addHealthFlags(command);
 }
 
-/** The flags that were given and have no bearing on a published verdict. */
+/** The health flags given on the command line. They have no effect on a condition that is already published. */
 export function healthFlagsGiven(command: Command): string[] {
-  const statusOptions = addHealthFlags(command.createCommand()).options;
-  return statusOptions.flatMap(
+  const healthOptions = addHealthFlags(command.createCommand()).options;
+  return healthOptions.flatMap(
     (option) => (command.getOptionValueSource(option.attributeName()) === "cli" && option.long) || [],
   );
 }

@@ -5,11 +5,11 @@ import type { Verdict } from "./verdict.ts";
 export interface ComputeStatusOptions {
   /** Leave out the bundled rules and the conventions, so that the status equals the Go library's. Default: false. */
   readonly kstatusOnly?: boolean;
-  /** The time to judge at, as a date or in milliseconds since the epoch. Default: the present. */
+  /** The time at which to evaluate, as a date or in milliseconds since the epoch. Default: now. */
   readonly now?: Date | number;
 }
 
-/** Judges a Kubernetes object, as the API server returns it. Never throws: what cannot be judged is Unknown. */
+/** Computes the status of a Kubernetes object, as the API server returns it. Never throws: errors give Unknown. */
 export function computeStatus(object: object, options: ComputeStatusOptions = {}): Verdict {
   if (!isObject(object)) return { status: "Unknown", message: "not a Kubernetes object", basis: "kstatus" };
   const now = Number(options.now ?? Date.now());

@@ -243,7 +243,7 @@ describe("built-in kinds, by kstatus alone and by default", () => {
     expect(compute(claim({ "volume.kubernetes.io/selected-node": "a" }), { now }).ifFirstConsumer).toBeUndefined();
   });
 
-  test("healthy objects share one judgement", () => {
+  test("healthy objects share one result object", () => {
     expect(compute(deployment(), { now })).toBe(compute(deployment(), { now }));
     expect(compute(make("v1 Secret"), { now })).toBe(compute(make("rbac.authorization.k8s.io/v1 Role"), { now }));
   });

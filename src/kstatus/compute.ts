@@ -21,7 +21,7 @@ export interface ComputeOptions {
   readonly rules?: RuleSet;
   /** Whether the kind's CRD declares a status. Undefined where that is not known, as offline. */
   readonly promisesStatus?: boolean;
-  /** `Judgement.memory` of the previous version of the object with this uid. */
+  /** `Result.previousVersion` from the previous version of the object with this uid. */
   readonly previousVersion?: unknown;
 }
 
@@ -31,14 +31,14 @@ const TERMINATING = Object.freeze(resultOf("Terminating", "kstatus", "being dele
 const NO_STATUS = sharedCurrent("assumed", "it has no status to judge by");
 const NO_SIGNAL = sharedCurrent("assumed", "nothing in its status tells its health");
 
-const MOST_CONDITIONS = 8;
+const MAX_CONDITIONS = 8;
 
-/** Judges one object, whose `managedFields` should be left in. Never throws: what cannot be judged is Unknown. */
+/** Computes an object's status. Pass it with its `managedFields`. Never throws: an error gives Unknown. */
 export function compute(object: JsonObject, options: ComputeOptions): Result {
   try {
     const type = groupKindOf(object);
     const verdict = withConditions(decide(object, type, options), object, type);
-    // Whatever the verdict: the TTL controller deletes in the foreground, so a Job's last versions are Terminating.
+    // Set for any status: the TTL controller deletes in the foreground, so a Job's last versions are Terminating.
     return isExpiring(object, type) ? { ...verdict, expiring: true } : verdict;
   } catch (error) {
     return resultOf("Unknown", "kstatus", `cannot be judged: ${messageOf(error)}`);
@@ -69,14 +69,14 @@ function computeCustom(
   return promisesStatus ? awaitFirstStatus(object, NO_STATUS, now) : NO_STATUS;
 }
 
-/** Adds the conditions that the stock controller puts in a group's status for such a verdict. */
+/** Adds the conditions that Config Sync's ResourceGroup controller would record for this result. */
 function withConditions(verdict: Result, object: JsonObject, type: GroupKind): Result {
   if (verdict.status === "Current") return verdict;
   const next = verdict.next && { ...verdict.next, result: withConditions(verdict.next.result, object, type) };
   const result = next ? { ...verdict, next } : verdict;
 
   if (type.group.endsWith("cnrm.cloud.google.com") && conditionsOf(object).length > 0) {
-    const own = conditionsOf(object).slice(0, MOST_CONDITIONS).map(readCondition);
+    const own = conditionsOf(object).slice(0, MAX_CONDITIONS).map(readCondition);
     return { ...result, conditions: own.map((each) => ({ ...each, message: brief(each.message) })) };
   }
   if (verdict.status !== "Failed" || verdict.conditions) return result;

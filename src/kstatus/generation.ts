@@ -6,7 +6,7 @@ export function notObserved(basis: Basis, generation: number, field: string): Re
   return resultOf("InProgress", basis, `generation ${generation} is not observed yet`, field);
 }
 
-/** A generation, which some APIs write as a string. More digits than a counter reaches make it a hash. */
+/** Reads a generation, which some APIs write as a string. A string of more than six digits is taken to be a hash. */
 export function asGeneration(value: unknown): number | undefined {
   if (typeof value === "string") return /^\d{1,6}$/.test(value) ? Number(value) : undefined;
   return Number.isInteger(value) ? (value as number) : undefined;
@@ -24,7 +24,7 @@ export function checkObserved(object: JsonObject, basis: Basis): Result | undefi
   return notObserved(basis, generation, "status.observedGeneration");
 }
 
-/** Whether a condition says that it describes an older spec. Zero is what Go writes for a field that nobody set. */
+/** Whether a condition's observedGeneration is older than the object's generation. Zero means unset, as in Go. */
 export function isStale(condition: Readonly<JsonObject>, generation: number | undefined): boolean {
   const observed = asGeneration(condition.observedGeneration);
   return generation !== undefined && observed !== undefined && observed > 0 && observed < generation;

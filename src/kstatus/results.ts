@@ -13,7 +13,7 @@ export function resultOf(status: Status, basis: Basis, message: string, field?: 
   return field === undefined ? verdict : { ...verdict, field: brief(field) };
 }
 
-/** A Current judgement for all objects to share, so that a healthy inventory costs no memory for its verdicts. */
+/** A frozen Current result that many objects share, so that healthy objects need no memory for their results. */
 export function sharedCurrent(basis: Basis, message: string, field?: string): Result {
   return Object.freeze(resultOf("Current", basis, message, field));
 }

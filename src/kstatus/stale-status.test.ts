@@ -20,7 +20,7 @@ function widget(
   return expand({ apiVersion: "example.com/v1", kind: "Widget", metadata, status });
 }
 
-/** Judges versions in turn, each at its second, and returns the last judgement. */
+/** Computes the status of each version in turn, at its time in seconds, and returns the last result. */
 function follow(...versions: [number, any][]) {
   return versions.reduce<any>(
     (last, [second, object]) => compute(object, { now: at(second), previousVersion: last?.previousVersion }),
@@ -28,7 +28,7 @@ function follow(...versions: [number, any][]) {
   );
 }
 
-describe("a promised status", () => {
+describe("a status that the CRD declares", () => {
   const bare = { apiVersion: "example.com/v1", kind: "Widget", metadata: { creationTimestamp: timestamp(at(0)) } };
   const assumed = { status: "Current", basis: "assumed" };
   const waiting = { status: "InProgress", next: { at: at(30), result: assumed } };
@@ -39,23 +39,23 @@ describe("a promised status", () => {
     expect(compute(bare, { now: at(30), promisesStatus: true })).toMatchObject(assumed);
   });
 
-  test("is not awaited without the promise, or by kstatus alone", () => {
+  test("is not awaited if the CRD declares none, or with kstatusOnly", () => {
     expect(compute(bare, { now: at(1), promisesStatus: false })).toMatchObject(assumed);
     expect(compute(bare, { now: at(1), promisesStatus: true, kstatusOnly: true }).status).toBe("Current");
   });
 
-  test("an empty list of conditions is a promise too", () => {
+  test("an empty list of conditions is awaited too", () => {
     expect(compute({ ...bare, status: { conditions: [] } }, { now: at(1) })).toMatchObject(waiting);
   });
 });
 
 describe("a status with no observedGeneration", () => {
-  const settled: [number, any] = [50, widget(1, 0, 1)];
+  const upToDate: [number, any] = [50, widget(1, 0, 1)];
   const changed: [number, any] = [100.4, widget(2, 100, 1)];
   const held = { status: "InProgress", next: { at: at(130), result: { status: "Current" } } };
 
   test("is held for 30 s after a change of spec, with or without a restart", () => {
-    expect(follow(settled, changed)).toMatchObject(held);
+    expect(follow(upToDate, changed)).toMatchObject(held);
     expect(follow([110, widget(2, 100, 1)])).toMatchObject(held);
     expect(follow([130, widget(2, 100, 1)]).status).toBe("Current");
   });
@@ -65,27 +65,27 @@ describe("a status with no observedGeneration", () => {
     expect(follow([101, canary])).toMatchObject({ status: "InProgress", next: { result: { status: "Failed" } } });
   });
 
-  test("is believed once it is written again, even within the same second", () => {
-    expect(follow(settled, changed, [100.8, widget(2, 100, 100)]).status).toBe("Current");
+  test("is trusted once it is written again, even within the same second", () => {
+    expect(follow(upToDate, changed, [100.8, widget(2, 100, 100)]).status).toBe("Current");
     expect(follow([110, widget(2, 100, 101)]).status).toBe("Current");
   });
 
-  test("is held at first sight when the two writes cannot be ordered", () => {
+  test("is held on the first read when the two writes cannot be ordered", () => {
     expect(follow([101, widget(2, 100, 100)])).toMatchObject(held);
   });
 
   test("is not disturbed by a new commit's token, which leaves the generation alone", () => {
     expect(follow([200, widget(2, 100, 101)], [300, widget(2, 300, 101)]).status).toBe("Current");
-    expect(follow(settled, changed, [110, widget(2, 110, 1)])).toMatchObject(held);
+    expect(follow(upToDate, changed, [110, widget(2, 110, 1)])).toMatchObject(held);
     expect(follow([300, widget(1, 300, 1)]).status).toBe("Current");
   });
 
   test("is held when a missed version had written it before the spec changed", () => {
-    expect(follow(settled, [101, widget(2, 100, 90)])).toMatchObject(held);
+    expect(follow(upToDate, [101, widget(2, 100, 90)])).toMatchObject(held);
   });
 
   test("is held by our own clock where the server's is far off", () => {
-    expect(follow(settled, [500, widget(2, 100, 1)]).next.at).toBe(at(530));
+    expect(follow(upToDate, [500, widget(2, 100, 1)]).next.at).toBe(at(530));
   });
 
   test("is held without managedFields too", () => {
@@ -93,7 +93,7 @@ describe("a status with no observedGeneration", () => {
     expect(follow([50, unmanaged(1)], [100, unmanaged(2)])).toMatchObject(held);
   });
 
-  test("one that names its generation is believed at once", () => {
+  test("one that names its generation is trusted at once", () => {
     expect(follow([101, widget(2, 100, 100, { conditions: ["Ready=True@2"] })]).status).toBe("Current");
     expect(follow([101, widget(2, 100, 100, { phase: "Ready", observedGeneration: 2 })]).status).toBe("Current");
   });

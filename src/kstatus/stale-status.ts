@@ -1,12 +1,13 @@
-// A custom resource's status may be missing or outdated without saying so. Time is then the only evidence.
+// Handles a custom resource whose status may be missing or stale, and has no observedGeneration to show it. Such an
+// object is InProgress for a limited time, to let its operator write the status.
 import { asObject, asObjects, asTime, isObject, type JsonObject } from "../util/json.ts";
 import { asGeneration, generationOf } from "./generation.ts";
 import { resultOf, until } from "./results.ts";
 import type { Result } from "./verdict.ts";
 
-/** How long an operator gets to answer a new object or a new spec. */
+/** How long an operator is given to write the status of a new object or a new spec. */
 const WINDOW = 30_000;
-/** A server's time that is further than this from ours, for a change that we have just seen, is not trusted. */
+/** The clock skew allowed. If a change that we just saw has a timestamp further off, our own clock is used. */
 const SKEW = 5_000;
 
 /** What is kept of the previous version. */
@@ -14,7 +15,7 @@ class PreviousVersion {
   readonly generation: number;
   /** Changes whenever the status is written. */
   readonly statusHash: number;
-  /** When the spec changed, while the status has not been written since. */
+  /** When the spec changed. Undefined once the status has been written since. */
   readonly changedAt: number | undefined;
 
   constructor(generation: number, statusHash: number, changedAt: number | undefined) {
@@ -28,13 +29,13 @@ export function hasStatus({ status }: JsonObject): boolean {
   return isObject(status) ? Object.keys(status).length > 0 : status !== undefined && status !== null;
 }
 
-/** Whether a status has made room for conditions and holds none, which promises them as a schema would. */
+/** Whether the status has an empty list of conditions or parents, which suggests that its operator will fill it. */
 export function awaitsConditions(object: JsonObject): boolean {
   const { conditions, parents, ancestors } = asObject(object.status);
   return [conditions, parents, ancestors].some((list) => Array.isArray(list) && list.length === 0);
 }
 
-/** For an object that lacks the status that it promises: InProgress while it is new, and `assumed` after that. */
+/** For an object whose expected status is missing: InProgress while it is new, and `assumed` after that. */
 export function awaitFirstStatus(object: JsonObject, assumed: Result, now: number): Result {
   const waiting = resultOf("InProgress", "convention", "its operator has reported nothing yet", "status");
   // Only an object from a file has no creation time, and its wait has not begun.
@@ -42,21 +43,29 @@ export function awaitFirstStatus(object: JsonObject, assumed: Result, now: numbe
   return created === undefined ? waiting : until(created + WINDOW, now, waiting, assumed);
 }
 
-/** Holds back a Current or Failed that may describe the previous spec, until the status is written or time passes. */
+/**
+ * Reports InProgress in place of a Current or Failed that may be for the previous spec, until the status is written or
+ * `WINDOW` has passed.
+ */
 export function awaitFreshStatus(object: JsonObject, verdict: Result, now: number, previous: unknown): Result {
   const generation = generationOf(object);
-  if (generation === undefined || namesGeneration(object.status)) return verdict;
+  if (generation === undefined || hasObservedGeneration(object.status)) return verdict;
 
-  const previousVersion = remember(object, generation, now, previous instanceof PreviousVersion ? previous : undefined);
-  const settled = { ...verdict, previousVersion };
+  const previousVersion = trackVersion(
+    object,
+    generation,
+    now,
+    previous instanceof PreviousVersion ? previous : undefined,
+  );
+  const trusted = { ...verdict, previousVersion };
   const decisive = verdict.status === "Current" || verdict.status === "Failed";
-  if (!decisive || previousVersion.changedAt === undefined || !hasStatus(object)) return settled;
+  if (!decisive || previousVersion.changedAt === undefined || !hasStatus(object)) return trusted;
   const basis = verdict.basis === "bundled" ? "bundled" : "convention";
   const waiting = resultOf("InProgress", basis, "its status is older than its spec", "metadata.generation");
-  return until(previousVersion.changedAt + WINDOW, now, { ...waiting, previousVersion }, settled);
+  return until(previousVersion.changedAt + WINDOW, now, { ...waiting, previousVersion }, trusted);
 }
 
-function remember(
+function trackVersion(
   object: JsonObject,
   generation: number,
   now: number,
@@ -68,10 +77,11 @@ function remember(
   const since = (changedAt: number | undefined): PreviousVersion =>
     new PreviousVersion(generation, statusHash, changedAt);
 
-  // Times are in whole seconds. At first sight a tie cannot be ordered, and waiting is the safe side.
+  // managedFields times are in whole seconds. With no previous version a tie cannot be ordered, so wait to be safe.
   if (!previous) return since(generation > 1 && specAt >= statusAt && specAt > 0 ? Math.min(specAt, now) : undefined);
   if (generation === previous.generation) return written ? since(undefined) : previous;
-  // Both changed: versions were missed, or the kind has no status subresource and counts a status as a generation.
+  // Spec and status both changed: either versions were missed, or the kind has no status subresource, so that a status
+  // write bumps its generation.
   if (written && (statusAt === 0 || specAt <= statusAt)) return since(undefined);
   return since(Math.abs(now - specAt) <= SKEW ? specAt : now);
 }
@@ -89,12 +99,14 @@ function lastWrites({ metadata }: JsonObject): { specAt: number; statusAt: numbe
 }
 
 /** Whether a status says which generation it describes: itself, in its conditions, or in those of its parents. */
-function namesGeneration(status: unknown): boolean {
+function hasObservedGeneration(status: unknown): boolean {
   const { observedGeneration, conditions, parents, ancestors, bindings } = asObject(status);
   if (asGeneration(observedGeneration)) return true;
   // Other conditions may come from a second controller, or be written only when they change.
   const ready = asObjects(conditions).filter(({ type }) => type === "Ready");
-  return [ready.length > 0 ? ready : conditions, parents, ancestors, bindings].flatMap(asObjects).some(namesGeneration);
+  return [ready.length > 0 ? ready : conditions, parents, ancestors, bindings]
+    .flatMap(asObjects)
+    .some(hasObservedGeneration);
 }
 
 /** FNV-1a. */

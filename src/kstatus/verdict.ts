@@ -18,7 +18,9 @@ export interface Verdict {
   readonly field?: string;
 }
 
-/** A verdict, with what a watcher needs to keep it true after dropping the object. Holds no part of the object. */
+/**
+ * A verdict, plus what a watcher needs to update it without keeping the object. It holds no reference to the object.
+ */
 export interface Result extends Verdict {
   /** For the group's status: kstatus's conditions if Failed, or a Config Connector object's own if not Current. */
   readonly conditions?: readonly VerdictCondition[];
@@ -26,8 +28,8 @@ export interface Result extends Verdict {
   readonly next?: { readonly at: number; readonly result: Result };
   /** For an unbound claim: the verdict that holds if its class binds on first consumer. */
   readonly ifFirstConsumer?: { readonly storageClass: string; readonly result: Result };
-  /** The object has done its work and will be removed for that: a completed Job with a TTL. */
+  /** Set for a completed Job with `ttlSecondsAfterFinished`, whose deletion is expected. */
   readonly expiring?: boolean;
-  /** To pass back in `JudgeOptions.memory` with the object's next version. */
+  /** To pass back in `ComputeOptions.previousVersion` with the object's next version. */
   readonly previousVersion?: unknown;
 }

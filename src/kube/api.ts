@@ -12,7 +12,7 @@ export interface ApiRequest {
   readonly contentType?: string;
   /** @default "application/json" */
   readonly accept?: string;
-  /** Milliseconds until the whole reply must be in. @default 60_000 */
+  /** Timeout for the whole response, in milliseconds. @default 60_000 */
   readonly timeout?: number;
   readonly signal?: AbortSignal;
 }
@@ -23,10 +23,10 @@ export interface LineHandler {
   line(text: string): void;
 }
 
-/** One API server, spoken to in raw JSON. Both methods reject with an `ApiError`. */
+/** A client for one API server that works with raw JSON. Both methods reject with an `ApiError`. */
 export interface Api {
   readonly server: string;
-  /** Whether a connection that goes silent is noticed without traffic on it, as HTTP/2's pings allow. */
+  /** Whether a dead connection is detected even when it is idle, as it is by HTTP/2 pings. */
   readonly detectsSilence: boolean;
   request(request: ApiRequest): Promise<JsonObject>;
   /** Reads the reply line by line, and resolves when the server ends it. */

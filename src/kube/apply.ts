@@ -4,15 +4,15 @@ import { apiVersionOf, pathOf, type Identity, type Resource } from "./resource.t
 
 export interface StatusPatch {
   readonly resource: Resource;
-  /** The version that the patch was decided on. The server refuses it, with 409, if the object has changed since. */
+  /** The version that the patch was computed from. The server answers 409 if the object has changed since. */
   readonly target: Pick<Identity, "namespace" | "name" | "resourceVersion">;
   readonly status: JsonObject;
   readonly fieldManager: string;
 }
 
 /**
- * Server-side apply to `/status`, which never creates an object. It is forced, since an atomic list has one owner;
- * the version is what keeps it from undoing another writer.
+ * Server-side apply to `/status`, which never creates an object. It uses `force`, since an atomic list can have only
+ * one field manager. The resourceVersion precondition keeps it from overwriting another writer's change.
  */
 export function applyStatus(api: Api, patch: StatusPatch, signal?: AbortSignal): Promise<JsonObject> {
   const { resource, status, fieldManager } = patch;

@@ -8,22 +8,23 @@ export interface StatusSchema {
   readonly recordsGeneration: boolean;
 }
 
-/** Config Sync's own CRDs. A patch made for them is safe on any other. */
+/** The schema of Config Sync's unmodified CRDs. A patch made for it is also safe on extended CRDs. */
 export const STOCK_SCHEMA: StatusSchema = { keyed: false, recordsGeneration: false };
 
 /**
- * The conditions that a patch must hold for the list to end up as `all`.
+ * The conditions to put in a server-side apply patch so that the stored list becomes `all`.
  *
- * An atomic list is replaced whole. On a keyed list we send our own, and any other entry in which we own a field (as
- * after a whole-list patch that crossed a change of schema), since the server removes what we stop sending.
+ * An atomic list is replaced whole, so all are sent. For a keyed list, only `ourTypes` are sent. That must include
+ * every condition in which we own a field, as after a whole-list patch that raced with a CRD change, because the server
+ * removes fields that their manager stops sending.
  */
 export function conditionsToSend(
   all: readonly JsonObject[],
   schema: StatusSchema,
   ourTypes: readonly string[],
 ): JsonObject[] {
-  // A keyed patch is sent only with the generation field in it. If the stock CRD has come back unnoticed, the server
-  // refuses that undeclared field, rather than replace an atomic list with our entries alone.
-  const alone = schema.keyed && schema.recordsGeneration;
-  return all.filter(({ type }) => !alone || ourTypes.includes(asString(type)));
+  // A partial list is safe only in a patch that also has the generation field. If the CRD has been reverted to stock,
+  // the server then rejects the undeclared field instead of replacing the atomic list with just our entries.
+  const onlyOurs = schema.keyed && schema.recordsGeneration;
+  return all.filter(({ type }) => !onlyOurs || ourTypes.includes(asString(type)));
 }

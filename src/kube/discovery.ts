@@ -7,7 +7,7 @@ export interface Discovered extends Resource {
   readonly hasStatusSubresource: boolean;
 }
 
-/** Finds where kinds are served. It asks about one API group at a time, so a dead aggregated API harms only its own. */
+/** Maps kinds to API resources. It queries one API group at a time, so a broken aggregated API affects no other. */
 export class Discovery {
   readonly #api: Api;
   readonly #inFlight = new Map<string, Promise<JsonObject>>();
@@ -41,14 +41,14 @@ export class Discovery {
     return [...new Set(versions.map(({ version }) => asString(version)))].filter(Boolean);
   }
 
-  /** Kinds of one group are usually wanted together, and share the request. What is not served reads as empty. */
+  /** Concurrent lookups in one API group share a request. A 404 is returned as an empty document. */
   #get(path: string): Promise<JsonObject> {
     let reply = this.#inFlight.get(path);
     if (!reply) {
       reply = this.#api
         .request({ path, timeout: 20_000 })
         .then((document) => {
-          // Taken for an empty group, such a reply would make its objects look deleted.
+          // Treating any other reply as an empty API group would make the group's objects look deleted.
           if ("versions" in document || "resources" in document) return document;
           throw new ApiError(0, "BadReply", `${this.#api.server} did not answer with a discovery document`);
         })

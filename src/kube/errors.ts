@@ -25,7 +25,7 @@ export class NotServedError extends ApiError {
   }
 }
 
-/** A server that asks for more than this is taken to be confused. */
+/** The longest Retry-After that is honoured, in seconds. */
 const LONGEST_RETRY_AFTER = 300;
 
 /** The error that a `Status` object describes, whether it came as a reply or as a watch event. */

@@ -1,6 +1,6 @@
 import type { Api } from "./api.ts";
 
-/** The same server, with some calls taken over. */
+/** Wraps an `Api`, replacing the given methods. */
 export function intercepted(api: Api, calls: Partial<Pick<Api, "request" | "stream">>): Api {
   return {
     server: api.server,

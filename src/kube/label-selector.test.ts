@@ -38,7 +38,7 @@ test.for([
   ["a,a,\t! b", "!b,a"],
   ["a > 007", "a>7"],
   ["  ", ""],
-])("%j is spelled %j", ([text, spelled]) => expect(parseLabelSelector(text).text).toBe(spelled));
+])("%j has the canonical form %j", ([text, spelled]) => expect(parseLabelSelector(text).text).toBe(spelled));
 
 test.for([
   ["a=1,", /"" .* not a requirement/],
@@ -53,7 +53,7 @@ test.for([
   ["a".repeat(16_385), /16384 characters/],
 ] as const)("refusal %#", ([text, cause]) => expect(() => parseLabelSelector(text)).toThrow(cause));
 
-test("any text is refused in one line, or has a spelling that means the same", () => {
+test("any text is refused in one line, or has an equivalent canonical form", () => {
   const unit = fc.constantFrom(..."team|shop|7|empty|=|!=|!|>|<|,| |\n| in | notin |(|)|\u001b".split("|"));
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 8 }), (text) => {

@@ -5,7 +5,7 @@ import { isQualifiedName, isValidLabelValue } from "./validation.ts";
 
 /** A Kubernetes label selector, as `kubectl --selector` takes it. */
 export interface LabelSelector {
-  /** For the API server. Selectors that differ only in order, spacing or spelling have the same text. */
+  /** The canonical form, sent to the API server. It does not depend on order, spacing, or `=` versus `==`. */
   readonly text: string;
   readonly matches: (labels: Readonly<JsonObject>) => boolean;
 }

@@ -11,19 +11,20 @@ export interface ListOptions {
   readonly fieldSelector?: string;
   readonly metadataOnly?: boolean;
   /**
-   * For a kind whose objects vary much in size, a function of the page before, which is empty at first.
+   * The `limit` of each request. For a kind whose objects vary widely in size, pass a function of the previous page,
+   * which is empty on the first call.
    * @default 250, or 500 for metadata
    */
   readonly pageSize?: number | ((previous: readonly JsonObject[]) => number);
 }
 
-/** Reduces an object to what is kept of it, or to undefined to drop it. */
+/** Maps an object to the value to keep, or to undefined to drop it. */
 export type Transform<T> = (object: JsonObject) => T | undefined;
 
 export interface Listing<T> {
   readonly items: T[];
   readonly resourceVersion: string;
-  /** The listing reflects everything that the server had stored by then. */
+  /** When the list was started. It reflects every write that the server had stored before that. */
   readonly startedSeq: Seq;
 }
 
@@ -48,12 +49,12 @@ export async function list<T>(
       for (;;) {
         const page = await api.request({
           path: pathOf(resource, namespace),
-          // Larger pages after a token expired, so that the next attempt ends before its own does.
+          // After a continue token expires (410), use larger pages so that the retry finishes in time.
           query: { labelSelector, fieldSelector, limit: String(size * 4 ** attempt), continue: token },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
           signal,
         });
-        // Taken for an empty list, such a reply would make every object look deleted.
+        // Treating any other reply as an empty list would make every object look deleted.
         if (!("items" in page) && !asString(page.kind).endsWith("List")) {
           throw new ApiError(0, "BadReply", `${api.server} did not answer with a list`);
         }

@@ -23,7 +23,7 @@ export function latestTime(managers: readonly Manager[]): number | undefined {
   return times.length > 0 ? Math.max(...times) : undefined;
 }
 
-/** The fields of `status` that a manager owns, as `managedFields` spells them. */
+/** The fields of `status` that a manager owns, in the `fieldsV1` format. */
 export function statusFieldsOf(managers: readonly Manager[], name: string): Readonly<JsonObject> {
   return asObject(managers.find((entry) => entry.name === name && entry.subresource === "status")?.fields["f:status"]);
 }

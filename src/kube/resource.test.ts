@@ -12,7 +12,7 @@ test.for([
   [pathOf(PODS, "shop", "a/b?c#d"), "/api/v1/namespaces/shop/pods/a%2Fb%3Fc%23d"],
 ])("%s", ([path, expected]) => expect(path).toBe(expected));
 
-test("no name leads out of its collection", () => {
+test("a name cannot cause path traversal", () => {
   const name = fc.oneof(fc.constantFrom(".", "..", "%2e%2e", "../secrets", "a\\b"), fc.string({ minLength: 1 }));
   fc.assert(
     fc.property(name, (text) => {

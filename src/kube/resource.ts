@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject } from "../util/json.ts";
 
-/** A kind, and where the server keeps it. */
+/** A kind and its REST resource, like apimachinery's `RESTMapping`. */
 export interface Resource {
   readonly group: string;
   readonly version: string;
@@ -13,7 +13,7 @@ export function apiVersionOf({ group, version }: Pick<Resource, "group" | "versi
   return group ? `${group}/${version}` : version;
 }
 
-/** Escapes one segment of a path. Names come from users' objects, and must not be able to lead elsewhere. */
+/** Escapes one path segment. Names come from users' objects, so they must not allow path traversal. */
 export function segment(text: string): string {
   return text === "." || text === ".." ? text.replaceAll(".", "%252E") : encodeURIComponent(text);
 }
@@ -58,7 +58,7 @@ export function identityOf(object: JsonObject): Identity {
   };
 }
 
-/** The Accept header that asks for metadata alone, and takes the whole object from a server that cannot do that. */
+/** The Accept header for metadata only, with whole objects as the fallback for a server that lacks support. */
 export function acceptMetadata(as: "PartialObjectMetadata" | "PartialObjectMetadataList"): string {
   return `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
 }

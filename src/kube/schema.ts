@@ -5,7 +5,7 @@ export function crdNameOf({ plural, group }: Resource): string {
   return `${plural}.${group}`;
 }
 
-/** The schema of a field in one version of a CRD, or undefined if it is not declared. Lists are stepped into. */
+/** The schema of a field in one CRD version, or undefined if it is not declared. The path descends into list items. */
 export function fieldSchema(crd: JsonObject, version: string, ...path: string[]): JsonObject | undefined {
   const served = asObjects(asObject(crd.spec).versions).find(({ name }) => name === version);
   let schema: unknown = asObject(served?.schema).openAPIV3Schema;

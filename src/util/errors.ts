@@ -1,4 +1,4 @@
-/** A failure that the user can mend. Its message is one line that names the cause and the fix. */
+/** An error that the user can fix. Its message is one line that names the cause and the fix. */
 export class UserError extends Error {
   override readonly name: string = "UserError";
 }

@@ -1,4 +1,4 @@
-// Readers for JSON that nobody has validated: a value of the wrong type reads as absent.
+// Accessors for unvalidated JSON. A value of the wrong type is treated as absent.
 
 export type JsonObject = Record<string, unknown>;
 

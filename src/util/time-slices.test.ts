@@ -4,7 +4,7 @@ import { TimeSlices } from "./time-slices.ts";
 beforeEach(() => void vi.useFakeTimers({ now: 0, toFake: ["Date"] }));
 afterEach(() => void vi.useRealTimers());
 
-test("workers that share the slices give up the event loop after 20 ms between them", async () => {
+test("workers that share a TimeSlices yield to the event loop after 20 ms in total", async () => {
   const slices = new TimeSlices();
   const stepsByTurn = [0];
   let counter: NodeJS.Immediate;

@@ -1,12 +1,12 @@
-/** How long work may hold the event loop before it lets timers and sockets have their turn. */
+/** How long work may block the event loop before it yields, in milliseconds. */
 const SLICE = 20;
 
-/** Cuts long work into slices. Before each step: `while (slices.spent()) await slices.next;` */
+/** Makes long work yield to the event loop. Before each step: `while (slices.spent()) await slices.next;` */
 export class TimeSlices {
   #endsAt = 0;
   #next: Promise<void> | undefined;
 
-  /** Whether the present turn of the event loop has had its share. The first call in a turn starts the clock. */
+  /** Whether this turn of the event loop has used up its time. The first call in a turn starts the clock. */
   spent(): boolean {
     if (this.#next) return Date.now() >= this.#endsAt;
     this.#endsAt = Date.now() + SLICE;

@@ -18,7 +18,7 @@ test("a sleep ends after its delay, and leaves no listener on the signal", async
   expect(getEventListeners(signal, "abort")).toEqual([]);
 });
 
-test("an abort ends a sleep, begun or not, and leaves no timer", async () => {
+test("an abort ends a sleep, before or after it starts, and leaves no timer", async () => {
   const abort = new AbortController();
   const begun = sleep(100, abort.signal);
   abort.abort();
@@ -26,22 +26,22 @@ test("an abort ends a sleep, begun or not, and leaves no timer", async () => {
   expect(vi.getTimerCount()).toBe(0);
 });
 
-test("an alarm rings once, at the time that it was last moved to", () => {
-  const rings: number[] = [];
-  const timer = new ResettableTimer(() => rings.push(Date.now()));
+test("a resettable timer fires once, at the time that was set last", () => {
+  const fired: number[] = [];
+  const timer = new ResettableTimer(() => fired.push(Date.now()));
   timer.set(100);
   timer.set(300);
   timer.setNoLaterThan(200);
   timer.setNoLaterThan(250);
   vi.advanceTimersByTime(1000);
-  expect([rings, timer.at]).toEqual([[200], Infinity]);
+  expect([fired, timer.at]).toEqual([[200], Infinity]);
 
   timer.set(200);
   vi.advanceTimersByTime(0);
   timer.set(2000);
   timer.cancel();
   vi.runAllTimers();
-  expect(rings).toEqual([200, 1000]);
+  expect(fired).toEqual([200, 1000]);
 });
 
 test("a delay too long for setTimeout does not end at once", async () => {

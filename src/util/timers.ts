@@ -15,22 +15,25 @@ export function sleep(delay: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
-/** One timer that can be moved. It may ring early for a time weeks away, so its action must look at the clock. */
+/**
+ * A timer that can be rescheduled. It fires early for a time beyond `setTimeout`'s limit of about 25 days, so its
+ * callback must check the clock.
+ */
 export class ResettableTimer {
-  readonly #ring: () => void;
+  readonly #callback: () => void;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #at = Infinity;
 
-  constructor(ring: () => void) {
-    this.#ring = ring;
+  constructor(callback: () => void) {
+    this.#callback = callback;
   }
 
-  /** When it will ring, or Infinity. */
+  /** When it will fire, or Infinity if it is not set. */
   get at(): number {
     return this.#at;
   }
 
-  /** Rings at `time`, in ms since the epoch. Infinity turns it off. */
+  /** Fires at `time`, in ms since the epoch. Infinity cancels it. */
   set(time: number): void {
     if (time === this.#at) return;
     clearTimeout(this.#timer);
@@ -39,13 +42,13 @@ export class ResettableTimer {
     this.#timer = setTimeout(
       () => {
         this.#at = Infinity;
-        this.#ring();
+        this.#callback();
       },
       Math.min(Math.max(time - Date.now(), 0), LONGEST_DELAY),
     );
   }
 
-  /** Rings at `time`, unless it will ring sooner. */
+  /** Fires at `time`, unless it is already set to fire sooner. */
   setNoLaterThan(time: number): void {
     if (time < this.#at) this.set(time);
   }

@@ -86,7 +86,7 @@ describe("explain", { timeout: 120_000 }, () => {
     ]);
   });
 
-  test("prints a table in which a name cannot steer the terminal", () => {
+  test("prints a table in which a name cannot inject terminal escape codes", () => {
     const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "\u001b[2J" } };
     expect(explain(JSON.stringify([deployment, secret]), "-f", "-").stdout.split("\n")).toEqual([
       "OBJECT               STATUS      BASIS    FIELD                 MESSAGE",
@@ -96,7 +96,7 @@ describe("explain", { timeout: 120_000 }, () => {
     ]);
   });
 
-  test("goes on after what it cannot judge", () => {
+  test("continues after a value that it cannot evaluate", () => {
     const input = [{ ...deployment, status: "fine" }, 42, { ...deployment, kind: "Deployment." }, canary]
       .map((value) => JSON.stringify(value))
       .join("\n");
@@ -111,7 +111,7 @@ describe("explain", { timeout: 120_000 }, () => {
     ]);
   });
 
-  test("settles a claim by a StorageClass in another file", () => {
+  test("evaluates a claim by a StorageClass in another file", () => {
     const claim = (storageClassName: string) => ({
       apiVersion: "v1",
       kind: "PersistentVolumeClaim",

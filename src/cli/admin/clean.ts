@@ -17,7 +17,7 @@ const KINDS = [
   { resource: GROUPS, decide: groupLeftovers },
 ];
 
-/** Goes on past what it cannot clean, since each stale condition that is removed is one less to mislead. */
+/** Continues after a failure and reports it at the end, so that as many stale conditions as possible are removed. */
 export async function clean(flags: CleanFlags): Promise<void> {
   const api = await openApi(flags);
   const queue = new PQueue({ concurrency: 8 });
@@ -56,8 +56,8 @@ export async function clean(flags: CleanFlags): Promise<void> {
 
 async function withLeftovers(api: Api, editor: Editor, namespace: string | undefined): Promise<JsonObject[]> {
   try {
-    const digest = (object: JsonObject): JsonObject | undefined => editor.decide(object) && object;
-    return (await list(api, editor.resource, { namespace, pageSize: 50 }, digest)).items;
+    const transform = (object: JsonObject): JsonObject | undefined => editor.decide(object) && object;
+    return (await list(api, editor.resource, { namespace, pageSize: 50 }, transform)).items;
   } catch (error) {
     // The CRD is gone, and its objects with it.
     if (hasCode(error, 404)) return [];

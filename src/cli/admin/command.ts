@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { isLooseDNS1123Subdomain } from "../../kube/validation.ts";
-import { addClusterFlags, namespaceName, repeatable, type ClusterFlags } from "../flags.ts";
+import { addClusterFlags, namespaceName, trustedNamespace, type ClusterFlags } from "../flags.ts";
 
 export interface ExtendFlags extends ClusterFlags {
   readonly dryRun?: boolean;
@@ -38,7 +38,11 @@ export function addAdmin(program: Command): void {
         .argParser(serviceAccount)
         .default(serviceAccount(SHIPPED_ACCOUNT), SHIPPED_ACCOUNT),
     )
-    .option("--trust-namespace <namespace>", "as for run: its groups may list anything (repeatable, or *)", trusted)
+    .option(
+      "--trust-namespace <namespace>",
+      "as for run: its groups may list anything (repeatable, or *)",
+      trustedNamespace,
+    )
     .option("--no-extras", "leave out the Pods, ReplicaSets, Events and StorageClasses that explain a verdict")
     .addHelpText("after", examples("rbac | kubectl apply -f -", "rbac --trust-namespace platform > roles.yaml"))
     .action(async (flags: RbacFlags) => (await import("./rbac.ts")).rbac(flags));
@@ -61,8 +65,4 @@ function serviceAccount(text: string): ServiceAccount {
     throw new InvalidArgumentError("Expected NAMESPACE:NAME, such as monitoring:stabilizer.");
   }
   return { namespace: namespaceName(namespace), name };
-}
-
-function trusted(text: string, earlier?: string[]): string[] {
-  return repeatable(text === "*" ? text : namespaceName(text), earlier);
 }

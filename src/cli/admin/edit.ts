@@ -5,7 +5,7 @@ import { Backoff, DELAYS } from "../../util/backoff.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { sleep } from "../../util/timers.ts";
 
-/** Not the controller's, so that a group which has been cleaned does not read as one that it wrote. */
+/** Differs from the controller's field manager, so that a cleaned group does not look written by the controller. */
 const ADMIN_MANAGER = "configsync.gke.io/stabilizer-admin";
 const ATTEMPTS = 10;
 
@@ -24,7 +24,10 @@ export interface Editor {
   decide(object: JsonObject): Edit | undefined;
 }
 
-/** Patches the very version that was decided on, and decides again after a conflict. Gives the edit that was made. */
+/**
+ * Patches an object with a resourceVersion precondition. After a conflict it reads the object and calls `decide` again.
+ * Returns the edit that was made.
+ */
 export async function edit(api: Api, editor: Editor, object: JsonObject): Promise<Edit | undefined> {
   const { resource, subresource } = editor;
   const { namespace, name } = identityOf(object);

@@ -21,7 +21,7 @@ export async function extend(flags: ExtendFlags): Promise<void> {
       const crd = await api.request({ path: pathOf(CRDS, undefined, name) }).catch((error: unknown) => {
         if (!hasCode(error, 404)) throw error;
       });
-      // A CRD that cannot be extended is refused before any other is changed.
+      // `decide` throws for a CRD that cannot be extended, so call it on all of them before changing any.
       if (crd) decide(crd);
       return { name, decide, crd };
     }),

@@ -1,4 +1,4 @@
-// What `crds extend` adds to a CRD. It only ever adds, so stored objects stay whole.
+// The patches that `crds extend` makes to the CRDs. They only add to a schema, so stored objects lose no fields.
 import { fieldSchema, isKeyedByType } from "../../kube/schema.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../util/json.ts";
@@ -15,10 +15,10 @@ const COLUMNS = Object.entries({ Stabilizing: "status", StabilizingReason: "reas
   ([name, field]) => ({ name, type: "string", jsonPath: `.status.conditions[?(@.type=="Stabilizing")].${field}` }),
 );
 
-/** Gives the schema of a field that must be declared, in the version that is being extended. */
+/** Returns a field's schema in the CRD version being extended. Throws if the field is not declared. */
 type Find = (...path: string[]) => JsonObject;
 
-/** Changes one version in place, and says what it added. */
+/** Changes one CRD version in place, and yields a description of each addition. */
 type Extender = (find: Find, version: JsonObject) => Iterable<string>;
 
 export function groupExtension(crd: JsonObject): Edit | undefined {
@@ -51,7 +51,7 @@ export function syncExtension(crd: JsonObject): Edit | undefined {
   });
 }
 
-/** Every version is extended, since a write through one that lacks a field would drop it. */
+/** Extends every version, since the API server would prune the new fields on a write to a version that lacks them. */
 function extension(original: JsonObject, extend: Extender): Edit | undefined {
   const crd = structuredClone(original);
   const versions = asObjects(asObject(crd.spec).versions);

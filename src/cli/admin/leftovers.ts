@@ -1,11 +1,11 @@
-// What the controller has left in a sync or a group, and the patch that removes that and nothing else.
+// The patches with which `clean` removes the controller's status fields from a sync or a ResourceGroup.
 import { isDeepStrictEqual } from "node:util";
 import { FIELD_MANAGER, STOCK_CONTROLLER } from "../../configsync/names.ts";
 import { latestTime, managersOf, type Manager } from "../../kube/managed-fields.ts";
 import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
 import type { Edit } from "./edit.ts";
 
-/** The conditions without those of these types, for a merge patch. Undefined if there are none to remove. */
+/** The merge-patch value that removes conditions of the given types. Undefined if there are none to remove. */
 function without(conditions: unknown, ...types: string[]): JsonObject[] | null | undefined {
   const all = asObjects(conditions);
   const kept = all.filter(({ type }) => !types.includes(asString(type)));
@@ -23,7 +23,7 @@ export function syncLeftovers(sync: JsonObject): Edit | undefined {
     : { patch: { status: { conditions } }, parts: ["the Stabilizing condition"] };
 }
 
-/** The stock controller writes the same fields, so only the server's record of writers tells whose they are. */
+/** Config Sync's own ResourceGroup controller writes the same fields, so only `managedFields` shows which are ours. */
 export function groupLeftovers(group: JsonObject): Edit | undefined {
   const writers = managersOf(group);
   if (lastWrite(writers, FIELD_MANAGER) <= lastWrite(writers, STOCK_CONTROLLER)) return undefined;
@@ -52,8 +52,9 @@ function lastWrite(writers: readonly Manager[], name: string): number {
 }
 
 /**
- * Only a controller writes `sourceHash` and `conditions`. A reconciler writes `status` too, so that is ours only if
- * nobody has written the list since. `reconcile` may be the reconciler's either way, and stays.
+ * Removes our fields from an entry of `resourceStatuses`. Only a status controller writes `sourceHash` and
+ * `conditions`. The reconciler writes `status` too, so that is reset only if we were the last to write the list.
+ * `reconcile` may be the reconciler's even then, so it is kept.
  */
 function withoutVerdict(entry: JsonObject, lastWrittenByUs: boolean): JsonObject[] {
   const { sourceHash, conditions, ...rest } = entry;

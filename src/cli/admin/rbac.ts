@@ -21,11 +21,11 @@ const NAMESPACES: Resource = { group: "", version: "v1", kind: "Namespace", plur
 interface Inventory {
   readonly namespace: string;
   readonly name: string;
-  /** One member for each kind and namespace. */
+  /** One inventory entry for each combination of kind and namespace. */
   readonly samples: readonly ObjectReference[];
 }
 
-/** Where each kind is served, or why that is not known. */
+/** Each kind's API resource, or the error from discovery. */
 type Kinds = ReadonlyMap<string, Resource | Error>;
 
 export async function rbac(flags: RbacFlags): Promise<void> {
@@ -45,7 +45,7 @@ export async function rbac(flags: RbacFlags): Promise<void> {
       }
       const { namespace } = reference;
       const subject = `left out ${describeReference(reference)} of the group ${keyOf(inventory)}`;
-      // The scope is the server's word. A tenant could write its own namespace beside a cluster-scoped kind.
+      // Take the scope from discovery: a tenant could list a cluster-scoped kind with its own namespace.
       if (resource.namespaced !== (namespace !== "")) {
         warnings.add(`${subject}: ${namespace ? "its kind is cluster-scoped" : "it has no namespace"}; mend the entry`);
       } else if (!access(inventory.namespace, namespace)) {
@@ -68,13 +68,13 @@ function kindOf({ group, kind }: ObjectReference): string {
 }
 
 async function readInventories(api: Api): Promise<Inventory[]> {
-  const digest = (group: JsonObject): Inventory => {
+  const transform = (group: JsonObject): Inventory => {
     const wellFormed = parseGroup(group).items.filter((member) => !faultOf(member));
     const samples = new Map(wellFormed.map((member) => [`${kindOf(member)} ${member.namespace}`, member]));
     return { ...identityOf(group), samples: [...samples.values()] };
   };
   try {
-    return (await list(api, GROUPS, { pageSize: 50 }, digest)).items;
+    return (await list(api, GROUPS, { pageSize: 50 }, transform)).items;
   } catch (error) {
     if (!hasCode(error, 404)) throw error;
     throw new UserError(`${api.server} has no ResourceGroup CRD; install Config Sync, or check --context`);
@@ -86,7 +86,7 @@ async function discover(api: Api, inventories: readonly Inventory[]): Promise<Ki
   const wanted = new Map(inventories.flatMap(({ samples }) => samples.map((sample) => [kindOf(sample), sample])));
   const lookUps = [...wanted].map(([key, { group, kind }]) => async () => {
     const found = await discovery.find(group, kind).catch((error: unknown) => {
-      // Any other failure would narrow the roles by accident. 503 is an aggregated API that is down.
+      // Skipping a kind after any other error would leave out needed rules. 503 means an aggregated API is down.
       if (!hasCode(error, 404, 503)) throw error;
       return error as Error;
     });
@@ -95,12 +95,12 @@ async function discover(api: Api, inventories: readonly Inventory[]): Promise<Ki
   return new Map(await new PQueue({ concurrency: 16 }).addAll(lookUps));
 }
 
-/** Those that accept new objects. Undefined for a caller who may not list them. */
+/** The namespaces that are not being deleted. Undefined if the caller may not list namespaces. */
 async function readNamespaces(api: Api): Promise<Set<string> | undefined> {
-  const digest = (object: JsonObject): string | undefined =>
+  const transform = (object: JsonObject): string | undefined =>
     asObject(object.metadata).deletionTimestamp ? undefined : identityOf(object).name;
   try {
-    return new Set((await list(api, NAMESPACES, { metadataOnly: true }, digest)).items);
+    return new Set((await list(api, NAMESPACES, { metadataOnly: true }, transform)).items);
   } catch (error) {
     if (hasCode(error, 403)) return undefined;
     throw error;

@@ -1,18 +1,18 @@
-// From the kinds that inventories list to the roles that let the controller read them.
+// Builds the RBAC roles and bindings that let the controller read the kinds listed in inventories.
 import type { Resource } from "../../kube/resource.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { ServiceAccount } from "./command.ts";
 
-/** A kind that the controller watches: in one namespace, or with "" a cluster-scoped one. */
+/** A kind that the controller watches in a namespace. The namespace is empty for a cluster-scoped kind. */
 export interface Need {
   readonly namespace: string;
   readonly resource: Pick<Resource, "group" | "kind" | "plural">;
-  /** Whether the group that lists it may look beyond its own namespace. */
+  /** Whether the ResourceGroup that lists it may refer to objects outside its own namespace. */
   readonly trusted: boolean;
 }
 
-interface Right {
+interface Permission {
   readonly namespace: string;
   readonly group: string;
   readonly plural: string;
@@ -31,27 +31,36 @@ const WORKLOADS = [
   ...["batch/Job", "/Pod", "/ReplicationController"],
 ];
 
-/** What the controller reads to explain a verdict, and the kinds for which it does. */
+/** Extra permissions that the controller needs to explain why objects of these kinds are unhealthy. */
 const EXTRAS = [
-  { kinds: WORKLOADS, right: { group: "", plural: "pods", verb: "list" } },
-  { kinds: ["apps/Deployment"], right: { group: "apps", plural: "replicasets", verb: "list" } },
-  { kinds: [...WORKLOADS, CLAIM], right: { group: "", plural: "events", verb: "list" } },
-  // This tells that an unbound claim only waits for its first consumer, and so do its Events.
-  { kinds: [CLAIM], right: { group: "storage.k8s.io", plural: "storageclasses", verb: "get", namespace: "" } },
+  { kinds: WORKLOADS, permission: { group: "", plural: "pods", verb: "list" } },
+  { kinds: ["apps/Deployment"], permission: { group: "apps", plural: "replicasets", verb: "list" } },
+  { kinds: [...WORKLOADS, CLAIM], permission: { group: "", plural: "events", verb: "list" } },
+  // The StorageClass shows whether an unbound claim is only waiting for its first consumer. Its Events do too.
+  { kinds: [CLAIM], permission: { group: "storage.k8s.io", plural: "storageclasses", verb: "get", namespace: "" } },
 ];
 
-function rightsFor({ namespace, resource: { group, kind, plural }, trusted }: Need, extras: boolean): Right[] {
+function permissionsFor(
+  { namespace, resource: { group, kind, plural }, trusted }: Need,
+  extras: boolean,
+): Permission[] {
   const explaining = EXTRAS.filter(({ kinds }) => extras && kinds.includes(`${group}/${kind}`));
   return [
     ...["list", "watch"].map((verb) => ({ namespace, group, plural, verb })),
-    ...explaining.map(({ right }) => ({ namespace, ...right })),
-  ].filter((right) => trusted || right.namespace === namespace);
+    ...explaining.map(({ permission }) => ({ namespace, ...permission })),
+  ].filter((permission) => trusted || permission.namespace === namespace);
 }
 
-/** A role and a binding for each namespace, and always for the cluster, so that applying them narrows an earlier one. */
+/**
+ * A Role and a RoleBinding for each namespace. The ClusterRole and its binding are included even when empty, so that
+ * applying the output revokes what an earlier one granted.
+ */
 export function rolesFor(needs: readonly Need[], account: ServiceAccount, extras: boolean): JsonObject[] {
-  const rights = needs.flatMap((need) => rightsFor(need, extras));
-  const byNamespace = new Map<string, Right[]>([["", []], ...sortedGroups(rights, ({ namespace }) => namespace)]);
+  const permissions = needs.flatMap((need) => permissionsFor(need, extras));
+  const byNamespace = new Map<string, Permission[]>([
+    ["", []],
+    ...sortedGroups(permissions, ({ namespace }) => namespace),
+  ]);
   // A second installation must not take over the first one's bindings.
   const prefix = account.namespace === account.name ? account.name : `${account.namespace}:${account.name}`;
   const name = `${prefix}:inventory-reader`;
@@ -73,8 +82,8 @@ export function rolesFor(needs: readonly Need[], account: ServiceAccount, extras
 }
 
 /** One rule for the resources of a group that need the same verbs. */
-function rulesFor(rights: readonly Right[]): JsonObject[] {
-  return sortedGroups(rights, ({ group }) => group).flatMap(([group, ofGroup]) => {
+function rulesFor(permissions: readonly Permission[]): JsonObject[] {
+  return sortedGroups(permissions, ({ group }) => group).flatMap(([group, ofGroup]) => {
     const resources = sortedGroups(ofGroup, ({ plural }) => plural).map(([plural, ofResource]) => ({
       plural,
       verbs: [...new Set(ofResource.map(({ verb }) => verb))].sort().join(),

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { repeatable } from "../flags.ts";
 import type { ExplainOptions } from "./explain.ts";
 
 const EXAMPLES = `
@@ -8,16 +9,12 @@ Examples:
 
 The exit code is 0 whatever the verdicts.`;
 
-function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
-
 export function addExplain(program: Command): void {
   program
     .command("explain")
     .description("Judge objects offline, and say what decided each verdict")
-    .requiredOption("-f, --filename <file>", "YAML, JSON or JSON Lines, or - for stdin (repeatable)", collect)
-    .option("--rules <file>", "health rules in CEL, as in Flux's healthCheckExprs (repeatable)", collect)
+    .requiredOption("-f, --filename <file>", "YAML, JSON or JSON Lines, or - for stdin (repeatable)", repeatable)
+    .option("--rules <file>", "health rules in CEL, as in Flux's healthCheckExprs (repeatable)", repeatable)
     .option("--kstatus-only", "leave out the bundled rules and the conventions")
     .addOption(new Option("-o, --output <format>", "output format").choices(["text", "json"]).default("text"))
     .addHelpText("after", EXAMPLES)

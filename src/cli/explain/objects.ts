@@ -2,19 +2,21 @@ import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject } from "../../util/json.ts";
 import type { TextFile } from "../rules/read-text.ts";
 
-/** The objects in a file, in order, with lists opened. An entry that is no object is kept, to be reported in its place. */
+/** The objects in a file, in order, with lists flattened. Other values are kept, so that each gets an Unknown row. */
 export async function parseObjects(file: TextFile): Promise<unknown[]> {
   const documents = await parseDocuments(file);
   if (documents.length > 0 && documents.every((document) => typeof document !== "object")) {
     throw new UserError(`${file.name}: it holds text, not objects; give the output of kubectl get -o yaml or -o json`);
   }
-  return documents.flatMap((document) => (Array.isArray(document) ? document.flatMap(open) : open(document)));
+  return documents.flatMap((document) =>
+    Array.isArray(document) ? document.flatMap(flattenList) : flattenList(document),
+  );
 }
 
 async function parseDocuments(file: TextFile): Promise<unknown[]> {
   const json = /^\s*[[{]/.test(file.text) ? parseJsonStream(file) : undefined;
   if (Array.isArray(json)) return json;
-  // YAML in flow style, and JSON with comments or separators, start as JSON does.
+  // Flow-style YAML, and JSON with comments or `---`, also start with a bracket, so try YAML next.
   const { parseYaml } = await import("../rules/yaml-documents.ts");
   if (json && !mayBeYaml(file.text)) throw json;
   try {
@@ -24,12 +26,12 @@ async function parseDocuments(file: TextFile): Promise<unknown[]> {
   }
 }
 
-/** A megabyte takes the YAML parser seconds, and nobody writes that much in flow style. */
+/** The YAML parser takes seconds per megabyte, so a large file with no `---` is assumed to be broken JSON. */
 function mayBeYaml(text: string): boolean {
   return text.length < 2 ** 20 || /^---/m.test(text);
 }
 
-/** Reads JSON values that follow one another, on a line each or not. */
+/** Parses concatenated JSON values, such as JSON Lines. */
 function parseJsonStream({ name, text }: TextFile): unknown[] | UserError {
   const values: unknown[] = [];
   const nonSpace = /\S/g;
@@ -49,7 +51,7 @@ function parseJsonStream({ name, text }: TextFile): unknown[] | UserError {
   return values;
 }
 
-/** Where the brackets that open at `start` close, or the end of the line if none opens. */
+/** The index after the JSON value at `start`: its closing bracket, or the end of the line for a scalar. */
 function endOfValue(text: string, start: number): number {
   let depth = 0;
   let quoted = false;
@@ -66,14 +68,14 @@ function endOfValue(text: string, start: number): number {
   return text.length;
 }
 
-/** The items of a list. A named object whose kind happens to end in `List` is not one. */
-function open(value: unknown): unknown[] {
+/** Flattens a List into its items. An object with a name is not a list, even if its kind ends in `List`. */
+function flattenList(value: unknown): unknown[] {
   if (!isObject(value)) return [value];
   const { apiVersion, items } = value;
   const kind = asString(value.kind);
   const isList = kind === "List" || (kind.endsWith("List") && "items" in value && !asObject(value.metadata).name);
   if (!isList || !(Array.isArray(items) || items === null || items === undefined)) return [value];
-  // The API server leaves the type off the items of a built-in kind's list.
+  // The API server omits apiVersion and kind from the items of a built-in kind's list.
   const type = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
-  return (items ?? []).flatMap((item: unknown) => open(isObject(item) ? { ...type, ...item } : item));
+  return (items ?? []).flatMap((item: unknown) => flattenList(isObject(item) ? { ...type, ...item } : item));
 }

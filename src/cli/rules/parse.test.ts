@@ -57,6 +57,6 @@ test.each([
   [`- &a x\n${"- *a\n".repeat(1001)}`, /^a\.yaml:1002: .*more than 1000 aliases/],
   ["# nothing", /^a\.yaml:1: it holds no rules/],
   ["- a: [", /^a\.yaml:1: not valid YAML/],
-])("bad rules %# are refused with their place", (text, error) => {
+])("bad rules %# are refused with their file and line", (text, error) => {
   expect(() => parse(text)).toThrow(error);
 });

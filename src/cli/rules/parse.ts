@@ -19,12 +19,12 @@ export function parseRules(files: readonly TextFile[]): RuleSet {
 
 function rulesOfFile(file: TextFile): RuleSource[] {
   const lists = parseYaml(file).flatMap((document) => findRules(document, document.value, []));
-  // A file caught while it is being rewritten is empty too, and must not switch its rules off.
+  // A file is briefly empty while it is being rewritten. Refuse that, so that a reload does not drop its rules.
   if (lists.length === 0) throw new UserError(`${file.name}:1: it holds no rules; ${SHAPE}, or [] for none`);
   return lists.flat();
 }
 
-/** The lists of rules under a value. Other objects may share a file with a Kustomization, and are passed over. */
+/** The lists of rules under a value. Other objects in the same file as a Kustomization are skipped. */
 function findRules(document: YamlDocument, value: unknown, path: Path): RuleSource[][] {
   if (Array.isArray(value)) return [value.map((rule, index) => readRule(document, rule, [...path, index]))];
   if (!isObject(value)) throw new UserError(`${document.placeOf(path)}: this is not a list of rules; ${SHAPE}`);
@@ -52,7 +52,7 @@ function readRule(document: YamlDocument, rule: unknown, path: Path): RuleSource
   for (const key of ["apiVersion", "current"]) {
     if (textOf(key) === "") throw new UserError(`${place}: this rule has no "${key}"; add it`);
   }
-  // Read as Kubernetes reads it, a bare group would be a version of the core group and match nothing.
+  // Kubernetes reads an apiVersion with no slash as a core version, so a group name alone would match nothing.
   if (!/^([a-z0-9.-]+\/[^/]+|v\d\w*)$/.test(asString(rule.apiVersion))) {
     throw new UserError(`${placeOf("apiVersion")}: "${textOf("apiVersion")}" is no apiVersion; write GROUP/VERSION`);
   }

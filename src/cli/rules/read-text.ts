@@ -35,7 +35,7 @@ export async function readText(path: string): Promise<TextFile> {
 async function readBytes(path: string): Promise<Buffer> {
   const tooLarge = new Error(`it is larger than ${LIMIT_MIB} MiB; split it`);
   if (path !== "-" && (await stat(path)).size > LIMIT) throw tooLarge;
-  // A pipe has no size to ask for.
+  // Count while reading too, since `stat` gives no size for a pipe.
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of (path === "-" ? process.stdin : createReadStream(path)) as AsyncIterable<Buffer>) {

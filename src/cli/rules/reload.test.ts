@@ -43,7 +43,7 @@ function watch(file: string) {
   return async () => (await reports.next()).value[0];
 }
 
-test("no files are no rules", async () => {
+test("without files there are no rules", async () => {
   expect(await loadRules([])).toBeUndefined();
 });
 
@@ -62,7 +62,7 @@ test("follows a ConfigMap through a bad version, and an editor's rename", { time
   expect(await next()).toBe("C");
 });
 
-test("says nothing of a file that is rewritten unchanged", { timeout: 60_000 }, async () => {
+test("does not report a file that is rewritten unchanged", { timeout: 60_000 }, async () => {
   const [quiet, clock] = [await mount(), await mount()];
   const [next, nextSeq] = [watch(quiet.file), watch(clock.file)];
   quiet.update(ruleFor("A"));

@@ -6,19 +6,19 @@ import { compileFiles, lastLoaded } from "./load.ts";
 import { readText } from "./read-text.ts";
 
 export interface RuleListener {
-  /** The files say something new, and it compiles. */
+  /** Called when the files have changed and the new rules compile. */
   onRules(rules: RuleSet): void;
-  /** The files changed and are bad. Called once for each change; the last good rules still hold. */
+  /** Called once for each change that makes the files invalid. The last valid rules stay in use. */
   onError(error: Error): void;
 }
 
 const INTERVAL = 500;
 
 /**
- * Follows the files that `loadRules` has read, until the returned function is called.
+ * Reloads the files that `loadRules` has read when they change, until the returned function is called.
  *
- * It polls, because that follows a path wherever it leads: through the symlink that the kubelet swaps in a mounted
- * ConfigMap, an editor's rename, or a network file system. File events stay with the inode.
+ * It polls, because inotify watches an inode, not a path, and would miss the symlink swap with which the kubelet
+ * updates a mounted ConfigMap, an editor's rename, and changes on a network file system.
  */
 export function watchRules(files: readonly string[], listener: RuleListener, interval = INTERVAL): () => void {
   if (files.length === 0) return () => {};
@@ -44,7 +44,7 @@ export function watchRules(files: readonly string[], listener: RuleListener, int
   async function poll(): Promise<void> {
     const previous = seen;
     seen = (await Promise.all(files.map(fingerprint))).join();
-    // A file that is still being written is left until it has rested for one interval.
+    // Wait until the files are unchanged for one interval, in case they are still being written.
     if (seen === previous && seen !== read) {
       read = seen;
       await reload().catch((error: unknown) => {

@@ -2,12 +2,12 @@ import { isNode, isScalar, LineCounter, parseAllDocuments, visit, type Document 
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { TextFile } from "./read-text.ts";
 
-/** How many aliases a document may have, since each is a search, and how far they may multiply a value. */
+/** Limits both the number of aliases in a document, which are slow to resolve, and how far they may expand. */
 const ALIAS_LIMIT = 1000;
 
 const TAG_ADVICE = 'YAML reads a leading "!" as a tag; put the value in quotes';
 
-/** Mistakes that are plain from the line, and that the parser describes in its own terms. */
+/** Clearer messages for common mistakes, matched against the line on which the parser failed. */
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/^ *(- )?\w+: +!/, TAG_ADVICE],
   [/^```/, "this is a Markdown code fence; remove it"],

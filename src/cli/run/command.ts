@@ -2,10 +2,10 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import type { SyncKind } from "../../configsync/names.ts";
 import type { GroupStatusMode } from "../../resourcegroup/write-policy.ts";
 import type { Address } from "../../service/metrics/server.ts";
-import { addClusterFlags, addHealthFlags, namespaceName, positiveInteger, repeatable } from "../flags.ts";
+import { addClusterFlags, addHealthFlags, namespaceName, positiveInteger, trustedNamespace } from "../flags.ts";
 import type { ClusterFlags, HealthFlags } from "../flags.ts";
 
-/** The flags that say which syncs are ours. */
+/** The flags that select which syncs this process handles. */
 export interface ScopeFlags {
   readonly syncName?: string;
   readonly syncNamespace?: string;
@@ -35,7 +35,7 @@ export function addRun(program: Command): void {
     .option(
       "--trust-namespace <name>",
       "let this namespace's groups see other namespaces (repeatable), or *",
-      (name, earlier?: string[]) => repeatable(name === "*" ? name : namespaceName(name), earlier),
+      trustedNamespace,
     )
     .option("--max-concurrent-reconciles <n>", "passes in flight at once", positiveInteger, 16)
     .addOption(

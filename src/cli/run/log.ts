@@ -1,29 +1,32 @@
 import pino from "pino";
 import type { Log } from "../../util/log.ts";
 
-/** Longer than a request may take, so a start that has not failed by then is one that keeps retrying. */
-const LONGEST_HOLD = 65_000;
+/** Longer than the request timeout: a start-up that has not failed by then is retrying, and its logs should show. */
+const BUFFER_TIMEOUT = 65_000;
 
-/** JSON lines on stderr. All but debug lines wait for `release`, so that a failure to start is reported once, alone. */
+/**
+ * Logs JSON lines to stderr. Lines above debug level are buffered until `release` is called, so that a failed start-up
+ * prints only its error.
+ */
 export function openLog(level: string): { log: Log; release: () => void } {
   const logger = pino({ level, base: undefined }, process.stderr);
-  let held: (() => void)[] | undefined = [];
+  let buffered: (() => void)[] | undefined = [];
   const release = (): void => {
-    for (const write of held ?? []) write();
-    held = undefined;
+    for (const write of buffered ?? []) write();
+    buffered = undefined;
   };
-  const holding =
+  const buffering =
     (method: keyof Log): Log["info"] =>
     (fields, message) => {
-      if (held) held.push(() => logger[method](fields, message));
+      if (buffered) buffered.push(() => logger[method](fields, message));
       else logger[method](fields, message);
     };
-  setTimeout(release, LONGEST_HOLD).unref();
+  setTimeout(release, BUFFER_TIMEOUT).unref();
   const log = {
     debug: logger.debug.bind(logger),
-    info: holding("info"),
-    warn: holding("warn"),
-    error: holding("error"),
+    info: buffering("info"),
+    warn: buffering("warn"),
+    error: buffering("error"),
   };
   return { log, release };
 }

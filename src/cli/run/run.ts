@@ -2,7 +2,7 @@ import { favourMemory } from "../footprint.ts";
 import type { RunFlags } from "./command.ts";
 import { scopeOf } from "./scope.ts";
 
-/** V8 is set up before the controller's code is loaded, since loading alone would grow the heap for good. */
+/** Sets V8's flags before importing the controller, since the import alone would permanently grow the heap. */
 export async function run(flags: RunFlags): Promise<void> {
   favourMemory(scopeOf(flags, process.env).sidecar);
   await (await import("./start.ts")).start(flags);

@@ -22,7 +22,7 @@ test("empty variables and an empty selector leave it standalone, over everything
   expect(scope).toEqual({ sidecar: false, confined: false, access: expect.any(Function) });
 });
 
-test("a shard has its selector in one spelling", () => {
+test("a shard's selector is put in canonical form", () => {
   const { selector, selectsLabels } = scopeOf({ selector: "b, a == 1" }, {});
   expect([selector, selectsLabels({ a: "1", b: "" }), selectsLabels({ a: "1" })]).toEqual(["a=1,b", true, false]);
 });
@@ -31,7 +31,7 @@ test.for([
   [[], [SYSTEM]],
   [["shop"], [SYSTEM, "shop"]],
   [["*"], [SYSTEM, "shop", "bank"]],
-])("trusting %j, the groups of %j see beyond their namespace", ([trustNamespace, seeing]) => {
+])("trusting %j, the groups of %j may read other namespaces", ([trustNamespace, seeing]) => {
   const { access } = scopeOf({ trustNamespace }, {});
   for (const seen of ["other", ""]) {
     expect([SYSTEM, "shop", "bank"].filter((group) => access(group, seen))).toEqual(seeing);

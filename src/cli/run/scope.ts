@@ -14,7 +14,7 @@ export type RunScope = Pick<
 /** What Config Sync's reconciler has in `SCOPE` when it serves a RootSync. */
 const ROOT_SCOPE = ":root";
 
-/** Sidecar or standalone, and over which syncs. A flag outranks the environment. */
+/** Chooses sidecar or standalone mode, and which syncs to handle. Flags override environment variables. */
 export function scopeOf(flags: ScopeFlags, env: NodeJS.ProcessEnv): RunScope {
   const name = flags.syncName ?? (env.SYNC_NAME || undefined);
   if (name !== undefined) return sidecarScope(name, flags, env.SCOPE ?? "");
@@ -34,21 +34,26 @@ export function scopeOf(flags: ScopeFlags, env: NodeJS.ProcessEnv): RunScope {
 
 function sidecarScope(name: string, flags: ScopeFlags, scope: string): RunScope {
   const standalone = { namespace: flags.namespace, selector: flags.selector, "trust-namespace": flags.trustNamespace };
-  const [stray] = Object.entries(standalone).find(([, value]) => value !== undefined) ?? [];
-  if (stray) {
-    throw new UserError(`--${stray} is for standalone mode, and --sync-name or SYNC_NAME asks for a sidecar; drop one`);
+  const [conflicting] = Object.entries(standalone).find(([, value]) => value !== undefined) ?? [];
+  if (conflicting) {
+    throw new UserError(
+      `--${conflicting} is for standalone mode, and --sync-name or SYNC_NAME asks for a sidecar; drop one`,
+    );
   }
   if (!isLooseDNS1123Subdomain(name)) {
     throw new UserError(`"${name}" cannot be the name of a sync; check --sync-name and SYNC_NAME`);
   }
-  const { kind, namespace } = placeOf(flags, scope);
+  const { kind, namespace } = kindAndNamespace(flags, scope);
   const confined = kind === "RepoSync";
   const access = confined ? confinedTo(namespace) : UNRESTRICTED;
-  // A sidecar that exits makes its reconciler's pod unready, so it outwaits any failure of the API.
+  // A sidecar that exits makes its reconciler's Pod unready, so it retries every API failure instead.
   return { sidecar: true, persistent: true, kind, namespace, name, confined, access };
 }
 
-function placeOf({ syncKind, syncNamespace }: ScopeFlags, scope: string): { kind: SyncKind; namespace: string } {
+function kindAndNamespace(
+  { syncKind, syncNamespace }: ScopeFlags,
+  scope: string,
+): { kind: SyncKind; namespace: string } {
   const scoped = scope === ROOT_SCOPE || scope === "" ? undefined : scope;
   const namespace = syncNamespace ?? scoped;
   if (namespace !== undefined && !isDNS1123Label(namespace)) {

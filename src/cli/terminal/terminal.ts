@@ -4,7 +4,7 @@ const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 
 export type Colour = keyof typeof CODES;
 
-/** What a stream can show. A pipe has no colour and no edge. */
+/** What an output stream can display. A pipe has no colour and no width limit. */
 export interface Screen {
   readonly interactive: boolean;
   readonly hasColour: boolean;
@@ -28,7 +28,7 @@ export async function screenOf(stream: NodeJS.WriteStream, env = process.env): P
   return {
     interactive: true,
     hasColour: !env.NO_COLOR,
-    // A terminal that a CI system makes up may have no size.
+    // A CI system's pseudo-terminal may report no size.
     get columns() {
       return stream.columns || 80;
     },
@@ -43,7 +43,10 @@ export function paint(screen: Screen, colour: Colour | undefined, text: string):
   return screen.hasColour && colour && text ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text;
 }
 
-/** One line that neither a terminal nor a CI system obeys: the latter take `::name` and `##[name]` for commands. */
+/**
+ * Makes text safe to print as one line. Escapes control characters, and breaks up `::name` and `##[name]`, which GitHub
+ * Actions and Azure Pipelines read as commands.
+ */
 export function sanitize(text: string): string {
   return oneLine(text)
     .replace(/^::/, ": :")
@@ -51,13 +54,13 @@ export function sanitize(text: string): string {
 }
 
 export interface Layout {
-  /** Begins the first line, and may be painted. Its width is `indent`. */
+  /** Replaces the indent on the first line, so it must be `indent` columns wide. It may be coloured. */
   readonly label?: string;
   readonly indent?: number;
   readonly colour?: Colour;
 }
 
-/** Any text, made safe and wrapped to the screen under a hanging indent. */
+/** Sanitizes text and wraps it to the screen's width, with a hanging indent. */
 export function paragraph(screen: Screen, text: string, { indent = 0, label, colour }: Layout = {}): string[] {
   const margin = " ".repeat(indent);
   return wrap(screen, sanitize(text), Math.max(screen.columns - indent, 2)).map(
@@ -91,12 +94,12 @@ export function joinLines(lines: readonly string[]): string {
   return lines.map((line) => `${line}\n`).join("");
 }
 
-/** Resolves with whether the reader is still there. */
+/** Resolves to false if the write failed, as when the pipe is closed. */
 export function write(stream: NodeJS.WriteStream, text: string): Promise<boolean> {
   return new Promise((resolve) => stream.write(text, (error) => resolve(!error)));
 }
 
-/** Ends the process once its output is out, without waiting for a server that does not answer. */
+/** Flushes stdout and stderr, then exits without waiting for requests in flight. */
 export async function exit(code: number): Promise<never> {
   await Promise.all([write(process.stdout, ""), write(process.stderr, "")]);
   process.exit(code);

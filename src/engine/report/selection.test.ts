@@ -23,7 +23,7 @@ test.each([
   expect(answers([], [term])).toEqual(expected.map((answer) => (answer === undefined ? undefined : !answer)));
 });
 
-test("any --only lets in, and any --ignore keeps out, whatever else is unknown", () => {
+test("one matching --only selects and one matching --ignore excludes, even if other terms are unknown", () => {
   expect(isSelected(parseSelection(["team=pay", "shop"], [])!, unread)).toBe(true);
   expect(isSelected(parseSelection(["team=pay"], ["shop"])!, unread)).toBe(false);
 });

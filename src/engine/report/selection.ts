@@ -1,4 +1,4 @@
-// The part of an inventory that `--only` and `--ignore` leave to be judged.
+// Selects the objects of an inventory that are evaluated, by `--only` and `--ignore`.
 import type { ObjectReference } from "../../configsync/reference.ts";
 import { parseLabelSelector } from "../../kube/label-selector.ts";
 import { isLooseDNS1123Label } from "../../kube/validation.ts";
@@ -8,11 +8,11 @@ import { truncate } from "../../util/text.ts";
 
 export interface Candidate {
   readonly item: ObjectReference;
-  /** Undefined if the object is absent, cannot be seen, or was read before its apply. */
+  /** Undefined if the object does not exist, cannot be read, or was last read before it was applied. */
   readonly labels: Readonly<JsonObject> | undefined;
 }
 
-/** Undefined if that depends on labels which are not known. */
+/** Returns undefined if the answer depends on labels that are not known. */
 type Matcher = (candidate: Candidate) => boolean | undefined;
 
 interface Term {
@@ -28,7 +28,7 @@ export interface Selection {
 const SELECTOR = /[=!<>(]/;
 const OBJECT = /^([A-Za-z][-A-Za-z0-9]*)(?:\.([-a-z0-9.]+))?\/(?:([-a-z0-9]+)\/)?([^/\s,]+)$/;
 
-/** Undefined if everything is judged. */
+/** Undefined if neither flag was given, which selects everything. */
 export function parseSelection(only: readonly string[], ignore: readonly string[]): Selection | undefined {
   if (only.length + ignore.length === 0) return undefined;
   const parse = (flag: string, texts: readonly string[]): Term[] =>
@@ -58,7 +58,7 @@ function parseMatcher(flag: string, text: string): Matcher {
     item.namespace === (namespace ?? item.namespace);
 }
 
-/** Undefined if that depends on labels which are not known. Such an object must be judged. */
+/** Undefined if the answer depends on labels that are not known. Such an object must still be evaluated. */
 export function isSelected({ only, ignore }: Selection, candidate: Candidate): boolean | undefined {
   const wanted = only.length === 0 || anyOf(only.map(({ matches }) => matches(candidate)));
   const ignored = anyOf(ignore.map(({ matches }) => matches(candidate)));
@@ -66,12 +66,15 @@ export function isSelected({ only, ignore }: Selection, candidate: Candidate): b
   return wanted === true && ignored === false ? true : undefined;
 }
 
-/** Says so if a term, or the whole, matches nothing. With `final`, labels that are still unknown will stay so. */
+/**
+ * An error message if one term, or the selection as a whole, matches nothing. Unknown labels count as a possible match
+ * unless `final` is set.
+ */
 export function mismatchOf(selection: Selection, candidates: readonly Candidate[], final: boolean): string | undefined {
   const matchesNothing = (matches: Matcher): boolean =>
     candidates.every((candidate) => !(matches(candidate) ?? !final));
-  const idle = [...selection.only, ...selection.ignore].find(({ matches }) => matchesNothing(matches));
-  if (idle) return `${idle.text} matches nothing in the inventory; see what it holds with status --resources`;
+  const unmatched = [...selection.only, ...selection.ignore].find(({ matches }) => matchesNothing(matches));
+  if (unmatched) return `${unmatched.text} matches nothing in the inventory; see what it holds with status --resources`;
   const empty = matchesNothing((candidate) => isSelected(selection, candidate));
   return empty ? "--ignore leaves nothing to judge; narrow it" : undefined;
 }

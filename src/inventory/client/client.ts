@@ -17,8 +17,8 @@ import { GroupStore } from "./store.ts";
 import type { InventoryUpdate, ResourceGroup } from "./types.ts";
 
 const ATTEMPTS = 20;
-/** Another writer got there first, the group was deleted, or the server asks for patience. */
-const PASSING = [404, 409, 429, 503, 504];
+/** The group was deleted (404), another writer changed it (409), or the server is overloaded. */
+const RETRYABLE = [404, 409, 429, 503, 504];
 
 /** Writes one inventory, a ResourceGroup, as a reconciler does. Calls take effect in the order in which they are made. */
 export class InventoryClient {
@@ -26,7 +26,7 @@ export class InventoryClient {
   readonly #store: GroupStore;
   #latest: ResourceGroup | undefined;
   #queue: Promise<unknown> = Promise.resolve();
-  /** What earlier calls said of each member in this commit, to tell a repeated report from a new one. */
+  /** Each object's last report in this commit, used to tell a repeated report from a new one. */
   #lastReported = { commit: "", reports: new Map<string, ObjectReport>() };
 
   constructor(connection: Connection, group: { readonly namespace: string; readonly name: string }) {
@@ -68,8 +68,8 @@ export class InventoryClient {
         for (const [key, report] of request.reports) this.#lastReported.reports.set(key, report);
         return group;
       } catch (error) {
-        if (!hasCode(error, ...PASSING) || backoff.failures + 1 === ATTEMPTS) {
-          // The call's last write may have been stored all the same.
+        if (!hasCode(error, ...RETRYABLE) || backoff.failures + 1 === ATTEMPTS) {
+          // The last write may have been stored despite the error, so what was last reported is unknown.
           for (const key of request.reports.keys()) this.#lastReported.reports.delete(key);
           throw error;
         }
@@ -78,19 +78,19 @@ export class InventoryClient {
     }
   }
 
-  /** Reads the group, and writes until it is as the call wants it. */
+  /** Reads the group, then writes to it until it matches the request. */
   async #attempt(request: UpdateRequest): Promise<ResourceGroup> {
     let live = await this.#store.read();
     let target = targetOf(live, request, this.#lastReported.reports);
     checkSize(this.#group, live, target);
-    // The server prunes what the CRD does not declare, in reads too, so the field's presence is proof.
+    // The server prunes undeclared fields on reads too, so if the field is present the CRD declares it.
     let extended = hasObservedGenerations(live) || (await this.#store.isExtended());
-    const made = new Set<string>();
+    const attempted = new Set<string>();
 
     for (let write; (write = nextWrite(live, request, target, extended));) {
       const step = `${write.step} ${extended}`;
-      if (made.has(step)) throw this.#notStored(write);
-      made.add(step);
+      if (attempted.has(step)) throw this.#notStored(write);
+      attempted.add(step);
       live = await this.#store.write(write);
       this.#latest = live as unknown as ResourceGroup;
       if (hasObservedGenerations(write.body)) extended = hasObservedGenerations(live);

@@ -9,7 +9,7 @@ export interface ConnectOptions {
   readonly context?: string;
 }
 
-/** The way to one API server, which any number of clients may share. While idle it does not keep a program alive. */
+/** A connection to one API server, which any number of clients may share. When idle it does not keep Node running. */
 export interface Connection {
   /** Ends the connection. Calls in flight, and later ones, reject. */
   close(): void;

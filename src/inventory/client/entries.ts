@@ -1,5 +1,5 @@
-// The entries of `status.resourceStatuses`. `strategy` and `actuation` are the reconciler's. `reconcile` and `status`
-// are shared with the status controller. Every other field is the controller's, and is carried over.
+// Builds the entries of `status.resourceStatuses`. The reconciler owns `strategy` and `actuation`, and shares
+// `reconcile` and `status` with the status controller. The controller owns every other field, so those are preserved.
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../util/json.ts";
 import type { ObjectReference } from "../../configsync/reference.ts";
@@ -14,34 +14,34 @@ export function isPending({ actuation, reconcile, status }: JsonObject): boolean
   return actuation === "Pending" && reconcile === "Pending" && UNAPPLIED.includes(status);
 }
 
-/** An entry that vouches for nothing. */
+/** The entry for an object that has not been applied in this commit yet. */
 export function pendingEntry(entry: JsonObject | ObjectReference): JsonObject {
   return { strategy: "Apply", ...entry, ...PENDING };
 }
 
-export interface History {
-  /** What this client last said of the member in this commit. */
+export interface EntryContext {
+  /** This client's last report for the object in this commit. */
   readonly previous?: ObjectReport;
-  /** Whether a status controller serves the group. */
-  readonly served: boolean;
+  /** Whether a status controller is writing the group's status. */
+  readonly hasController: boolean;
 }
 
 /** The entry that records a report. */
-export function entryFor(report: ObjectReport, stored: JsonObject | undefined, history: History): JsonObject {
+export function entryFor(report: ObjectReport, stored: JsonObject | undefined, context: EntryContext): JsonObject {
   const { reference, strategy, actuation, reconcile = "Pending" } = report;
-  if (stored?.strategy === strategy && stored.actuation === actuation && !isNews(report, stored, history)) {
+  if (stored?.strategy === strategy && stored.actuation === actuation && !shouldOverwrite(report, stored, context)) {
     return stored;
   }
   return { ...stored, ...reference, strategy, actuation, reconcile, status: report.status ?? impliedStatus(report) };
 }
 
-/** Whether a report of an unchanged actuation should replace what a controller may have found since. */
-function isNews(report: ObjectReport, stored: JsonObject, { previous, served }: History): boolean {
-  if (served && isDeepStrictEqual(report, previous)) return false;
+/** For a report whose actuation is unchanged: whether it should overwrite what a status controller wrote since. */
+function shouldOverwrite(report: ObjectReport, stored: JsonObject, { previous, hasController }: EntryContext): boolean {
+  if (hasController && isDeepStrictEqual(report, previous)) return false;
   if (report.status !== undefined) return true;
   if (report.reconcile === undefined || report.reconcile === stored.reconcile) return false;
-  // A reconciler that has restarted says Pending because it does not know yet, and the controller does.
-  return !(served && !previous && report.reconcile === "Pending");
+  // A restarted reconciler reports Pending only because it has lost its state. Keep the controller's value.
+  return !(hasController && !previous && report.reconcile === "Pending");
 }
 
 function impliedStatus({ strategy, actuation, reconcile }: ObjectReport): string {

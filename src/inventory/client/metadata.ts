@@ -7,16 +7,16 @@ import type { UpdateRequest, StringMap } from "./update-request.ts";
 
 export const CLIENT_MANAGER = "configsync.gke.io/inventory-client";
 
-/** A group's labels or annotations. */
+/** A change to a group's labels or annotations. */
 export interface MapChange {
-  /** All of them, once the call is done. */
+  /** The whole map after the change. */
   readonly result: StringMap;
-  /** The merge patch that leads there, if anything changes. */
+  /** The merge patch that produces `result`. Undefined if nothing changes. */
   readonly patch?: Record<string, string | null>;
 }
 
 export function labelsFor(metadata: JsonObject, request: UpdateRequest): MapChange {
-  // Objects name their owner by this id, so one that the group already has must stay.
+  // Objects refer to this id in their owning-inventory annotation, so an existing id must be kept.
   const id =
     request.labels?.[INVENTORY_ID] ||
     asString(asObject(metadata.labels)[INVENTORY_ID]) ||
@@ -36,7 +36,7 @@ export function annotationsFor(metadata: JsonObject, request: UpdateRequest): Ma
 function change(metadata: JsonObject, field: string, given: StringMap | undefined, fixed: StringMap): MapChange {
   const stored = new Map(Object.entries(asObject(metadata[field]) as StringMap));
   const result = new Map(stored);
-  if (given) for (const key of keysOfOursAlone(metadata, field)) result.delete(key);
+  if (given) for (const key of keysOwnedOnlyByUs(metadata, field)) result.delete(key);
   for (const [key, value] of Object.entries({ ...given, ...fixed })) result.set(key, value);
 
   const changed = [...stored.keys(), ...result.keys()].filter((key) => stored.get(key) !== result.get(key));
@@ -44,8 +44,8 @@ function change(metadata: JsonObject, field: string, given: StringMap | undefine
   return { result: Object.fromEntries(result), patch: changed.length > 0 ? patch : undefined };
 }
 
-/** The keys that earlier calls set, by the server's record, and in which no other writer has a share. */
-function keysOfOursAlone(metadata: JsonObject, field: string): string[] {
+/** The keys that only this client owns, according to `managedFields`. */
+function keysOwnedOnlyByUs(metadata: JsonObject, field: string): string[] {
   const keys = (ours: boolean): string[] =>
     managersOf({ metadata })
       .filter(({ name }) => (name === CLIENT_MANAGER) === ours)

@@ -30,11 +30,11 @@ const call = fc.record({
   diesAfter: fc.constantFrom(1, 2, Infinity, Infinity),
 });
 
-test("wherever calls die, an actuation stands only under the commit that it was reported for", () => {
+test("after a crash at any write, an actuation is stored only under the commit that it was reported for", () => {
   const property = fc.property(fc.array(call, { maxLength: 12 }), (calls) => {
     let group: any;
     const commitOf = () => group?.metadata.annotations[SOURCE_COMMIT];
-    /** Since the annotation last moved: a rollback must not revive what its commit was once told. */
+    /** Reports since the commit annotation last changed. A rollback must not restore that commit's earlier reports. */
     let reported = new Set<string>();
 
     for (const { commit, members, prune, mode, extended, diesAfter } of calls) {

@@ -1,9 +1,9 @@
-// Decides a call's next write from the group as it stands. Any write may be the last before a crash, and a reader may
-// see the group after any of them, so each leaves it saying only what is true:
+// Computes a call's next write from the group's current state. The caller may crash after any write, and others may
+// read the group between writes, so they are ordered to keep it accurate at every step:
 //
 // 1. reset: for a new commit, every actuation becomes Pending while the annotation still names the old one.
-// 2. spec: members, labels and the commit move together. New members open the lock-step.
-// 3. status: the caller's actuations, and the generation that closes the lock-step.
+// 2. spec: resources, labels and the commit change together. A change of resources bumps the generation.
+// 3. status: the caller's actuations, and the observed generation, which tells readers that they match the spec.
 import { isDeepStrictEqual } from "node:util";
 import { apiVersionOf } from "../../kube/resource.ts";
 import { asArray, asObject, asObjects, type JsonObject } from "../../util/json.ts";
@@ -13,7 +13,7 @@ import { entryFor, isPending, pendingEntry } from "./entries.ts";
 import { referenceOf, type UpdateRequest, type ObjectReport } from "./update-request.ts";
 import { annotationsFor, labelsFor, type MapChange } from "./metadata.ts";
 
-/** The group that a call is to leave behind. */
+/** The desired state of the group after a call. */
 export interface Target {
   readonly members: readonly ObjectReference[];
   readonly sameMembers: boolean;
@@ -52,17 +52,17 @@ export function targetOf(
   const annotations = annotationsFor(metadata, request);
   const statusDisabled = annotations.result[STATUS_MODE] === "disabled";
   const stored = byKey(status.resourceStatuses);
-  const served = asArray(status.conditions).length > 0;
+  const hasController = asArray(status.conditions).length > 0;
   const entries = (statusDisabled ? [] : members).map((reference) => {
     const key = referenceKey(reference);
     const report = request.reports.get(key);
-    if (report) return entryFor(report, stored.get(key), { previous: lastReported.get(key), served });
+    if (report) return entryFor(report, stored.get(key), { previous: lastReported.get(key), hasController });
     return stored.get(key) ?? pendingEntry(reference);
   });
   return { members, sameMembers, entries, statusDisabled, labels: labelsFor(metadata, request), annotations };
 }
 
-/** Undefined when the group is as the call wants it. */
+/** The next write to make. Undefined when the group already matches the target. */
 export function nextWrite(
   live: JsonObject | undefined,
   request: UpdateRequest,
@@ -72,7 +72,7 @@ export function nextWrite(
   if (!live) return create(request, target);
   const write = reset(live, target) ?? spec(target) ?? status(live, target, extended);
   if (!write) return undefined;
-  // With the version in it, a write applies to the state that it was decided on, or not at all.
+  // The resourceVersion makes the write fail if the group has changed since it was read.
   const metadata = { ...asObject(write.body.metadata), resourceVersion: asObject(live.metadata).resourceVersion };
   return { ...write, body: { ...write.body, metadata } };
 }
@@ -84,8 +84,8 @@ function create({ namespace, name }: UpdateRequest, { labels, annotations, membe
 }
 
 /**
- * Needed even when new members will open the lock-step: after a crash, a later call that names only some members would
- * close it over the old actuations of the rest.
+ * Needed even when the spec write will bump the generation. Without it, after a crash, a later call that reports only
+ * some objects would mark the generation observed while the rest still had the previous commit's actuations.
  */
 function reset(live: JsonObject, target: Target): Write | undefined {
   const stored = asObjects(asObject(live.status).resourceStatuses);
@@ -114,9 +114,10 @@ function status(live: JsonObject, target: Target, extended: Extended): Write | u
     // With status disabled a controller clears this field, and each call would only put it back.
     if (observedGeneration !== generation && !target.statusDisabled) changes.observedGeneration = generation;
   } else if (asObject(observedGenerations).reconciler !== generation) {
-    // Finding out whether the field exists is no reason to write to a group that needs nothing.
-    const settled = observedGeneration === generation || target.statusDisabled;
-    if (extended || !settled || "resourceStatuses" in changes) changes.observedGenerations = { reconciler: generation };
+    // If it is unknown whether the CRD has the field, do not write to an up-to-date group just to find out.
+    const upToDate = observedGeneration === generation || target.statusDisabled;
+    if (extended || !upToDate || "resourceStatuses" in changes)
+      changes.observedGenerations = { reconciler: generation };
   }
   return Object.keys(changes).length > 0 ? { step: "status", body: { status: changes } } : undefined;
 }

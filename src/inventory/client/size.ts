@@ -10,15 +10,15 @@ const ETCD_LIMIT = 1.5 * 2 ** 20;
 const ANNOTATION_LIMIT = 256 * 2 ** 10;
 /** For conditions, managedFields and etcd's own framing. */
 const RESERVE = 8 * 2 ** 10;
-/** An inventory that fits while Pending must still fit when it has been applied and judged. */
-const FULL_GROWN = { actuation: "Succeeded", reconcile: "Succeeded", status: "InProgress", sourceHash: "0000000" };
+/** Entries grow once they are applied and have a status, so the size is estimated with these values. */
+const LARGEST_ENTRY = { actuation: "Succeeded", reconcile: "Succeeded", status: "InProgress", sourceHash: "0000000" };
 
 function bytesOf(value: unknown): number {
-  // The server's encoder spells each of these in six bytes.
+  // Go's JSON encoder escapes each of these as six bytes.
   return Buffer.byteLength(JSON.stringify(value).replace(/[<>&]/g, "\\u0000"));
 }
 
-/** Refuses a call that would outgrow the store at any of its writes. */
+/** Throws if any of the call's writes would exceed the size limit of etcd or of annotations. */
 export function checkSize(group: GroupName, live: JsonObject | undefined, target: Target): void {
   const subject = `the inventory ${group.namespace}/${group.name}`;
   const annotations = Buffer.byteLength(Object.entries(target.annotations.result).flat().join(""));
@@ -34,8 +34,8 @@ export function checkSize(group: GroupName, live: JsonObject | undefined, target
     spec: { ...asObject(live?.spec), resources: target.members },
     status,
   };
-  const entries = bytesOf(target.entries.map((entry) => ({ ...entry, ...FULL_GROWN })));
-  // The new spec stands beside the old entries until the last write.
+  const entries = bytesOf(target.entries.map((entry) => ({ ...entry, ...LARGEST_ENTRY })));
+  // Until the last write, the object holds both the new spec and the old entries.
   const between = bytesOf(rest) + bytesOf(stored);
   const size = Math.max(bytesOf(rest) + entries + RESERVE, between);
   if (size > ETCD_LIMIT) {

@@ -29,7 +29,7 @@ export class GroupStore {
     }
   }
 
-  /** Asked anew each time, since the CRD can be extended, or put back by an upgrade, between two calls. */
+  /** Not cached, since the CRD can be extended, or reverted by a Config Sync upgrade, between two calls. */
   async isExtended(): Promise<Extended> {
     if (!this.#mayReadCrds) return undefined;
     try {
@@ -42,7 +42,7 @@ export class GroupStore {
     }
   }
 
-  /** A merge patch, unlike a server-side apply, never creates the group, and drops a field that the CRD lacks. */
+  /** Updates use a merge patch. Server-side apply would re-create a deleted group, and reject undeclared fields. */
   async write({ step, body }: Write): Promise<JsonObject> {
     const { namespace, name } = this.#group;
     const request = { body, query: { fieldManager: CLIENT_MANAGER } };

@@ -1,11 +1,11 @@
-// The library's public shapes. This file ships as a declaration, so it imports only other public types.
+// The library's public types. This file ships as a declaration, so it imports only other public types.
 import type { Status } from "../../kstatus/verdict.ts";
 
 export type Strategy = "Apply" | "Delete";
 export type Actuation = "Pending" | "Succeeded" | "Skipped" | "Failed";
 export type Reconcile = "Pending" | "Succeeded" | "Skipped" | "Failed" | "Timeout";
 
-/** A member of an inventory, and how far the reconciler has got with it in this commit. */
+/** An object in an inventory, and the reconciler's progress on it in this commit. */
 export interface InventoryObject {
   /** The API group, without a version. Empty or absent for the core group. */
   readonly group?: string;

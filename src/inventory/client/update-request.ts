@@ -1,5 +1,5 @@
-// Checks a caller's arguments, and copies them. A call makes up to three writes, so all that the server would refuse
-// in a later one is refused here, before the first.
+// Validates and copies a caller's arguments. A call makes up to three writes, so anything that the server would reject
+// in a later write is rejected here, before the first.
 import { isDNS1123Subdomain, isQualifiedName, isValidLabelValue } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
@@ -12,7 +12,7 @@ export interface GroupName {
   readonly name: string;
 }
 
-/** What the caller says of one member. */
+/** The caller's report on one object. */
 export interface ObjectReport
   extends Required<Pick<InventoryObject, "strategy" | "actuation">>, Pick<InventoryObject, "reconcile" | "status"> {
   readonly reference: ObjectReference;
@@ -20,7 +20,7 @@ export interface ObjectReport
 
 export type StringMap = Readonly<Record<string, string>>;
 
-/** One call. */
+/** The validated arguments of one `apply` or `applyWithPrune` call. */
 export interface UpdateRequest extends GroupName {
   readonly commit: string;
   /** By `referenceKey`, in the caller's order. */

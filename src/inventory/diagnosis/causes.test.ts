@@ -15,7 +15,7 @@ describe("a cause", () => {
     [terminated(3), "pod web-1 CrashLoopBackOff: container app stopped with exit code 3"],
     [terminated(0, "Completed"), "pod web-1 CrashLoopBackOff: container app stopped with exit code 0"],
     [terminated(137, "OOMKilled"), "pod web-1 OOMKilled: container app ran out of memory (exit code 137)"],
-  ])("reads the same all round a crash loop of %j", (end, cause) => {
+  ])("stays the same throughout a crash loop of %j", (end, cause) => {
     const states = [
       container(end),
       container({ running: {} }, end),
@@ -24,7 +24,7 @@ describe("a cause", () => {
     expect(states.map((status) => diagnosePods([pod(status)]))).toEqual([cause, cause, cause]);
   });
 
-  test("reads the same between pulls of a missing image", () => {
+  test("stays the same between pulls of a missing image", () => {
     const error =
       'failed to pull and unpack image "registry.example/denied/app:2": registry.example/library/app:2: not found';
     const states = [
@@ -35,7 +35,7 @@ describe("a cause", () => {
       expect(diagnosePods([pod(container(state))])).toBe("pod web-1 ImagePullBackOff: app:2 not found");
   });
 
-  test("keeps the kubelet's words where it does not know them", () => {
+  test("keeps the kubelet's message if it is not recognised", () => {
     const state = waiting("ImagePullBackOff", "disk is full");
     expect(diagnosePods([pod(container(state))])).toBe(
       "pod web-1 ImagePullBackOff: app:2 cannot be pulled: disk is full",
@@ -72,7 +72,7 @@ describe("a cause", () => {
     expect(diagnosePods([pod(status)])).toBe(`pod web-1 ${cause}`);
   });
 
-  test("is not found in Pods that start, have recovered or are leaving", () => {
+  test("is not found in Pods that are starting, have recovered or are terminating", () => {
     const pods = [
       pod({
         initContainerStatuses: [{ name: "migrate", state: terminated(0) }],
@@ -127,7 +127,7 @@ describe("a workload", () => {
     ["a namespace with a slash", statefulSet({ matchLabels }, {}, "a/../b")],
     ["a generation that is not observed", statefulSet({ matchLabels }, { observedGeneration: 1 })],
     ["another group's kind", { ...statefulSet({ matchLabels }), apiVersion: "example.com/v1" }],
-  ])("is none with %s", (_, object) => {
+  ])("is undefined with %s", (_, object) => {
     expect(workloadOf(object)).toBeUndefined();
   });
 });
@@ -139,7 +139,7 @@ describe("a cause in Events", () => {
     event("FailedMount", `MountVolume.SetUp failed for volume "${name}" : configmap "${name}" not found`, minute);
   const creating = pod(container(waiting("ContainerCreating")));
 
-  test("reads the same while two volumes fail in turn, and moves on when one is mended", () => {
+  test("stays the same while two volumes fail in turn, and changes when one is fixed", () => {
     const general = event("FailedMount", "Unable to attach or mount volumes: timed out waiting for the condition", 5);
     const cause = (name: string) => `FailedMount: volume "${name}": configmap "${name}" not found`;
     expect(diagnosePodEvents(creating, [mount("a", 2), mount("b", 1), general])).toBe(cause("a"));
@@ -147,7 +147,7 @@ describe("a cause in Events", () => {
     expect(diagnosePodEvents(creating, [mount("a", 2), mount("b", 30)])).toBe(cause("b"));
   });
 
-  test("is no volume once the sandbox is ready", () => {
+  test("ignores volume failures once the sandbox is ready", () => {
     const conditions = [{ type: "PodReadyToStartContainers", status: "True" }];
     expect(diagnosePodEvents(pod({ ...creating.status, conditions }), [mount("a", 1)])).toBeUndefined();
   });
@@ -159,7 +159,7 @@ describe("a cause in Events", () => {
     );
   });
 
-  test("is no quota once a Pod has been created since", () => {
+  test("ignores a quota failure once a Pod has been created since", () => {
     const quota = [event("FailedCreate", 'Error creating: pods "db-x" is forbidden: exceeded quota: q', 5)];
     const created = (minute: number) => [pod({}, "db-0", { creationTimestamp: at(minute) })];
     expect(diagnoseOwnerEvents(created(5), quota)).toBe("FailedCreate: exceeded quota: q");

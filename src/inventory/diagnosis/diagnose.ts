@@ -1,10 +1,10 @@
-// A changed message costs a write, so a cause reads the same at every point of a container's cycle of starting,
-// failing and backing off, and holds no count or time.
+// Finds why a Pod or ReplicaSet is unhealthy from its status. Every change of message causes a status write, so a cause
+// has no counts or times, and stays the same while a container starts, fails and backs off.
 import { findCondition } from "../../kstatus/conditions.ts";
 import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../../util/json.ts";
 
 export interface Diagnosis {
-  /** Lower is more telling. */
+  /** The diagnosis with the lowest rank is reported. */
   readonly rank: number;
   readonly text: string;
 }
@@ -12,9 +12,15 @@ export interface Diagnosis {
 const RANK = { cannotStart: 0, crashes: 1, unschedulable: 2, ended: 3 };
 
 const PULL_FAILURES = new Set(["ErrImagePull", "ImagePullBackOff"]);
-const USUAL_WAITS = new Set(["", "ContainerCreating", "PodInitializing", "CrashLoopBackOff", "RunContainerError"]);
+const ROUTINE_WAITING_REASONS = new Set([
+  "",
+  "ContainerCreating",
+  "PodInitializing",
+  "CrashLoopBackOff",
+  "RunContainerError",
+]);
 
-/** What registries say, in many wordings, and the one wording that we give it. */
+/** Maps the registries' various pull errors to one message for each cause. */
 const PULL_CAUSES: readonly (readonly [RegExp, string])[] = [
   [/no match for platform|no matching manifest/i, "has no build for the node's platform"],
   [/toomanyrequests|too many requests|rate limit/i, "is rate-limited by its registry"],
@@ -23,7 +29,7 @@ const PULL_CAUSES: readonly (readonly [RegExp, string])[] = [
   [/no such host|timeout|connection refused|unreachable|x509/i, "is on a registry that cannot be reached"],
 ];
 
-/** The most telling cause among Pods, as `pod NAME REASON: detail`. Of equals, the oldest Pod's. */
+/** The lowest-ranked cause among Pods, as `pod NAME REASON: detail`. Ties go to the oldest Pod. */
 export function diagnosePods(pods: readonly JsonObject[]): string | undefined {
   const found = pods.flatMap((pod) => {
     const metadata = asObject(pod.metadata);
@@ -71,7 +77,7 @@ function diagnoseContainer(pod: JsonObject, container: JsonObject, init: boolean
   if (PULL_FAILURES.has(reason)) {
     return { rank: RANK.cannotStart, text: `ImagePullBackOff: ${asString(container.image)} ${pullFailure(message)}` };
   }
-  if (!USUAL_WAITS.has(reason)) return { rank: RANK.cannotStart, text: withDetail(reason, message) };
+  if (!ROUTINE_WAITING_REASONS.has(reason)) return { rank: RANK.cannotStart, text: withDetail(reason, message) };
 
   const who = `${init ? "init container" : "container"} ${asString(container.name)}`;
   const ended = asObject(state.terminated ?? asObject(container.lastState).terminated);
@@ -80,7 +86,7 @@ function diagnoseContainer(pod: JsonObject, container: JsonObject, init: boolean
     if (reason !== "CrashLoopBackOff" && reason !== "RunContainerError") return undefined;
     return { rank: RANK.crashes, text: `CrashLoopBackOff: ${who} keeps stopping` };
   }
-  // To exit with 0 is a fault only in a container that is meant to keep running.
+  // Exit code 0 is a failure only for a container that is meant to keep running.
   const restartPolicy = asString(asObject(pod.spec).restartPolicy) || "Always";
   if (code === 0 && reason !== "CrashLoopBackOff" && (init || restartPolicy !== "Always")) return undefined;
   const text =
@@ -92,7 +98,7 @@ function diagnoseContainer(pod: JsonObject, container: JsonObject, init: boolean
 
 function pullFailure(message: string): string {
   const detail = message.replace(/^Back-off pulling image "[^"]*"(: ErrImagePull)?(: )?/, "");
-  // The quoted name of the image may hold any word.
+  // Ignore the quoted image name, which could itself match a pattern.
   const known = PULL_CAUSES.find(([pattern]) => pattern.test(detail.replace(/"[^"]*"/g, "")));
   return known?.[1] ?? withDetail("cannot be pulled", detail);
 }
@@ -104,7 +110,7 @@ export function diagnoseReplicaSet(replicaSet: JsonObject): string | undefined {
   return withDetail(failure.reason || "ReplicaFailure", creationFailure(failure.message));
 }
 
-/** Each attempt has a new Pod name, and a quota's use moves with the rest of the namespace. */
+/** Removes the parts of the message that change between attempts: the Pod's name and the quota's current usage. */
 export function creationFailure(message: string): string {
   return message.replace(/^.*?pods "[^"]*" is forbidden: /, "").replace(/, used: .*?(?=, limited: )/, "");
 }

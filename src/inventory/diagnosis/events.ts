@@ -1,12 +1,12 @@
-// Some causes never reach a status, and are told only in Events. Those outlive their trouble by an hour, so each is
-// believed only while the Pods are still as it describes.
+// Finds causes that appear only in Events, never in a status. The API server keeps an Event for an hour, even after the
+// problem is fixed, so an Event is used only while the Pods' state still agrees with it.
 import { findCondition } from "../../kstatus/conditions.ts";
 import { asObject, asObjects, asString, asTime, type JsonObject } from "../../util/json.ts";
 import { createdAt, creationFailure, isUnready } from "./diagnose.ts";
 
-/** In the order in which the kubelet meets them. */
+/** In the order in which they can occur while a Pod starts. */
 const SETUP_FAILURES = ["FailedAttachVolume", "FailedMount", "FailedCreatePodSandBox"];
-/** Once its burst is spent, the kubelet sends one Event about a Pod in five minutes. */
+/** Twice the interval at which the kubelet's rate limiter lets a Pod's Events through, once its burst is used up. */
 const LONGEST_REPEAT = 600_000;
 
 /** The oldest Pod that is not ready. */
@@ -17,7 +17,7 @@ export function stuckPod(pods: readonly JsonObject[]): JsonObject | undefined {
     .sort((a, b) => createdAt(a) - createdAt(b) || (name(a) < name(b) ? -1 : 1))[0];
 }
 
-/** Why a Pod whose status shows no fault is not ready, from its warnings. */
+/** Why a Pod is not ready, from its Warning Events. For a Pod whose status shows no cause. */
 export function diagnosePodEvents(pod: JsonObject, events: readonly JsonObject[]): string | undefined {
   const status = asObject(pod.status);
   const containers = [...asObjects(status.initContainerStatuses), ...asObjects(status.containerStatuses)];
@@ -30,13 +30,13 @@ export function diagnosePodEvents(pod: JsonObject, events: readonly JsonObject[]
 
 function setupFailure(pod: JsonObject, events: readonly JsonObject[]): string | undefined {
   if (findCondition(pod, "PodReadyToStartContainers")?.status === "True") return undefined;
-  // The kubelet follows each precise complaint with a general one about the wait.
+  // The kubelet follows each specific error with a generic timeout, so prefer the specific one.
   const precise = events.filter(({ message }) => !asString(message).includes("timed out waiting for the condition"));
   const event = SETUP_FAILURES.map((reason) => recurring(precise, reason) ?? recurring(events, reason)).find(Boolean);
   if (!event) return undefined;
   const detail = asString(event.message)
     .replace(/^MountVolume\.SetUp failed for (volume "[^"]*") :/, "$1:")
-    // Each attempt has a new sandbox.
+    // Remove the sandbox ID, which changes with each attempt.
     .replace(/^\(combined from similar events\): | "[0-9a-f]{64}"/g, "");
   return `${asString(event.reason)}: ${detail}`;
 }
@@ -48,7 +48,7 @@ export function diagnoseOwnerEvents(pods: readonly JsonObject[], events: readonl
   return `FailedCreate: ${creationFailure(asString(event.message))}`;
 }
 
-/** Of several complaints that take turns at being the latest, always the same one. */
+/** Picks among the recent Events by message, not by time, so that the cause is stable when several alternate. */
 function recurring(events: readonly JsonObject[], reason: string): JsonObject | undefined {
   const newest = latest(events, reason);
   return events

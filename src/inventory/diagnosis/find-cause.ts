@@ -6,10 +6,10 @@ import { equals, REVISION, type Workload } from "./workload.ts";
 
 type Get = (path: string, query: Record<string, string>) => Promise<JsonObject>;
 
-/** Objects in one answer. A Deployment keeps 10 old ReplicaSets by default. */
+/** The `limit` of each list request. A Deployment keeps 10 old ReplicaSets by default. */
 const PAGE = "50";
 
-/** Kinds that report a Pod that they could not create in an Event alone. */
+/** Kinds that have no ReplicaFailure condition, and report a failure to create a Pod only in an Event. */
 const WITHOUT_REPLICA_FAILURE = new Set(["StatefulSet", "DaemonSet", "Job"]);
 
 /**
@@ -50,7 +50,7 @@ async function fromPods({ kind, namespace, selector, uid }: Workload, get: Get):
   const page = await get(path, query);
   const pods = ownedBy(uid, page.items);
   if (!diagnosePods(pods) && asObject(page.metadata).continue) {
-    // Among many Pods the server can pick out those that do not run, though not those that crash.
+    // There are more Pods than one page. A field selector can find those not running, but not those crash-looping.
     const fieldSelector = "status.phase!=Running,status.phase!=Succeeded";
     pods.push(...ownedBy(uid, (await get(path, { ...query, fieldSelector })).items));
   }
@@ -64,12 +64,12 @@ async function fromPods({ kind, namespace, selector, uid }: Workload, get: Get):
       : undefined;
   }
   const metadata = asObject(stuck.metadata);
-  const told = diagnosePodEvents(stuck, await warnings(namespace, asString(metadata.uid), get));
-  return told && `pod ${asString(metadata.name)} ${told}`;
+  const fromEvents = diagnosePodEvents(stuck, await warnings(namespace, asString(metadata.uid), get));
+  return fromEvents && `pod ${asString(metadata.name)} ${fromEvents}`;
 }
 
 async function warnings(namespace: string, uid: string, get: Get): Promise<JsonObject[]> {
-  // The uid goes into a query.
+  // The uid is put in a field selector, so it must not contain selector syntax.
   if (!/^[\w-]+$/.test(uid)) return [];
   const fieldSelector = `involvedObject.uid=${uid},type=Warning`;
   return asObjects((await get(`/api/v1/namespaces/${namespace}/events`, { fieldSelector, limit: PAGE })).items);

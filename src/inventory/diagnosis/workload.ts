@@ -12,7 +12,7 @@ const KINDS = {
   "batch/Job": "Job",
 } as const;
 
-/** What it takes to find the Pods of a workload's current revision. Plain data, which compares by deep equality. */
+/** The data needed to find the Pods of a workload's current revision. Callers compare it by deep equality. */
 export interface Workload {
   readonly kind: (typeof KINDS)[keyof typeof KINDS];
   readonly namespace: string;
@@ -58,7 +58,7 @@ export function workloadOf(object: JsonObject): Workload | undefined {
   return { kind, ...identity, selector: criteria.join(","), revision };
 }
 
-/** One term of a selector. Undefined, here and below, if a part is not a valid label and so could change the query. */
+/** A `key=value` selector term. Undefined if either part is not valid in a label, and so could alter the selector. */
 export function equals(key: string, value: unknown): string | undefined {
   return isLooseQualifiedName(key) && isLabelValue(value) ? `${key}=${value}` : undefined;
 }

@@ -5,19 +5,19 @@ import type { Result } from "../verdict.ts";
 
 const WORKING = sharedCurrent("bundled", "able to scale", conditionField("AbleToScale"));
 
-/** Its target is at zero replicas on purpose, or it waits between two steps. */
-const AT_REST = /^(ScalingDisabled|Backoff)/;
-/** Only a change of spec mends these. A missing target or metric is normal for a new workload's first minute. */
+/** Reasons that are not problems: the target was scaled to zero on purpose, or the HPA is in a scaling cooldown. */
+const HARMLESS = /^(ScalingDisabled|Backoff)/;
+/** Reasons that only a spec change fixes. A missing target or metric is normal in a new workload's first minute. */
 const MISCONFIGURED = /^(InvalidSelector|AmbiguousSelector|InvalidMetricSourceType)$/;
 
 export function autoscaler(object: JsonObject): Result {
   const conditions = [...conditionsOf(object), ...annotatedConditions(object)].map(readCondition);
   const broken = conditions.find(
     ({ type, status, reason }) =>
-      (type === "AbleToScale" || type === "ScalingActive") && status === "False" && !AT_REST.test(reason),
+      (type === "AbleToScale" || type === "ScalingActive") && status === "False" && !HARMLESS.test(reason),
   );
   if (!broken) {
-    // The controller sets AbleToScale first, on every pass.
+    // The HPA controller sets AbleToScale first in every reconcile.
     const evaluated = conditions.some(({ type }) => type === "AbleToScale");
     return evaluated ? WORKING : resultOf("InProgress", "bundled", "not evaluated yet", WORKING.field);
   }

@@ -1,4 +1,4 @@
-// Where kstatus misjudges one of Kubernetes' own kinds. Each correction sees kstatus's verdict, and may replace it.
+// Corrections for built-in kinds on which upstream kstatus is misleading. Each gets its result and may replace it.
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../util/json.ts";
 import { conditionField, conditionsOf, describe, findCondition, readCondition } from "../conditions.ts";
 import type { GroupKind } from "../identity.ts";
@@ -7,7 +7,7 @@ import { JOB_RUNNING } from "../upstream/kinds.ts";
 import type { Result } from "../verdict.ts";
 import { autoscaler } from "./autoscaler.ts";
 
-type Correction = (object: JsonObject, plain: Result) => Result | undefined;
+type Correction = (object: JsonObject, upstream: Result) => Result | undefined;
 
 const JOB_SUSPENDED = sharedCurrent("bundled", "suspended", "spec.suspend");
 const HAS_ADDRESS = sharedCurrent("bundled", "it has an address", "status.loadBalancer.ingress");
@@ -22,15 +22,15 @@ export function isExpiring(object: JsonObject, { group, kind }: GroupKind): bool
   return complete && asNumber(asObject(object.spec).ttlSecondsAfterFinished) !== undefined;
 }
 
-function job(object: JsonObject, plain: Result): Result | undefined {
+function job(object: JsonObject, upstream: Result): Result | undefined {
   const spec = asObject(object.spec);
-  if (plain !== JOB_RUNNING && plain.status !== "InProgress") return undefined;
+  if (upstream !== JOB_RUNNING && upstream.status !== "InProgress") return undefined;
 
-  // The controller has given up, and adds Failed when the last Pod has stopped.
-  const doomed = findCondition(object, "FailureTarget");
-  if (doomed?.status === "True") return resultOf("Failed", "bundled", describe(doomed), conditionField(doomed.type));
+  // The Job controller sets FailureTarget at once, but adds Failed only after the last Pod has stopped.
+  const failing = findCondition(object, "FailureTarget");
+  if (failing?.status === "True") return resultOf("Failed", "bundled", describe(failing), conditionField(failing.type));
   if (spec.suspend === true) return JOB_SUSPENDED;
-  if (plain !== JOB_RUNNING) return undefined;
+  if (upstream !== JOB_RUNNING) return undefined;
   const succeeded = asNumber(asObject(object.status).succeeded) ?? 0;
   const wanted = asNumber(spec.completions) ?? asNumber(spec.parallelism) ?? 1;
   return resultOf("InProgress", "bundled", `${succeeded}/${wanted} completed`, conditionField("Complete"));
@@ -43,8 +43,8 @@ function failedInPhase(phase: string, object: JsonObject): Result | undefined {
   return resultOf("Failed", "bundled", detail || `phase is ${phase}`, "status.phase");
 }
 
-function loadBalancer(object: JsonObject, plain: Result): Result | undefined {
-  if (plain.status !== "Current") return undefined;
+function loadBalancer(object: JsonObject, upstream: Result): Result | undefined {
+  if (upstream.status !== "Current") return undefined;
   if (asArray(asObject(asObject(object.status).loadBalancer).ingress).length > 0) return HAS_ADDRESS;
   return resultOf("InProgress", "bundled", "it has no address yet", HAS_ADDRESS.field);
 }
@@ -55,31 +55,33 @@ function apiService(object: JsonObject): Result {
   return resultOf("InProgress", "bundled", available ? describe(available) : "not available yet", AVAILABLE.field);
 }
 
-function claim(object: JsonObject, plain: Result): Result | undefined {
+function claim(object: JsonObject, upstream: Result): Result | undefined {
   const spec = asObject(object.spec);
   const annotations = asObject(asObject(object.metadata).annotations);
   const storageClass = asString(annotations["volume.beta.kubernetes.io/storage-class"] ?? spec.storageClassName);
-  // Once the scheduler has picked a node, the consumer has come and the claim waits for its provisioner.
+  // Once the scheduler has selected a node, the claim has a consumer and is waiting for its provisioner.
   const unclaimed = !spec.volumeName && !annotations["volume.kubernetes.io/selected-node"];
   if ((asObject(object.status).phase ?? "Pending") !== "Pending") return failedInPhase("Lost", object);
-  return storageClass && unclaimed ? { ...plain, ifFirstConsumer: { storageClass, result: AWAITS_CONSUMER } } : plain;
+  return storageClass && unclaimed
+    ? { ...upstream, ifFirstConsumer: { storageClass, result: AWAITS_CONSUMER } }
+    : upstream;
 }
 
-/** For a ReplicationController and an OnDelete StatefulSet, kstatus does not count at all. */
-function readyReplicas(object: JsonObject, plain: Result): Result | undefined {
+/** kstatus does not check ready replicas for a ReplicationController or an OnDelete StatefulSet. */
+function readyReplicas(object: JsonObject, upstream: Result): Result | undefined {
   const wanted = asNumber(asObject(object.spec).replicas) ?? 1;
   const ready = asNumber(asObject(object.status).readyReplicas) ?? 0;
-  if (plain.status !== "Current" || ready >= wanted) return undefined;
+  if (upstream.status !== "Current" || ready >= wanted) return undefined;
   return resultOf("InProgress", "bundled", `${ready}/${wanted} ready`, "status.readyReplicas");
 }
 
 /** kstatus waits for an update that, under OnDelete, nothing will start. */
-function daemonSet(object: JsonObject, plain: Result): Result | undefined {
+function daemonSet(object: JsonObject, upstream: Result): Result | undefined {
   const onDelete = asObject(asObject(object.spec).updateStrategy).type === "OnDelete";
-  return onDelete && plain.field === "status.updatedNumberScheduled" ? ON_DELETE : undefined;
+  return onDelete && upstream.field === "status.updatedNumberScheduled" ? ON_DELETE : undefined;
 }
 
-/** A budget that allows no disruption is doing its job, unless that is because its Pods cannot be counted. */
+/** A PodDisruptionBudget that allows no disruptions is healthy, unless its controller cannot count its Pods. */
 function disruptionBudget(object: JsonObject): Result | undefined {
   const broken = conditionsOf(object).find(({ reason }) => reason === "SyncFailed");
   return (
@@ -92,7 +94,10 @@ const CORRECTIONS: ReadonlyMap<string, Correction> = new Map<string, Correction>
   ["PersistentVolumeClaim", claim],
   ["Pod", (object) => failedInPhase("Failed", object)],
   ["ReplicationController", readyReplicas],
-  ["Service", (object, plain) => (asObject(object.spec).type === "LoadBalancer" ? loadBalancer(object, plain) : plain)],
+  [
+    "Service",
+    (object, upstream) => (asObject(object.spec).type === "LoadBalancer" ? loadBalancer(object, upstream) : upstream),
+  ],
   ["apiregistration.k8s.io/APIService", apiService],
   ["apps/DaemonSet", daemonSet],
   ["apps/StatefulSet", readyReplicas],
@@ -103,7 +108,7 @@ const CORRECTIONS: ReadonlyMap<string, Correction> = new Map<string, Correction>
   ["policy/PodDisruptionBudget", disruptionBudget],
 ]);
 
-export function correct(object: JsonObject, key: string, plain: Result): Result {
-  if (plain.field === "status.observedGeneration") return plain;
-  return CORRECTIONS.get(key)?.(object, plain) ?? plain;
+export function correct(object: JsonObject, key: string, upstream: Result): Result {
+  if (upstream.field === "status.observedGeneration") return upstream;
+  return CORRECTIONS.get(key)?.(object, upstream) ?? upstream;
 }

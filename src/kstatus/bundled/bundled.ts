@@ -6,11 +6,11 @@ import { compileCheck, type Check } from "./check.ts";
 import { readRules } from "./data.ts";
 import type { RuleData } from "./format.ts";
 
-// Rules are read when the first custom resource is judged, and compiled for the kinds that turn up.
+// Rules are loaded when the first custom resource is evaluated, and compiled for each kind on first use.
 let rules: readonly RuleData[] | undefined;
 const checksByKind = new Map<string, readonly Check[]>();
 
-/** The verdict of the first check that holds in the kind's rule. Undefined leaves the object to the conventions. */
+/** The result of the first matching check in the kind's rule. If it is undefined, the conventions are tried next. */
 export function byBundledRule(object: JsonObject, type: GroupKind): Result | undefined {
   const key = kindKey(type);
   const checks = checksByKind.get(key) ?? compileRule(findRule(type));

@@ -5,9 +5,9 @@ import { resultOf } from "../results.ts";
 import { liveEntries } from "../parents.ts";
 import type { Result } from "../verdict.ts";
 import type { CheckData } from "./format.ts";
-import { compilePath, type LiveReader, type Scope } from "./path.ts";
+import { compilePath, type PathReader, type Scope } from "./path.ts";
 
-/** The check's verdict if it holds for the object. */
+/** Returns a result if the check matches the object. */
 export type Check = (object: JsonObject) => Result | undefined;
 
 type Test = (scope: Scope) => boolean;
@@ -37,8 +37,8 @@ function compileTest(source: string): Test {
     const pattern = new RegExp(operand);
     return (scope) => pattern.test(textOf(left(scope)));
   }
-  const right: LiveReader = /^(metadata|spec|status)?\./.test(operand) ? compilePath(operand) : () => operand;
-  // Go leaves a count of zero out.
+  const right: PathReader = /^(metadata|spec|status)?\./.test(operand) ? compilePath(operand) : () => operand;
+  // A missing count is zero, because of Go's `omitempty`.
   if (operator === "<") return (scope) => Number(left(scope) ?? 0) < Number(right(scope));
   return (scope) =>
     textOf(right(scope))
@@ -51,7 +51,7 @@ function isSet(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 }
 
-/** A value as text. A condition stands for its status. */
+/** A value as text. For a condition, that is its status. */
 function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(textOf).join("; ");
   return isObject(value) ? readCondition(value).status : String(value ?? "");
@@ -64,7 +64,7 @@ function compileConclusion({ then, message }: CheckData, path: string): (scope: 
   const read = compilePath(field);
   const parts = message
     ?.split(/\{(.+?)\}/)
-    .map((part, index): LiveReader => (index % 2 ? compilePath(part) : () => part));
+    .map((part, index): PathReader => (index % 2 ? compilePath(part) : () => part));
 
   return (scope, entry) => {
     const value = read(scope);

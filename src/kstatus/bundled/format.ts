@@ -1,7 +1,7 @@
 // The shape of a file in apis/. docs/health-rules.md describes it.
 
 export interface CheckData {
-  /** Tests joined by `&&`. Without it, the check always holds. */
+  /** Tests joined by `&&`. Without it, the check always matches. */
   readonly when?: string;
   readonly then: "Current" | "InProgress" | "Failed";
   /** A list: the check is tried on each entry, to which paths that start with a dot refer. */
@@ -11,11 +11,11 @@ export interface CheckData {
 }
 
 export interface RuleData {
-  /** `*.example.com` stands for every group under that domain. */
+  /** `*.example.com` matches every group under that domain. */
   readonly groups: readonly string[];
   /** Without it, every kind of the groups. */
   readonly kinds?: readonly string[];
-  /** The checks compare generations themselves. */
+  /** Skips the default `status.observedGeneration` check, because the rule's own checks compare generations. */
   readonly ownGeneration?: boolean;
   readonly checks: readonly CheckData[];
 }

@@ -6,7 +6,7 @@ export interface Scope {
   readonly entry?: JsonObject;
 }
 
-export type LiveReader = (scope: Scope) => unknown;
+export type PathReader = (scope: Scope) => unknown;
 
 const PATH = /^\.?\w+(\.\w+|\[[^\]]+\])*$/;
 
@@ -14,7 +14,7 @@ const PATH = /^\.?\w+(\.\w+|\[[^\]]+\])*$/;
  * Compiles a path such as `status.conditions[Ready].reason`. In a list, `[X]` picks the last entry whose `type` is X,
  * and `[*]` sums the rest of the path over all entries. In a mapping, `[X]` is a key that may hold dots.
  */
-export function compilePath(path: string): LiveReader {
+export function compilePath(path: string): PathReader {
   if (!PATH.test(path)) throw new Error(`"${path}" is not a path`);
   const steps = [...path.matchAll(/\[([^\]]+)\]|\w+/g)].map(([name, key]) => key ?? name);
   return ({ object, entry }) => follow(path.startsWith(".") ? entry : object, steps);

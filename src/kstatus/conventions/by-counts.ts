@@ -11,7 +11,7 @@ export function byCounts(object: JsonObject): Result | undefined {
   const nodes = asNumber(status.desiredNumberScheduled);
   if (nodes !== undefined) return compare(asNumber(status.numberReady) ?? 0, nodes, "numberReady");
 
-  // Work that runs to an end, counted as a Job counts it.
+  // A run-to-completion kind with the same counters as a Job.
   if (asNumber(status.active) && asNumber(status.succeeded) !== undefined) {
     return signal("InProgress", `${Number(status.active)} still active`, "status.active");
   }
@@ -20,12 +20,12 @@ export function byCounts(object: JsonObject): Result | undefined {
   const replicas = wanted.find((count) => count !== undefined);
   const field = READY_COUNTS.find((name) => asNumber(status[name]) !== undefined);
   if (replicas !== undefined && field) {
-    // In a pool, a replica that has been handed out is no longer counted as ready.
+    // In a pool, an allocated or reserved replica is healthy but is no longer counted as ready.
     const taken = (asNumber(status.allocatedReplicas) ?? 0) + (asNumber(status.reservedReplicas) ?? 0);
     const ready = compare(Number(status[field]) + taken, replicas, field);
     return (ready.status === "Current" && awaitsUpdate(object, replicas)) || ready;
   }
-  // A count of zero is left out, but then its opposite is there.
+  // Go's `omitempty` drops a ready count of zero, but `unavailableReplicas` is then set.
   const unavailable = asNumber(status.unavailableReplicas);
   if (replicas && unavailable) return compare(Math.max(replicas - unavailable, 0), replicas, "unavailableReplicas");
 
@@ -33,7 +33,7 @@ export function byCounts(object: JsonObject): Result | undefined {
   return fromFraction(status, "") ?? fromFraction(asObject(status.scale), "scale.");
 }
 
-/** A shortfall between two counts that differ by a word, such as `readyWorkers` and `desiredWorkers`. */
+/** InProgress if a ready count is below the matching total, such as `readyWorkers` below `desiredWorkers`. */
 export function byNamedCounts(status: Readonly<JsonObject>): Result | undefined {
   const numbers = Object.entries(status).filter((entry): entry is [string, number] => typeof entry[1] === "number");
   const counts = new Map(numbers.map(([name, count]) => [wordsOf(name), count]));

@@ -2,14 +2,14 @@ import { asArray, asObject, asString, isObject, type JsonObject } from "../../ut
 import type { Result, Status } from "../verdict.ts";
 import { byNamedCounts } from "./by-counts.ts";
 import { signal, worst } from "./signal.ts";
-import { isPassing, meaningOf, wordsOf, type Meaning } from "./words.ts";
+import { isTransitional, meaningOf, wordsOf, type Meaning } from "./words.ts";
 
 /** A field that holds the state of the whole object. */
 const MAIN = /^((current|overall|health) )?(phase|state|status|health)$/;
-/** One that may hold the state of a part or a step, such as `updateStatus`. */
+/** A field that may hold the state of one part or step, such as `updateStatus`. */
 const PART = /\b(phase|stage|state|status|health|progress|result|sync|operation|compliant|compliance)$/;
-/** One that holds a wish or a memory, or the state of a side task. */
-const NOT_NOW =
+/** A field that holds a desired or a past state, or the state of a side task such as a backup. */
+const NOT_CURRENT_STATE =
   /^(spec|config)$|\b(desired|target|expected|previous|prev|next|history|backups?|last(?! (operation|reconcil\w+|sync|update)))\b/;
 
 const FLAGS = [
@@ -27,7 +27,7 @@ const FLAGS = [
   "success",
 ];
 const BAD_FLAGS = ["failed", "degraded", "error", "reconciling"];
-/** Steps on the way, which prove nothing when they are done. */
+/** Flags for intermediate steps: false means InProgress, but true does not mean healthy. */
 const STEPS = ["created", "deployed", "installed", "provisioned", "initialized"];
 const ERRORS = /^((last|reconcile|sync|validation) )?(err|errors?|failure|problems)( (msg|messages?|reason))?$/;
 
@@ -39,7 +39,7 @@ const STATUSES: Readonly<Record<Meaning, Status>> = {
   good: "Current",
 };
 
-/** What the object's own phase, state or health says, and its flags such as `ready`. */
+/** Evaluates the object's top-level phase, state or health, and flags such as `ready`. */
 export function byMainFields(status: Readonly<JsonObject>): Result | undefined {
   const words = stateWords(status, (name) => MAIN.test(name));
   const flags = [...FLAGS, ...BAD_FLAGS].map((name) => {
@@ -52,31 +52,33 @@ export function byMainFields(status: Readonly<JsonObject>): Result | undefined {
 }
 
 /**
- * What the states of its parts and its error texts say. This is weaker evidence, which never makes an object Failed.
- * Where the object has `vouched` for itself, only a part that has failed counts.
+ * Evaluates the state fields of an object's parts, and its error fields. These are weaker evidence, so the result is
+ * never Failed. If the object `reportsHealthy` overall, only a failed part counts.
  */
-export function byOtherFields(status: Readonly<JsonObject>, vouched: boolean): Result | undefined {
-  const parts = stateWords(status, (name) => PART.test(name) && !MAIN.test(name) && isAboutNow(name));
+export function byOtherFields(status: Readonly<JsonObject>, reportsHealthy: boolean): Result | undefined {
+  const parts = stateWords(status, (name) => PART.test(name) && !MAIN.test(name) && isCurrentState(name));
   const step = STEPS.find((name) => flagOf(status[name]) === false);
   const unfinished = step ? signal("InProgress", explained(`${step} is false`, status), `status.${step}`) : undefined;
   const found = worst([...parts, byErrorTexts(status), unfinished, byNamedCounts(status)]);
   if (found?.status === "Failed") return { ...found, status: "InProgress" };
-  return vouched ? undefined : found;
+  return reportsHealthy ? undefined : found;
 }
 
-/** A field that is there to hold an error, or a short reason or message that tells of one. */
+/** InProgress if an error field is set, or a short reason or message reports a failure. */
 export function byErrorTexts(status: Readonly<JsonObject>): Result | undefined {
   for (const [name, value] of Object.entries(status)) {
     const text = textOf(value);
-    // "0 errors" tells of none.
-    const tells = (name === "reason" || name === "message") && !/\d/.test(text) && meaningOf(text) === "failed";
-    if (tells || (text !== "" && ERRORS.test(wordsOf(name)))) return signal("InProgress", text, `status.${name}`);
+    // Skip text with a number in it, such as "0 errors".
+    const reportsFailure =
+      (name === "reason" || name === "message") && !/\d/.test(text) && meaningOf(text) === "failed";
+    if (reportsFailure || (text !== "" && ERRORS.test(wordsOf(name))))
+      return signal("InProgress", text, `status.${name}`);
   }
   return undefined;
 }
 
-export function isAboutNow(words: string): boolean {
-  return !NOT_NOW.test(words);
+export function isCurrentState(words: string): boolean {
+  return !NOT_CURRENT_STATE.test(words);
 }
 
 function flagOf(value: unknown): boolean | undefined {
@@ -88,7 +90,7 @@ function stateWords(status: Readonly<JsonObject>, wanted: (name: string) => bool
   return Object.entries(status).flatMap(([name, value]) => {
     if (!wanted(wordsOf(name))) return [];
     if (!isObject(value)) return [byWord(name, value, status)];
-    const inner = Object.entries(value).filter(([key]) => PART.test(wordsOf(key)) && isAboutNow(wordsOf(key)));
+    const inner = Object.entries(value).filter(([key]) => PART.test(wordsOf(key)) && isCurrentState(wordsOf(key)));
     return inner.map(([key, word]) => byWord(`${name}.${key}`, word, value));
   });
 }
@@ -97,7 +99,7 @@ function byWord(name: string, value: unknown, holder: Readonly<JsonObject>): Res
   const word = asString(value);
   const meaning =
     meaningOf(word) ??
-    (/^(\w+\.)?(phase|stage|state|status)$|^currentState$/.test(name) && isPassing(word) ? "busy" : undefined);
+    (/^(\w+\.)?(phase|stage|state|status)$|^currentState$/.test(name) && isTransitional(word) ? "busy" : undefined);
   if (!meaning) return undefined;
   const status = STATUSES[meaning];
   const text = `${name} is ${word}`;

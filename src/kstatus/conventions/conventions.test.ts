@@ -46,7 +46,7 @@ test.each([
   expect(verdictOf({ conditions: conditions.split(" ") }).status).toBe(expected);
 });
 
-test("a failure from before the object became Ready is history", () => {
+test("a failure from before the object became Ready is ignored", () => {
   const at = (type: string, day: number) => ({ type, status: "True", lastTransitionTime: `2025-01-0${day}T00:00:00Z` });
   expect(verdictOf({ conditions: [at("Failed", 1), at("Ready", 2)] }).status).toBe("Current");
   expect(verdictOf({ conditions: [at("Ready", 2), at("Failed", 3)] }).status).toBe("Failed");

@@ -26,7 +26,7 @@ export function byConvention(object: JsonObject): Result | undefined {
 
   const generation = generationOf(object);
   const conditions = byConditions(conditionsOf(object), generation, "status.conditions");
-  // The rest of the status is as old as conditions that are behind.
+  // If the conditions are for an older generation, so is the rest of the status.
   if (conditions?.field?.endsWith(".observedGeneration")) return conditions;
   const parents = PARENT_LISTS.flatMap((name) => byParents(status[name], generation, name));
   const main = worst([conditions, ...parents, byMainFields(status), byCounts(object)]);
@@ -49,7 +49,7 @@ function byParents(list: unknown, generation: number | undefined, name: string):
   });
 }
 
-/** Reconciling and Stalled are kstatus's own, and whoever publishes them means what kstatus reads. */
+/** kstatus defines Reconciling and Stalled, so they are read exactly as it reads them. */
 function byStandardConditions(object: JsonObject): Result | undefined {
   const condition = conditionsOf(object)
     .map(readCondition)

@@ -1,6 +1,6 @@
-// What the words in a condition's type, a reason or a phase say, however they are spelled.
+// Classifies the words in a condition type, a reason or a phase, in any casing style.
 
-/** `failed` needs a person or a new spec; `unwell` is not healthy, but may mend itself. */
+/** `failed` needs a person or a new spec; `unwell` is not healthy, but may recover by itself. */
 export type Meaning = "failed" | "unwell" | "busy" | "paused" | "good";
 
 function anyOf(words: string): RegExp {
@@ -32,7 +32,7 @@ const GOOD = anyOf(`
   programmed established installed deployed applied configured provisioned initialized bound resolved created
   operational online connected reachable compliant attached`);
 
-const AT_WORK = anyOf(`
+const STEADY_STATE = anyOf(`
   serving listening streaming replicating mirroring monitoring watching observing polling working operating sleeping
   idling leading following accepting enforcing forwarding routing logging recording collecting existing passing
   warning nothing string staging`);
@@ -43,7 +43,7 @@ const WORK =
 
 const NEGATION = anyOf("no not non never without cannot unable");
 
-/** Longer text is a sentence, whose words prove little. */
+/** Longer text is a sentence, which single words cannot classify reliably. */
 const LONGEST = 64;
 
 /** `ImportInProgress`, `IMPORT_IN_PROGRESS` and `import-in-progress` all become `import in progress`. */
@@ -67,18 +67,18 @@ export function meaningOf(text: string): Meaning | undefined {
   return before === "failed" || before === "unwell" || /\b(cannot|unable)\b/.test(words) ? meaning : "good";
 }
 
-/** For a phase that we do not know: a verb in -ing names a passage, unless it is one of a service at work. */
-export function isPassing(text: string): boolean {
+/** Whether an unknown phase looks temporary. An -ing verb does, unless it is a steady state such as `Serving`. */
+export function isTransitional(text: string): boolean {
   if (text.length > LONGEST) return false;
   const words = wordsOf(text);
   const [verb = ""] = words.split(" ", 1);
-  return verb === "new" || WORK.test(words) || (verb.endsWith("ing") && !AT_WORK.test(verb));
+  return verb === "new" || WORK.test(words) || (verb.endsWith("ing") && !STEADY_STATE.test(verb));
 }
 
 function plainMeaning(words: string): Meaning | undefined {
   if (FAILED.test(words)) return "failed";
   if (UNWELL.test(words.replace(/\b(scal\w+|shut) down\b/, "$1"))) return "unwell";
-  // The last word has the say: `ProvisioningSucceeded` is over, and `ActiveUpdating` is not.
+  // The last word decides: `ProvisioningSucceeded` is finished, and `ActiveUpdating` is not.
   if (GOOD.test(words.slice(words.lastIndexOf(" ") + 1)) && !/^(waiting|pending)\b/.test(words)) return "good";
   if (BUSY.test(words)) return "busy";
   if (PAUSED.test(words)) return "paused";

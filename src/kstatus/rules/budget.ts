@@ -1,8 +1,8 @@
-/** Steps for one expression on one object. It equals the limit that the API server puts on one validation rule. */
+/** The cost limit for one expression on one object, the same as the API server's for one CEL validation rule. */
 const LIMIT = 1_000_000;
 const BYTES_PER_STEP = 8;
 
-// One instance, since a loop that tolerates errors would otherwise spend its time on stack traces.
+// Created once: a CEL loop that ignores errors would otherwise spend its time capturing stack traces.
 const EXHAUSTED = new Error(`it takes more than ${LIMIT} steps`);
 
 let remaining = LIMIT;
@@ -25,7 +25,7 @@ export function spendOnText(length: number): void {
   spend(1 + length / BYTES_PER_STEP);
 }
 
-/** Pays for reading a value to its full depth. */
+/** Charges for reading a value, including everything nested in it. */
 export function spendOn(value: unknown): void {
   if (typeof value === "string" || value instanceof Uint8Array) return spendOnText(value.length);
   spend(1);

@@ -54,7 +54,7 @@ export function compileRules(sources: readonly RuleSource[]): RuleSet {
   };
 }
 
-/** Kinds of one group cannot differ by case alone, and a rule for `deployment` must not be skipped in silence. */
+/** Case-insensitive, so that a rule for `deployment` is not silently skipped. Kinds never differ by case alone. */
 function keyOf(group: string, kind: string): string {
   return kindKey({ group, kind }).toLowerCase();
 }

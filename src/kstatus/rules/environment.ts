@@ -20,7 +20,7 @@ export function compilePattern(source: string): RE2JS {
 }
 
 function matches(text: string, source: string): boolean {
-  // Paid before compiling, which costs far more than a step even when it fails.
+  // Charge before compiling, which is expensive even when it fails.
   spend(100 + source.length * 10);
   const pattern = compilePattern(source);
   spendOnText((text.length + 8) * pattern.programSize());

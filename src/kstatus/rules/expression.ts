@@ -33,7 +33,10 @@ export function causeOf(error: unknown): string {
     .replace(/^Unknown variable/, "No such key");
 }
 
-/** Whole numbers are CEL's `int`, as in Go. Maps keep a key such as `constructor` from meaning anything. */
+/**
+ * Converts JSON to CEL values. Whole numbers become `int`, as in Go. Objects become Maps, so that a key such as
+ * `constructor` is not looked up on the prototype.
+ */
 function toCel(value: unknown): unknown {
   if (typeof value === "number") return Number.isInteger(value) && Math.abs(value) < 2 ** 63 ? BigInt(value) : value;
   if (Array.isArray(value)) return value.map(toCel);

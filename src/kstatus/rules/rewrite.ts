@@ -1,5 +1,5 @@
-// cel-js has no cost limit, and its built-in functions cannot be replaced. So an expression is printed again from its
-// syntax tree, with calls that pay for its work and with the functions of environment.ts in place of cel-js's own.
+// cel-js has no cost limit, and its built-in functions cannot be overridden. So each expression is regenerated from its
+// syntax tree, with added calls that charge for its cost, and with environment.ts's functions in place of cel-js's.
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { compilePattern } from "./environment.ts";
 
@@ -50,7 +50,7 @@ export function rewrite(root: ASTNode): { source: string; variables: ReadonlySet
     }
   }
 
-  /** An operand whose size decides the work. */
+  /** Prints an operand whose cost depends on its size. */
   function read(node: ASTNode): string {
     return `_read(${print(node)})`;
   }

@@ -1,4 +1,4 @@
-// The Go library reads some fields strictly, and fails on a wrong type, and others leniently. Parity needs both.
+// cli-utils fails on a wrong type in some fields and ignores it in others. Matching its results needs both.
 import { isObject, type JsonObject } from "../../util/json.ts";
 import type { Condition } from "../conditions.ts";
 

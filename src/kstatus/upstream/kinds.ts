@@ -43,7 +43,7 @@ function definition({ conditions }: ObjectFields): Result {
   return inProgress("not established yet", conditionField("Established"));
 }
 
-/** The kinds that the Go library judges by their own fields. */
+/** The kinds for which cli-utils has a function of their own, in `kstatus/status/core.go`. */
 export const KINDS: ReadonlyMap<string, (fields: ObjectFields) => Result> = new Map([
   ["ConfigMap", () => EXISTS],
   ["PersistentVolumeClaim", claim],

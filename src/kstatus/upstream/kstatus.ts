@@ -1,4 +1,4 @@
-// The verdicts of `Compute` in sigs.k8s.io/cli-utils. Where that returns an error, this throws.
+// A port of `status.Compute` in sigs.k8s.io/cli-utils. Where that returns an error, this throws.
 import { asObject, type JsonObject } from "../../util/json.ts";
 import { conditionField, describe } from "../conditions.ts";
 import { notObserved } from "../generation.ts";
@@ -10,7 +10,7 @@ import { failedBy, inProgress, type ObjectFields } from "./object-fields.ts";
 
 const READY = sharedCurrent("kstatus", "ready", conditionField("Ready"));
 
-/** Judges an object that is not being deleted. `key` is its `kindKey`. */
+/** Computes the status of an object that is not being deleted. `key` is its `kindKey`. */
 export function kstatus(object: JsonObject, key: string, now: number): Result {
   const metadata = asObject(strictObject(object.metadata, "metadata"));
   const status = asObject(strictObject(object.status, "status"));

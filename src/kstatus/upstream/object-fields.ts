@@ -3,7 +3,7 @@ import { conditionField, describe, type Condition } from "../conditions.ts";
 import { brief, resultOf } from "../results.ts";
 import type { Result } from "../verdict.ts";
 
-/** An object, opened for the function that judges its kind. */
+/** The parts of an object that the per-kind status functions read. */
 export interface ObjectFields {
   readonly metadata: Readonly<JsonObject>;
   readonly spec: Readonly<JsonObject>;

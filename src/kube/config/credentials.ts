@@ -14,7 +14,7 @@ export interface TlsOptions {
   readonly rejectUnauthorized: boolean;
 }
 
-/** What a request needs in order to be let in. */
+/** What a request needs in order to authenticate. */
 export interface Credentials {
   readonly headers: Readonly<Record<string, string | string[]>>;
   readonly tls: TlsOptions;
@@ -27,7 +27,7 @@ const LIFETIME = 60_000;
 /** A plugin that has just failed is not run again sooner than this, however many requests ask. */
 const FAILURE_LIFETIME = 500;
 
-/** The current credentials of a context. Concurrent requests share one reading. */
+/** Loads and caches the credentials of a context. Concurrent requests share one load. */
 export class CredentialSource {
   readonly #context: Context;
   readonly #proxy: string;
@@ -69,7 +69,7 @@ export class CredentialSource {
     const { user } = this.#context;
     const credentials = fromFiles(this.#context);
     if (!user.exec && !user["auth-provider"] && !this.#proxy) return credentials;
-    // Loaded on demand: a pod's service account needs none of it, and a sidecar pays for memory once per sync.
+    // Imported on demand to save a sidecar's memory: an in-cluster service account needs no plugins.
     this.#plugins ??= (await import("./plugins.ts")).withPlugins(this.#context, this.#proxy);
     return this.#plugins(credentials);
   }

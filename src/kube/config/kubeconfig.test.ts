@@ -68,7 +68,7 @@ test("names that YAML reads as numbers are names", async () => {
   expect((await load(save("config", config("2024")))).context("2024").cluster.server).toBe("https://2024.example");
 });
 
-test("in a list, the first file to set a thing wins, and a missing or empty file is passed over", async () => {
+test("in a list, the first file to set a value wins, and a missing or empty file is skipped", async () => {
   const files = [
     join(home, "missing"),
     save("empty", ""),

@@ -5,7 +5,7 @@ import { decodeText } from "../../util/decode.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../util/json.ts";
 
-/** One context, with its cluster and user as a kubeconfig spells them, and every path absolute. */
+/** One context, with its cluster and user under the kubeconfig's field names. Every path is absolute. */
 export interface Context {
   readonly name: string;
   /** The context's default namespace, or the pod's own. Empty if it has none. */
@@ -121,7 +121,7 @@ async function parse(text: string, path: string): Promise<unknown> {
   } catch {
     const { parseAllDocuments } = (await import("yaml")).default;
     for (const document of parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: "silent" })) {
-      // The parser's own message quotes the lines around the fault, which may hold a token.
+      // The parser's own message quotes the lines around the error, which may contain a token.
       const line = document.errors[0]?.linePos?.[0].line;
       if (line) throw new UserError(`the kubeconfig ${path} is not valid YAML at line ${line}; mend it`);
       const content: unknown = document.toJS();

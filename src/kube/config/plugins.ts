@@ -16,7 +16,7 @@ export function withPlugins(context: Context, proxy: string): (credentials: Cred
   const server = asString(cluster.server);
   const config = new KubeConfig();
   config.loadFromClusterAndUser(
-    // client-node refuses plain HTTP unless it may skip verification, of which there is none to skip.
+    // client-node refuses an http:// server unless skipTLSVerify is set.
     { name: "cluster", server, proxyUrl: proxy || undefined, skipTLSVerify: server.startsWith("http:") },
     { name: "user", exec: user.exec ? execOf(context) : undefined, authProvider: user["auth-provider"] },
   );

@@ -1,4 +1,5 @@
 import { BlockList, isIP } from "node:net";
+import { hostOf } from "../http/transport.ts";
 
 export function isLoopback(server: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(server.hostname);
@@ -15,7 +16,7 @@ export function proxyFromEnvironment(server: URL, env: NodeJS.ProcessEnv): strin
 }
 
 function exempts(entry: string, server: URL): boolean {
-  const host = server.hostname.replace(/^\[|\]$/g, "");
+  const host = hostOf(server);
   if (entry === "*" || entry === host) return true;
   const [network = "", bits] = entry.split("/");
   if (bits !== undefined) return inSubnet(host, network, Number(bits));

@@ -8,7 +8,7 @@ import { parseObject, readLines, readText } from "./body.ts";
 
 const reply = (chunks: Buffer[], headers = {}) => ({ status: 200, headers, body: Readable.from(chunks) });
 
-test("lines come whole wherever the chunks are cut, and an unfinished one is dropped", async () => {
+test("lines are reassembled across chunks, and an unfinished one is dropped", async () => {
   const bytes = Buffer.from("größe\n\n🙂 two\ncut sho");
   await fc.assert(
     fc.asyncProperty(fc.uniqueArray(fc.nat(bytes.length)), async (cuts) => {

@@ -5,10 +5,10 @@ import type { Incoming } from "./transport.ts";
 
 const NEWLINE = 0x0a;
 
-/** Passes each chunk on, and resolves at the end. If `onChunk` throws, the stream is given up. */
+/** Calls `onChunk` for each chunk, and resolves at the end. If `onChunk` throws, the stream is destroyed. */
 function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<void> {
   return new Promise((resolve, reject) => {
-    // Not `finished`, which takes an HTTP/2 stream that has arrived whole, and is still unread, for one cut short.
+    // Node's `stream.finished` reports a premature close for an HTTP/2 stream that is fully received but still unread.
     const ended = (): void =>
       stream.readableEnded ? resolve() : reject(stream.errored ?? new Error("the reply was cut short"));
     if (stream.destroyed || stream.readableEnded) return ended();
@@ -32,7 +32,7 @@ export async function readText({ headers, body }: Incoming): Promise<string> {
   return (await promisify((await import("node:zlib")).gunzip)(bytes)).toString();
 }
 
-/** Passes on each whole line. A last line that was cut short is dropped. */
+/** Calls `onLine` for each complete line. A last line with no newline is dropped. */
 export function readLines({ body }: Incoming, onLine: (text: string) => void): Promise<void> {
   let pending: Buffer[] = [];
   return consume(body, (chunk) => {

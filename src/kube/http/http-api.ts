@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
+import { unicodeEscape } from "../../util/text.ts";
 import type { Api, ApiRequest, LineHandler } from "../api.ts";
 import { CredentialSource, type Credentials } from "../config/credentials.ts";
 import type { Context } from "../config/kubeconfig.ts";
@@ -9,20 +10,20 @@ import { ApiError, errorFromStatus } from "../errors.ts";
 import { parseObject, readLines, readText } from "./body.ts";
 import type { Incoming, Outgoing, Transport } from "./transport.ts";
 import { Http1Transport } from "./http1.ts";
-import { Http2Transport, LeavingError, NoHttp2Error } from "./http2.ts";
+import { Http2Transport, GoAwayError, NoHttp2Error } from "./http2.ts";
 
-/** The server did not look at the request, as when it crosses a GOAWAY, so it is safe to send again. */
+/** Errors that mean the server did not process the request, as after a GOAWAY, so it is safe to send again. */
 const NOT_PROCESSED = /REFUSED_STREAM|GOAWAY|session has been destroyed/;
 
-/** The server may queue a request for 15 s before it throttles it. */
+/** How long a watch may take to open. API Priority and Fairness may queue a request for 15 s before it answers 429. */
 const OPENING_TIMEOUT = 20_000;
 
-/** A request, and how its reply is read. */
+/** A request, and whether its response is streamed. */
 interface Call extends ApiRequest {
-  readonly endless: boolean;
+  readonly streaming: boolean;
 }
 
-/** The API server of a kubeconfig context, over HTTP/2 where it can be had. */
+/** A client for the API server of a kubeconfig context. It uses HTTP/2 if possible, and HTTP/1.1 otherwise. */
 export class HttpApi implements Api {
   readonly server: string;
   readonly #url: URL;
@@ -46,7 +47,7 @@ export class HttpApi implements Api {
   }
 
   request(request: ApiRequest): Promise<JsonObject> {
-    return this.#exchange({ ...request, endless: false }, async (reply) => {
+    return this.#exchange({ ...request, streaming: false }, async (reply) => {
       const object = parseObject(await readText(reply));
       if (object) return object;
       throw new ApiError(
@@ -58,10 +59,10 @@ export class HttpApi implements Api {
   }
 
   stream(request: ApiRequest, handler: LineHandler): Promise<void> {
-    return this.#exchange({ ...request, endless: true }, (reply) => {
+    return this.#exchange({ ...request, streaming: true }, (reply) => {
       handler.opened();
       return readLines(reply, (text) => handler.line(text)).catch((error: unknown) => {
-        if (!(error instanceof LeavingError)) throw error;
+        if (!(error instanceof GoAwayError)) throw error;
       });
     });
   }
@@ -77,9 +78,9 @@ export class HttpApi implements Api {
     const limit = (delay: number): NodeJS.Timeout =>
       setTimeout(() => abort.abort(new Error(`no answer in ${delay / 1000}s`)), delay);
     const timer = limit(timeout);
-    // Pings do not show a proxy that has lost its server, and a watch's own timeout is minutes away.
-    const opening = request.endless ? limit(OPENING_TIMEOUT) : undefined;
-    // Every read of a kind, and every write, shares one signal. Node would take that for a leak, and say so on stderr.
+    // A proxy still answers pings when its backend is down, and a watch's own timeout is minutes long.
+    const opening = request.streaming ? limit(OPENING_TIMEOUT) : undefined;
+    // Many requests share one signal, for which Node would print a MaxListenersExceededWarning.
     if (signal) setMaxListeners(Infinity, signal);
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
@@ -102,15 +103,15 @@ export class HttpApi implements Api {
     }
   }
 
-  /** Sends a request, and once more if it is rejected and the credentials turn out to have been rotated. */
+  /** Sends a request. After a 401 it reloads the credentials, and retries once if they have changed. */
   async #authenticated(request: Call, signal: AbortSignal): Promise<Incoming> {
-    const reading = this.#credentials.get();
-    const used = await reading;
+    const loading = this.#credentials.get();
+    const used = await loading;
     const reply = await this.#send(this.#outgoing(request, used, signal));
     if (reply.status !== 401) return reply;
 
     const rejection = await errorFrom(reply);
-    this.#credentials.reject(reading);
+    this.#credentials.reject(loading);
     const renewed = await this.#credentials.get();
     const same = renewed.headers.authorization === used.headers.authorization;
     if (same && String(renewed.tls.cert) === String(used.tls.cert)) throw rejection;
@@ -130,7 +131,7 @@ export class HttpApi implements Api {
   }
 
   #outgoing(request: Call, credentials: Credentials, signal: AbortSignal): Outgoing {
-    const { method = "GET", accept = "application/json", contentType = "application/json", endless } = request;
+    const { method = "GET", accept = "application/json", contentType = "application/json", streaming } = request;
     const query = new URLSearchParams();
     for (const [name, value] of Object.entries(request.query ?? {})) if (value) query.set(name, value);
     const path = this.server.slice(this.#url.origin.length) + request.path + (query.size > 0 ? `?${query}` : "");
@@ -139,10 +140,10 @@ export class HttpApi implements Api {
       ...credentials.headers,
       accept,
       "user-agent": "config-sync-stabilizer",
-      ...(this.#compress && !endless && { "accept-encoding": "gzip" }),
+      ...(this.#compress && !streaming && { "accept-encoding": "gzip" }),
       ...(body && { "content-type": contentType }),
     };
-    return { method, path, headers, body, credentials, endless, signal };
+    return { method, path, headers, body, credentials, streaming, signal };
   }
 
   #unreachable(error: unknown): ApiError {
@@ -155,12 +156,12 @@ export class HttpApi implements Api {
   }
 }
 
-/** JSON that is YAML too. The server reads an apply patch as YAML, which refuses or folds these characters if bare. */
+/**
+ * Encodes JSON that is also valid YAML. The server parses an apply patch as YAML, which rejects these characters or
+ * treats them as line breaks unless they are escaped.
+ */
 function encode(body: unknown): string {
-  return JSON.stringify(body).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, unicodeEscape);
 }
 
 function parseServer(server: string, context: string): URL {

@@ -2,7 +2,7 @@ import http from "node:http";
 import https from "node:https";
 import { hostOf, type Incoming, type Outgoing, type Transport } from "./transport.ts";
 
-/** HTTP/1.1, for proxies and for servers that speak nothing newer. */
+/** HTTP/1.1, for proxies and for servers without HTTP/2. */
 export class Http1Transport implements Transport {
   readonly #server: URL;
   readonly #protocol: typeof http | typeof https;
@@ -11,7 +11,7 @@ export class Http1Transport implements Transport {
   constructor(server: URL) {
     this.#server = server;
     this.#protocol = server.protocol === "https:" ? https : http;
-    // Idle connections are dropped soon, so that few can have gone silent by the time that they are used again.
+    // Close idle connections early, so that a dead one is rarely reused.
     this.#agent = new this.#protocol.Agent({ keepAlive: true, timeout: 5000 });
   }
 
@@ -27,12 +27,12 @@ export class Http1Transport implements Transport {
         resolve({ status: reply.statusCode ?? 0, headers: reply.headers, body: reply });
       });
       request.on("error", (error: NodeJS.ErrnoException) => {
-        // The other end may close an idle connection just as we use it again. A read can simply be repeated.
+        // The server may close an idle connection just as it is reused. A GET is safe to retry.
         const stale = request.reusedSocket && !answered && error.code === "ECONNRESET" && !signal.aborted;
         if (stale && method === "GET") resolve(this.send(outgoing));
         else reject(error);
       });
-      // A proxy agent that is still connecting does not heed the signal.
+      // A proxy agent ignores the signal while it is still connecting.
       signal.addEventListener("abort", () => reject(signal.reason as Error));
       request.end(body);
     });

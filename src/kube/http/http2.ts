@@ -7,17 +7,20 @@ import { hostOf, type Incoming, type Outgoing, type Transport } from "./transpor
 /** The server chose HTTP/1.1. */
 export class NoHttp2Error extends Error {}
 
-/** Ends an endless reply on a connection that the server has asked us to leave. */
-export class LeavingError extends Error {}
+/** Ends a watch whose connection has received a GOAWAY. */
+export class GoAwayError extends Error {}
 
 const CONNECT_TIMEOUT = 10_000;
 /** A ping goes out this often, and must be answered before the next. */
 const PING_INTERVAL = 8000;
-/** The fewest concurrent streams that a server should allow. Watches never end, so none may wait for a free one. */
+/**
+ * The minimum that RFC 9113 recommends servers allow. Watches hold their streams indefinitely, so a request beyond this
+ * limit gets a new connection instead of waiting.
+ */
 const STREAMS_PER_CONNECTION = 100;
 const WINDOW = 1 << 20;
 
-/** HTTP/2: every request and watch shares a connection, until it is full or the server asks us to leave it. */
+/** HTTP/2: requests and watches share a connection until it reaches its stream limit or receives a GOAWAY. */
 export class Http2Transport implements Transport {
   readonly #server: URL;
   readonly #connections = new Set<Connection>();
@@ -43,7 +46,7 @@ class Connection {
   readonly #options: TlsOptions;
   readonly #socket: tls.TLSSocket;
   readonly #ready: Promise<ClientHttp2Session>;
-  readonly #endless = new Set<http2.ClientHttp2Stream>();
+  readonly #watches = new Set<http2.ClientHttp2Stream>();
   #session: ClientHttp2Session | undefined;
   #streams = 0;
 
@@ -82,7 +85,7 @@ class Connection {
     return this.#streams < limit && (options === this.#options || String(options.cert) === String(this.#options.cert));
   }
 
-  async send({ method, path, headers, body, endless, signal }: Outgoing): Promise<Incoming> {
+  async send({ method, path, headers, body, streaming, signal }: Outgoing): Promise<Incoming> {
     this.#count(1);
     let stream: http2.ClientHttp2Stream;
     try {
@@ -92,12 +95,12 @@ class Connection {
       this.#count(-1);
       throw error;
     }
-    if (endless) this.#endless.add(stream);
+    if (streaming) this.#watches.add(stream);
     return new Promise((resolve, reject) => {
       stream.on("response", (reply) => resolve({ status: reply[":status"] ?? 0, headers: reply, body: stream }));
       stream.on("error", reject);
       stream.on("close", () => {
-        this.#endless.delete(stream);
+        this.#watches.delete(stream);
         this.#count(-1);
         reject(new Error("the connection was closed"));
       });
@@ -110,19 +113,22 @@ class Connection {
     this.#socket.destroy();
   }
 
-  /** An idle connection must not keep a program from ending. */
+  /** Counts open streams, and unrefs the socket when there are none so that it does not keep the process alive. */
   #count(change: number): void {
     this.#streams += change;
-    // A socket that is gone would keep each call as a listener, for a connection that never comes.
+    // On a destroyed socket, ref() and unref() each leak a listener for a "connect" event that never fires.
     if (this.#socket.destroyed) return;
     if (this.#streams > 0) this.#socket.ref();
     else this.#socket.unref();
   }
 
-  /** After GOAWAY a session cannot ping, so its watches move on. Other requests have timeouts, and may finish. */
-  #leave(): void {
+  /**
+   * A session cannot ping after GOAWAY, so end its watches to make them reconnect. Other requests have timeouts and are
+   * left to finish.
+   */
+  #drain(): void {
     if (this.#streams === 0) this.destroy();
-    for (const stream of this.#endless) stream.destroy(new LeavingError("the server sent GOAWAY"));
+    for (const stream of this.#watches) stream.destroy(new GoAwayError("the server sent GOAWAY"));
   }
 
   #open(server: URL): ClientHttp2Session {
@@ -137,7 +143,7 @@ class Connection {
     let answered = true;
     let read = 0;
     const pings = setInterval(() => {
-      if (session.closed) this.#leave();
+      if (session.closed) this.#drain();
       else if (!answered && this.#socket.bytesRead === read) {
         session.destroy(new Error("the connection went silent"));
         this.#socket.destroy();

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
 import type { Credentials } from "../config/credentials.ts";
 
-/** One request, as both versions of HTTP take it. */
+/** A request, in the form that both the HTTP/1.1 and the HTTP/2 transport accept. */
 export interface Outgoing {
   readonly method: string;
   /** With its query. */
@@ -10,8 +10,8 @@ export interface Outgoing {
   readonly headers: Readonly<Record<string, string | string[]>>;
   readonly body: string | undefined;
   readonly credentials: Credentials;
-  /** Whether the reply goes on for as long as the server likes, as a watch's does. */
-  readonly endless: boolean;
+  /** Whether the response is streamed until the server ends it, as a watch's is. */
+  readonly streaming: boolean;
   /** Aborting it ends the request, and fails the reply's body. */
   readonly signal: AbortSignal;
 }

@@ -45,7 +45,7 @@ rules:
       - { is: InProgress, status: { currentHealthy: 2, expectedMachines: 3 } }
       - { is: Current, status: { currentHealthy: 3, expectedMachines: 3 } }
 
-  # Providers share this much by Cluster API's contract.
+  # Cluster API's contract requires these fields of every provider.
   - groups: ["*.cluster.x-k8s.io"]
     checks: [*paused, *failure, *severe]
     examples:

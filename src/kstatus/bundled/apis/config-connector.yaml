@@ -23,7 +23,7 @@ rules:
   - groups: ["*.cnrm.cloud.google.com"]
     checks:
       - { when: "status.conditions[Ready] == True", then: Current }
-      # DependencyNotFound is not among these: the dependency may be further on in the same commit.
+      # DependencyNotFound is not among these: the dependency may be applied later in the same commit.
       - when: status.conditions[Ready].reason == UpdateFailed|CreateFailed|DeleteFailed|DependencyInvalid|ManagementConflict
         then: Failed
       - { when: "status.conditions[Ready] != True", then: InProgress }

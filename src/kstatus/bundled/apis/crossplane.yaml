@@ -23,7 +23,7 @@ rules:
   - groups: ["*.crossplane.io", "*.upbound.io"]
     checks:
       - { when: "status.conditions[Synced].reason == ReconcilePaused", then: Current }
-      # What it refers to may still be on its way.
+      # The object that it refers to may not have been created yet.
       - when: status.conditions[Synced].message ~ resolve references|referenced (field|Provider)|ProviderConfig.*not.found|has.been.modified
         then: InProgress
       - { when: "status.conditions[Synced] == False", then: Failed }

@@ -1,5 +1,5 @@
 # Elastic Cloud on Kubernetes: https://github.com/elastic/cloud-on-k8s
-# Red is how every application starts, so it is no failure.
+# Every application starts as red, so red is not a failure.
 rules:
   - groups: [elasticsearch.k8s.elastic.co]
     kinds: [Elasticsearch]

@@ -4,7 +4,7 @@ rules:
     kinds: [ExternalSecret, PushSecret, SecretStore, ClusterSecretStore]
     checks:
       - { when: "status.conditions[Ready] == True", then: Current }
-      # A store's credentials, or the store itself, may be further on in the same commit.
+      # A store's credentials, or the store itself, may be applied later in the same commit.
       - { when: "status.conditions[Ready] != True", then: InProgress }
     examples:
       - { is: Current, conditions: [Ready=True/SecretSynced] }

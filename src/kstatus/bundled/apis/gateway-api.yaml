@@ -1,5 +1,5 @@
 # Gateway API: https://github.com/kubernetes-sigs/gateway-api
-# What is missing may be further on in the same commit, so an unresolved reference is InProgress.
+# A missing object may be applied later in the same commit, so an unresolved reference is InProgress.
 rules:
   - groups: [gateway.networking.k8s.io]
     kinds: [GatewayClass]
@@ -30,7 +30,7 @@ rules:
       - { when: "status.conditions[ResolvedRefs] == False", then: InProgress }
       - { each: status.listeners, when: ".conditions[Programmed] == False|Unknown", then: InProgress }
       - { when: "status.conditions[Programmed] == True", then: Current }
-      # Before Programmed existed, Ready had its meaning.
+      # Before Programmed existed, Ready meant the same.
       - { when: "status.conditions[Ready] == True && !status.conditions[Programmed]", then: Current }
       - { when: "status.conditions[Programmed] != True", then: InProgress }
     examples:

@@ -1,5 +1,5 @@
 # GitOps Promoter: https://github.com/argoproj-labs/gitops-promoter
-# Ready says only that the last pass had no error. Whether a change has reached its environments is in other fields.
+# Ready says only that the last reconcile had no error. Other fields say whether a change has reached its environments.
 rules:
   - groups: [promoter.argoproj.io]
     # A CommitStatus's phase is the value that it publishes, not its own state.

@@ -33,7 +33,7 @@ function replica(identity, options = {}) {
   return { elector, link, changes, fail, start: () => elector.start((leading) => changes.push(leading)) };
 }
 
-/** A leader, and a standby that looks this long after each renewal. */
+/** A leader, and a standby that reads the Lease this long after each renewal. */
 async function pair(lag = 500) {
   const [a, b] = [replica("a"), replica("b")];
   await a.start();
@@ -85,7 +85,7 @@ test("resigning leaves another's Lease alone", async () => {
   expect(stored.spec.holderIdentity).toBe("c");
 });
 
-test("lost replies cost neither the lead nor the handover", async () => {
+test("a leader whose responses are lost keeps the Lease, and can still release it", async () => {
   const [a] = await pair();
   const loseOne = async () => {
     a.link.request = (request) => (serve(request), Promise.reject(new ApiError(0, "", "reset")));
@@ -113,7 +113,7 @@ test.for(["2001-01-01T00:00:00.000000Z", "2999-01-01T00:00:00.000000Z"])(
   },
 );
 
-test("a deleted Lease is made again by its holder, and not by the standby that looks first", async () => {
+test("a deleted Lease is re-created by its holder, even if the standby notices first", async () => {
   const [a, b] = await pair(1000);
   await pass(1500);
   stored = undefined;
@@ -149,7 +149,7 @@ test.for([
   expect(a.changes).toEqual([true]);
 });
 
-test("each scope has a Lease of its own, whose name no release may change", () => {
+test("each scope has a Lease of its own, whose name must stay the same across releases", () => {
   const scopes = [
     {},
     { selector: "shard=east" },

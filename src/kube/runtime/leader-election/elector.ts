@@ -14,38 +14,47 @@ export interface ElectorOptions {
   readonly log: Log;
 }
 
-/** A rival waits this long after a renewal, and the leader stops well before: the gap is for writes on their way. */
+/**
+ * client-go's usual timings. A standby waits LEASE_DURATION after the last renewal, and the leader stops writing at
+ * RENEW_DEADLINE. The gap lets writes in flight finish.
+ */
 const LEASE_DURATION = 15_000;
 const RENEW_DEADLINE = 10_000;
 const RETRY_PERIOD = 2000;
 
-/** Competes for a Lease. It compares no clocks: each replica times the Lease from when it saw it change. */
+/**
+ * Leader election on a Lease. As in client-go, clock skew does not matter: each replica measures expiry from when it
+ * saw the Lease change, not from `renewTime`.
+ */
 export class Elector {
   readonly #store: Pick<LeaseStore, "named" | "read" | "write">;
   readonly #options: ElectorOptions;
   readonly #resigned = new AbortController();
   #changed: (leading: boolean) => void = () => {};
   #lease: Lease | undefined;
-  /** The Lease's last contents, and when a rival's hold on it ends, by the monotonic clock. */
-  #seen = { contents: "", expiresAt: 0 };
-  /** When our last renewal was sent, while we lead. The monotonic clock stands still in a suspended machine. */
+  /** The Lease's spec as last observed, and when another replica's hold on it expires, on the monotonic clock. */
+  #observed = { contents: "", expiresAt: 0 };
+  /**
+   * When our last renewal was sent; undefined unless we lead. It is kept on both clocks, because the monotonic one
+   * stops while a machine is suspended.
+   */
   #renewed: { readonly monotonic: number; readonly wall: number } | undefined;
   #deadline: ReturnType<typeof setTimeout> | undefined;
   #failing = false;
-  #campaign: Promise<unknown> | undefined;
+  #loop: Promise<unknown> | undefined;
 
   constructor(store: Pick<LeaseStore, "named" | "read" | "write">, options: ElectorOptions) {
     this.#store = store;
     this.#options = options;
   }
 
-  /** By the clocks and not by a timer, which may fire after other work when a paused process goes on. */
+  /** Reads the clocks instead of relying on the deadline timer, which may fire late when a paused process resumes. */
   get leading(): boolean {
     if (!this.#renewed) return false;
     return Math.max(performance.now() - this.#renewed.monotonic, Date.now() - this.#renewed.wall) < RENEW_DEADLINE;
   }
 
-  /** The same server, to which nothing is written unless we lead. */
+  /** Wraps an `Api` so that it rejects writes unless this replica is the leader. */
   fence(api: Api): Api {
     return intercepted(api, {
       request: (request) =>
@@ -55,11 +64,11 @@ export class Elector {
     });
   }
 
-  /** Resolves after the first attempt, and goes on until `resign`. */
+  /** Resolves after the first attempt to acquire the Lease, and keeps trying or renewing until `resign`. */
   async start(changed: (leading: boolean) => void): Promise<void> {
     this.#changed = changed;
     const first = this.#attempt();
-    this.#campaign = first.then(() => this.#keepTrying());
+    this.#loop = first.then(() => this.#keepTrying());
     const failure = await first;
     if (!this.#options.persistent && hasCode(failure, 403, 404)) {
       this.#resigned.abort();
@@ -69,15 +78,15 @@ export class Elector {
     if (!this.leading) this.#options.log.info({ ...this.#fields, holder: this.#lease?.holder }, "standing by");
   }
 
-  /** Frees the Lease if it is ours. The caller has finished its writes. */
+  /** Releases the Lease if we hold it. The caller must have finished its writes. */
   async resign(): Promise<void> {
     this.#resigned.abort();
-    await this.#campaign;
+    await this.#loop;
     if (!this.#renewed) return;
     clearTimeout(this.#deadline);
     this.#renewed = undefined;
     try {
-      // A renewal whose reply was lost has left our copy behind.
+      // Read it again: our copy is stale if the response to a renewal was lost.
       const lease = await this.#store.read();
       if (lease?.holder !== this.#options.identity) return;
       await this.#store.write(lease, "", 1000);
@@ -94,13 +103,13 @@ export class Elector {
   async #keepTrying(): Promise<void> {
     const { signal } = this.#resigned;
     while (!signal.aborted) {
-      const left = this.#seen.expiresAt - performance.now();
+      const left = this.#observed.expiresAt - performance.now();
       await sleep(left > 0 ? Math.min(Math.ceil(left), RETRY_PERIOD) : RETRY_PERIOD, signal);
       if (!signal.aborted) await this.#attempt();
     }
   }
 
-  /** Renews, takes or looks at the Lease. Gives the failure, if there was one. */
+  /** Tries once to renew or acquire the Lease. Returns the error, if there was one. */
   async #attempt(): Promise<unknown> {
     try {
       const renewed = this.#lease?.holder === this.#options.identity && (await this.#claim());
@@ -121,15 +130,15 @@ export class Elector {
     const now = performance.now();
     if (lease && lease.holder !== "" && lease.holder !== this.#options.identity) {
       this.#stepDown("another replica holds the Lease");
-      if (contents !== this.#seen.contents)
-        this.#seen = { contents, expiresAt: now + (lease.duration || LEASE_DURATION) };
+      if (contents !== this.#observed.contents)
+        this.#observed = { contents, expiresAt: now + (lease.duration || LEASE_DURATION) };
     } else if (lease) {
-      this.#seen = { contents, expiresAt: 0 };
-    } else if (contents !== this.#seen.contents && this.#seen.expiresAt > now) {
-      // It was deleted under a rival, who may have renewed it since we looked, and does not know yet.
-      this.#seen = { contents, expiresAt: now + LEASE_DURATION };
+      this.#observed = { contents, expiresAt: 0 };
+    } else if (contents !== this.#observed.contents && this.#observed.expiresAt > now) {
+      // Deleted while another replica held it. That replica may have just renewed it, so wait a full duration.
+      this.#observed = { contents, expiresAt: now + LEASE_DURATION };
     }
-    return now >= this.#seen.expiresAt;
+    return now >= this.#observed.expiresAt;
   }
 
   /** False if someone else wrote the Lease first. */
@@ -141,7 +150,7 @@ export class Elector {
       if (hasCode(error, 409) || (this.#lease && hasCode(error, 404))) return false;
       throw error;
     }
-    // After a lapse, another replica may have written in between.
+    // If the renew deadline has passed, another replica may have led in the meantime.
     if (!this.leading) this.#stepDown("the Lease was not renewed in time");
     const gained = !this.#renewed;
     this.#renewed = sent;

@@ -18,12 +18,12 @@ const TIMEOUT = 4000;
 export interface Lease {
   /** Empty if it is free. */
   readonly holder: string;
-  /** How long its holder asks to be left alone after each renewal, in milliseconds. */
+  /** How long the Lease is valid after each renewal, in milliseconds. */
   readonly duration: number;
   readonly object: JsonObject;
 }
 
-/** Reads and writes one Lease. Each write names the version that it replaces, so of two rivals one gets a 409. */
+/** Reads and writes one Lease. Updates carry a resourceVersion, so the loser of a race gets a 409. */
 export class LeaseStore {
   readonly named: NamespacedName;
   readonly #api: Api;
@@ -43,7 +43,7 @@ export class LeaseStore {
     }
   }
 
-  /** Takes or renews it. An empty holder frees it. */
+  /** Acquires or renews the Lease. An empty holder releases it. */
   async write(previous: Lease | undefined, holder: string, duration: number): Promise<Lease> {
     const { namespace, name } = this.named;
     const old = asObject(previous?.object.spec);
