@@ -1,5 +1,6 @@
 import { describeReference } from "../../configsync/reference.ts";
 import type { ObjectRow } from "../../engine/report/sync-report.ts";
+import { restatesStatus } from "../../stabilizing/message.ts";
 import { remarkOn, colourOf } from "../report/wording.ts";
 import { layOutTable } from "../terminal/table.ts";
 import { sanitize, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
@@ -26,7 +27,7 @@ export function objectTable(rows: readonly ObjectRow[], screen: Screen, indent: 
 
   const body = table.flatMap(({ row, cells }) => {
     const colour = row.rank === undefined ? undefined : colourOf(row.status === "Current" ? "" : row.status);
-    const message = row.status === "NotFound" && row.message === "not found" ? "" : row.message;
+    const message = restatesStatus(row.status, row.message) ? "" : row.message;
     const remark = row.rank !== undefined || wide ? remarkOn({ ...row, message }) : "";
     return [
       ...(fits ? [line(cells, colour)] : stacked(cells, colour)),
