@@ -1,11 +1,13 @@
-// Mutation testing of the pure rules and the writers, by their unit tests: `npm run mutate`.
+// Mutation testing of the pure decisions and the write policies, by their unit tests: `npm run mutate`.
 export default {
   testRunner: "vitest",
   vitest: { configFile: "test/unit/vitest.config.ts" },
   mutate: [
-    "src/stabilizing/{rule,standing,progress,sync-errors,evidence,rollout,clocks}.ts",
-    "src/stabilizing/{writer,patch,pacing,authorship,deference}.ts",
-    "src/resourcegroup/{rule,entry,writer}.ts",
+    "src/configsync/errors.ts",
+    "src/stabilizing/{evaluate,reads,rollout-state,rollout-summary,deadline-clock,status}.ts",
+    "src/stabilizing/{rule,object-phase,apply-progress,evidence,rollout,clocks}.ts",
+    "src/stabilizing/{write-policy,patch,write-rate-limiter,external-edits,sent-patches,sidecar-precedence}.ts",
+    "src/resourcegroup/{status,entry,write-policy}.ts",
     "src/kube/conditions.ts",
   ],
   ignorePatterns: ["dist", "reports"],

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import type { Scope } from "../inventory/group-informers.ts";
 import { GROUPS, SYNCS } from "../configsync/names.ts";
+import type { Scope } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
 import { list } from "../kube/list.ts";
 import { identityOf, keyOf, type Identity, type Resource } from "../kube/resource.ts";

@@ -1,6 +1,5 @@
 import { conditionTypesOf, latestTime, managersOf, statusFieldsOf, type Manager } from "../kube/managed-fields.ts";
-import type { NamespacedName } from "../kube/resource.ts";
-import { identityOf, keyOf, type Identity } from "../kube/resource.ts";
+import { identityOf, keyOf, type Identity, type NamespacedName } from "../kube/resource.ts";
 import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import * as names from "./names.ts";
 import { referenceKey, type ObjectReference } from "./reference.ts";

@@ -1,8 +1,15 @@
 // What `nomos status` shows of a sync: where it reads from, how far it has come, and its errors.
 import { asObject, asString } from "../util/json.ts";
 import { errorMessagesAt, errorsAt } from "./errors.ts";
-import { isObserved, isSyncing, lastSyncedCommitOf, sourceTypeOf, stageOf, trueCondition } from "./sync.ts";
-import type { SyncResource } from "./sync.ts";
+import {
+  isObserved,
+  isSyncing,
+  lastSyncedCommitOf,
+  sourceTypeOf,
+  stageOf,
+  trueCondition,
+  type SyncResource,
+} from "./sync.ts";
 
 export interface SyncState {
   readonly state: "SYNCED" | "PENDING" | "RECONCILING" | "STALLED" | "ERROR" | "DELETING";

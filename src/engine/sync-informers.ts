@@ -1,12 +1,12 @@
-import { GroupInformers, type Scope } from "../inventory/group-informers.ts";
 import type { Group } from "../configsync/group.ts";
 import { kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
+import { GroupInformers, type Scope } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
-import type { ApiError } from "../kube/errors.ts";
 import { Informer } from "../kube/cache/informer.ts";
+import type { WatchHealth } from "../kube/cache/watch-health.ts";
+import type { ApiError } from "../kube/errors.ts";
 import { nameSelector, type Identity } from "../kube/resource.ts";
 import { crdNameOf } from "../kube/schema.ts";
-import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import { parseSync, type Sync } from "../stabilizing/sync.ts";
 import { UserError } from "../util/errors.ts";
 import type { Log } from "../util/log.ts";

@@ -1,7 +1,7 @@
 // Lists the syncs and groups in a scope once, with no watch. It takes three lists however many there are.
-import type { Scope } from "../inventory/group-informers.ts";
 import { parseGroup, type Group } from "../configsync/group.ts";
 import { GROUPS, kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
+import type { Scope } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
 import { hasCode } from "../kube/errors.ts";
 import { list, type Transform } from "../kube/list.ts";

@@ -1,10 +1,9 @@
-import type { NamespacedName } from "../kube/resource.ts";
-import { keyOf } from "../kube/resource.ts";
-import type { Access } from "./access.ts";
 import type { Group, InventoryEntry } from "../configsync/group.ts";
 import { GROUPS, SYNCS } from "../configsync/names.ts";
-import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 import { faultOf } from "../configsync/reference.ts";
+import { keyOf, type NamespacedName } from "../kube/resource.ts";
+import type { Access } from "./access.ts";
+import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 
 /** An entry of a group or of one of its subgroups, and where it was found. */
 export interface ResolvedEntry {

@@ -1,16 +1,16 @@
 import { messageOf } from "../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../util/json.ts";
 import { correct, isExpiring } from "./builtin/corrections.ts";
-import { isSync, computeSync } from "./builtin/sync.ts";
+import { computeSync, isSync } from "./builtin/sync.ts";
 import { byBundledRule } from "./bundled/bundled.ts";
 import { conditionsOf, readCondition } from "./conditions.ts";
 import { byConvention } from "./conventions/conventions.ts";
 import { groupKindOf, isBuiltInGroup, kindKey, type GroupKind } from "./identity.ts";
 import { brief, resultOf, sharedCurrent } from "./results.ts";
-import { EXISTS } from "./upstream/kinds.ts";
-import { kstatus } from "./upstream/kstatus.ts";
 import type { RuleSet } from "./rules/rule-set.ts";
 import { awaitFirstStatus, awaitFreshStatus, awaitsConditions, hasStatus } from "./stale-status.ts";
+import { EXISTS } from "./upstream/kinds.ts";
+import { kstatus } from "./upstream/kstatus.ts";
 import type { Result } from "./verdict.ts";
 
 export interface ComputeOptions {

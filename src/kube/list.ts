@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import type { Api } from "./api.ts";
-import { ApiError, hasCode } from "./errors.ts";
 import { nextSeq, type Seq } from "./cache/sequence.ts";
+import { ApiError, hasCode } from "./errors.ts";
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
 
 export interface ListOptions {

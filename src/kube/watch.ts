@@ -5,7 +5,7 @@ import { asObject, asString, type JsonObject } from "../util/json.ts";
 import { ResettableTimer, sleep } from "../util/timers.ts";
 import type { Api } from "./api.ts";
 import { ApiError, errorFromStatus, hasCode } from "./errors.ts";
-import { list, type Transform, type Listing, type ListOptions } from "./list.ts";
+import { list, type Listing, type ListOptions, type Transform } from "./list.ts";
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
 
 export type WatchEvent<T> =

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ApiError } from "./errors.ts";
 import type { WatchState } from "./cache/watch-health.ts";
+import { ApiError } from "./errors.ts";
 import { WriteCircuitBreaker } from "./write-circuit-breaker.ts";
 
 const UNREACHABLE = new ApiError(0, "ECONNREFUSED", "cannot reach the API server");

@@ -1,6 +1,6 @@
 import { Backoff } from "../util/backoff.ts";
-import { hasCode, retryAfterOf } from "./errors.ts";
 import type { WatchHealth } from "./cache/watch-health.ts";
+import { hasCode, retryAfterOf } from "./errors.ts";
 
 /** Failures of the server or the connection, which say nothing about the object that was written. */
 const SERVER_FAILURES = [0, 401, 429, 502, 503, 504];

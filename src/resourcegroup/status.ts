@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Group, InventoryEntry } from "../configsync/group.ts";
-import type { ObjectStatus } from "../inventory/status-watcher/object-status.ts";
 import { describeReference, referenceKey } from "../configsync/reference.ts";
+import type { ObjectStatus } from "../inventory/status-watcher/object-status.ts";
 import type { Status } from "../kstatus/verdict.ts";
 import { conditionsToSend, type StatusSchema } from "../kube/conditions.ts";
 import { keyOf } from "../kube/resource.ts";

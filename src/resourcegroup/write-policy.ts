@@ -1,7 +1,7 @@
 import type { Group } from "../configsync/group.ts";
 import type { InventorySnapshot, Member, ReadRequest } from "../inventory/snapshot.ts";
-import type { StatusSchema } from "../kube/conditions.ts";
 import { WATCH_UNAVAILABLE_AFTER } from "../kube/cache/watch-health.ts";
+import type { StatusSchema } from "../kube/conditions.ts";
 import type { Plan, WritePolicy } from "../kube/write-policy.ts";
 import type { JsonObject } from "../util/json.ts";
 import { clearingPatch, groupPatch, SHEDDING, type EntryInput } from "./status.ts";

@@ -9,7 +9,7 @@ import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import { WorkQueue } from "../kube/runtime/workqueue.ts";
 import { ConditionController } from "./condition-controller.ts";
 import { GroupController, type GroupControllerOptions } from "./group-controller.ts";
-import type { ReconcileRecord, ReconcilerContext } from "./reconciler.ts";
+import type { ReconcilerContext, ReconcileRecord } from "./reconciler.ts";
 import { Schemas } from "./schemas.ts";
 
 export interface ControllerOptions extends SyncInformerOptions, EngineOptions, GroupControllerOptions {

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import type { Api } from "../kube/api.ts";
 import type { SyncInformerOptions } from "../engine/sync-informers.ts";
+import type { Api } from "../kube/api.ts";
 import { Elector } from "../kube/runtime/leader-election/elector.ts";
 import { LeaseStore } from "../kube/runtime/leader-election/lease.ts";
 

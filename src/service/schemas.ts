@@ -1,11 +1,11 @@
 import { distinctUntilChanged, map, merge, skip, startWith, type Observable } from "rxjs";
 import { GROUPS } from "../configsync/names.ts";
 import type { Api } from "../kube/api.ts";
-import { STOCK_SCHEMA, type StatusSchema } from "../kube/conditions.ts";
 import { Informer } from "../kube/cache/informer.ts";
+import type { WatchHealth } from "../kube/cache/watch-health.ts";
+import { STOCK_SCHEMA, type StatusSchema } from "../kube/conditions.ts";
 import { CRDS, identityOf, nameSelector, type Identity, type Resource } from "../kube/resource.ts";
 import { crdNameOf, fieldSchema, isKeyedByType } from "../kube/schema.ts";
-import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 

@@ -1,8 +1,8 @@
 import type { Api } from "../kube/api.ts";
+import type { Elector } from "../kube/runtime/leader-election/elector.ts";
 import { sleep } from "../util/timers.ts";
 import { Controller, type ControllerOptions } from "./controller.ts";
 import { EventRecorder } from "./events/recorder.ts";
-import type { Elector } from "../kube/runtime/leader-election/elector.ts";
 import type { Metrics } from "./metrics/metrics.ts";
 import type { Address } from "./metrics/server.ts";
 

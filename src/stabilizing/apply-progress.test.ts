@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { COMMIT, EARLIER_COMMIT, syncWith } from "../../test/unit/fixtures.ts";
-import { progressOf, progressOfGroup } from "./apply-progress.ts";
 import { commitOf } from "../configsync/sync.ts";
+import { progressOf, progressOfGroup } from "./apply-progress.ts";
 
 const syncing = (status: string, more = {}) => ({ type: "Syncing", status, commit: COMMIT, ...more });
 const active = (type: string, more: any = { message: "why" }) => ({ type, status: "True", ...more });

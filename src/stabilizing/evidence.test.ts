@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { COMMIT, EARLIER_COMMIT, groupWith, reference, seen } from "../../test/unit/fixtures.ts";
-import { awaitsApplyFailing, dependenciesLive, groupStateOf, evidenceOf } from "./evidence.ts";
+import { awaitsApplyFailing, dependenciesLive, evidenceOf, groupStateOf } from "./evidence.ts";
 
 const labels = { "app.kubernetes.io/managed-by": "configmanagement.gke.io" };
 const at = (commit) => ({ "configsync.gke.io/source-commit": commit });

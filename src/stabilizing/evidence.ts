@@ -1,11 +1,11 @@
+import { applierName } from "../configsync/errors.ts";
 import type { Group } from "../configsync/group.ts";
 import type { InventorySnapshot } from "../inventory/snapshot.ts";
 import type { ApplyProgress } from "./apply-progress.ts";
+import type { ApplyEvidence } from "./object-phase.ts";
+import type { SummaryView } from "./rollout-summary.ts";
 import type { Rollout } from "./rollout.ts";
 import type { GroupState } from "./rule.ts";
-import type { ApplyEvidence } from "./object-phase.ts";
-import { applierName } from "../configsync/errors.ts";
-import type { SummaryView } from "./rollout-summary.ts";
 
 export function groupStateOf(group: Group | undefined, commit: string): GroupState {
   if (!group) return "absent";

@@ -1,6 +1,19 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { COMMIT, countsOf, EARLIER_COMMIT, NOW, reference, seen, statusWith } from "../../test/unit/fixtures.ts";
-import { formatMessage } from "./message.ts";
+import { condition } from "../../test/unit/evaluation.ts";
+import {
+  COMMIT,
+  countsOf,
+  EARLIER_COMMIT,
+  NOW,
+  reference,
+  seen,
+  statusWith,
+  syncWith,
+} from "../../test/unit/fixtures.ts";
+import { describeReference } from "../configsync/reference.ts";
+import { progressOf } from "./apply-progress.ts";
+import { formatMessage, formatProblem, parseSummary, reportsStall } from "./message.ts";
 import { problemsOf } from "./status.ts";
 import { formatTrailer, splitTrailer } from "./trailer.ts";
 
@@ -61,4 +74,56 @@ test("a trailer reads back as it was written, whatever the message before it imi
     sidecar: false,
   });
   expect(splitTrailer("x [generation 2] y")).toEqual({ summary: "x [generation 2] y", trailer: {} });
+});
+
+test("a message reads back as the status that it was formatted from", () => {
+  const words = ["pod", "web-1", "1/2 ready", "Error: 7.", "a; b", "Deployment shop/unlisted:", "[generation 9]", "é."];
+  const text = fc.array(fc.constantFrom(...words), { minLength: 1, maxLength: 5 }).map((parts) => parts.join(" "));
+  const problem = fc.record({
+    object: fc.stringMatching(/^[a-z][a-z.:-]{0,6}$/).map((name) => reference(name)),
+    message: text,
+    cause: fc.option(text, { nil: undefined }),
+  });
+  const problems = fc.uniqueArray(problem, { selector: ({ object }) => object.name, maxLength: 3 });
+  const rollout = fc.record({ generation: fc.nat(), reapplying: fc.boolean() });
+  fc.assert(
+    fc.property(problems, fc.nat(), fc.option(text, { nil: undefined }), rollout, (problems, ready, note, rollout) => {
+      const counts = countsOf({ ready, failed: problems.length });
+      const { message, headline } = formatMessage(
+        statusWith({ counts, note, rollout, problems: () => problems }),
+        undefined,
+      );
+      const { summary, trailer } = splitTrailer(message);
+      const parsed = parseSummary(
+        summary,
+        problems.map(({ object }) => object),
+      );
+      expect(trailer).toMatchObject({ generation: rollout.generation, sameCommit: rollout.reapplying });
+      expect({ ...parsed, causes: [...parsed.causes] }).toEqual({
+        headline,
+        readiness: { ready, total: ready + problems.length },
+        causes: problems.map((problem: any) => [describeReference(problem.object), formatProblem(problem)]),
+      });
+    }),
+  );
+});
+
+test.for([
+  ["Stalled", true],
+  ["ReconcilerFinalizerFailure", false],
+] as const)("the message for a sync that has %s reads back as a stall: %s", ([type, stall]) => {
+  const { blocker } = progressOf(syncWith({ conditions: [{ type, status: "True" }] }), { commit: COMMIT } as any);
+  expect(reportsStall(formatMessage(statusWith({ note: blocker }), undefined).message)).toBe(stall);
+});
+
+test.for([
+  ["a reason that is held", { held: true }, "Failed", true],
+  ["a reason that is held for another rollout", { held: true, generation: 2 }, "Failed", false],
+  ["a retry that fails with the same error", { blocker: "denied" }, "Blocked", true],
+  ["a retry that fails with another error", { blocker: "too large" }, "Blocked", false],
+  ["the first report of an error", { blocker: "denied" }, "Failed", false],
+  ["a Blocked that the objects explain", {}, "Blocked", false],
+] as const)("whether the previous message is kept for %s", ([, fields, reason, kept]) => {
+  const previous = condition(reason, "1/2 ready; denied [generation 1]");
+  expect(formatMessage(statusWith(fields), previous).message === previous.message).toBe(kept);
 });

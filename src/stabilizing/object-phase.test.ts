@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { COMMIT, EARLIER_COMMIT, seen } from "../../test/unit/fixtures.ts";
-import { isObstacle, PHASES, phaseOf } from "./object-phase.ts";
+import { isObstacle, phaseOf, PHASES } from "./object-phase.ts";
 
 function phase(work: string, objectStatus, evidence = {}, member = {}) {
   const [strategy, actuation] = work.split("/");

@@ -1,9 +1,9 @@
+import { isSyncing } from "../configsync/sync.ts";
 import { conditionsToSend, type StatusSchema } from "../kube/conditions.ts";
 import { timestamp, type JsonObject } from "../util/json.ts";
 import { isAbout, STABILIZING, STATUS_OF } from "./condition.ts";
-import { isSyncing } from "../configsync/sync.ts";
-import type { Sync } from "./sync.ts";
 import type { SyncStatus } from "./status.ts";
+import type { Sync } from "./sync.ts";
 
 /**
  * Whether the stored condition must be written whatever its message says. While the sync is Syncing, a write of ours

@@ -1,5 +1,5 @@
-import type { Reason } from "./condition.ts";
 import type { ApplyProgress } from "./apply-progress.ts";
+import type { Reason } from "./condition.ts";
 import type { Counts } from "./object-phase.ts";
 
 export type GroupState =

@@ -320,3 +320,40 @@ test("a bad annotation is logged once for each time that it goes bad", () => {
   };
   expect(state.warnings).toEqual([warning, warning]);
 });
+
+describe("a transition is ours", () => {
+  const at = (resourceVersion, conditions) => syncWith({ conditions }, { resourceVersion });
+
+  /** Sends each of the patches for version 7, and hears no reply. */
+  function afterSending(...patches: [string, any?][]) {
+    const { plan, policy } = rig();
+    patches.forEach(([reason, options], n) => plan([stored("Pending")], reason, { now: NOW + n * 1000, ...options }));
+    return (condition, from = "7") =>
+      policy.wrote(at(from, [stored("Pending")]), at("9", condition ? [condition] : []));
+  }
+
+  test("if it shows any of the patches that were sent for the version before it", () => {
+    const wrote = afterSending(["Failed"], ...Array(40).fill(["InProgress"]));
+    expect([wrote(stored("Failed")), wrote(stored("InProgress"))]).toEqual([true, true]);
+  });
+
+  test("not if it shows anything else, or follows another version", () => {
+    const wrote = afterSending(["Failed"]);
+    const others = [
+      stored("Succeeded"),
+      stored("Failed", { commit: "x" }),
+      stored("Failed", { message: "x" }),
+      undefined,
+    ];
+    expect([...others.map((other) => wrote(other)), wrote(stored("Failed"), "8")]).toEqual(Array(5).fill(false));
+  });
+
+  test("not for a patch that lost to a conflict, or that 32 others have followed", () => {
+    const afterConflict = afterSending(["Failed"], ["InProgress", { metadata: { resourceVersion: "8" } }]);
+    const retries = Array.from({ length: 32 }, (_, n): [string, any] => ["Failed", { message: `retry ${n}` }]);
+    expect([afterConflict(stored("Failed"), "8"), afterSending(["Failed"], ...retries)(stored("Failed"))]).toEqual([
+      false,
+      false,
+    ]);
+  });
+});

@@ -1,5 +1,4 @@
 // A run in which nothing happens breaks no promise, so a run must also show that its histories got somewhere.
-import type { Survey } from "./search.ts";
 
 /** The least share of histories, in percent, that must reach each thing. Most are half of what is usual. */
 const FLOORS = {
@@ -38,10 +37,16 @@ const CEILINGS = {
 
 export type Milestone = keyof typeof FLOORS | keyof typeof CEILINGS;
 
-const shareOf = ({ reached, histories }: Survey, what: string) => (100 * (reached[what] ?? 0)) / histories;
+/** How many histories were played, and how many of them reached each thing. */
+export interface Coverage {
+  histories: number;
+  readonly reached: Record<string, number>;
+}
+
+const shareOf = ({ reached, histories }: Coverage, what: string) => (100 * (reached[what] ?? 0)) / histories;
 
 /** What too few histories reached, or too many. */
-export function shortfalls(survey: Survey): string[] {
+export function shortfalls(survey: Coverage): string[] {
   const say = (what: string, bound: string) => `${what}: ${shareOf(survey, what).toFixed(1)}% of histories, ${bound}`;
   const rare = Object.entries(FLOORS).filter(([what, floor]) => !(shareOf(survey, what) >= floor));
   const common = Object.entries(CEILINGS).filter(([what, ceiling]) => shareOf(survey, what) > ceiling);
@@ -51,7 +56,7 @@ export function shortfalls(survey: Survey): string[] {
   ];
 }
 
-export function coverageTable(survey: Survey): string {
+export function coverageTable(survey: Coverage): string {
   const row = (what: string) =>
     `${String(survey.reached[what] ?? 0).padStart(8)} ${shareOf(survey, what).toFixed(1).padStart(5)}%  ${what}`;
   return Object.keys({ ...FLOORS, ...CEILINGS })

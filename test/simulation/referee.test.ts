@@ -2,9 +2,9 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { TrackedObject } from "../../src/inventory/tracked-object.ts";
 import { Informer } from "../../src/kube/cache/informer.ts";
-import { WriteRateLimiter } from "../../src/stabilizing/write-rate-limiter.ts";
 import { RolloutSummary } from "../../src/stabilizing/rollout-summary.ts";
 import { ConditionWritePolicy } from "../../src/stabilizing/write-policy.ts";
+import { WriteRateLimiter } from "../../src/stabilizing/write-rate-limiter.ts";
 import { Connection } from "./cluster/connection.ts";
 import { shortfalls } from "./coverage.ts";
 import { emptySurvey, survey } from "./search.ts";

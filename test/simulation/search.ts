@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import type { Coverage } from "./coverage.ts";
 import { histories, PLAIN, type History } from "./history.ts";
 import { simulate } from "./simulate.ts";
 import type { Violation } from "./truth/referee.ts";
@@ -7,10 +8,7 @@ export interface Finding extends Violation {
   readonly seed: number;
 }
 
-export interface Survey {
-  histories: number;
-  /** How many histories reached each thing. */
-  readonly reached: Record<string, number>;
+export interface Survey extends Coverage {
   readonly findings: Finding[];
 }
 

@@ -3,15 +3,10 @@ import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import { History } from "./history.ts";
+import type { KubeObject, Ref } from "./kube-object.ts";
 import { poll } from "./waiting.ts";
 
-/** Any object names itself: `apiVersion`, `kind`, `metadata.name` and `metadata.namespace` are all that is read. */
-export interface Ref {
-  apiVersion: string;
-  kind: string;
-  metadata: { name?: string; namespace?: string; [field: string]: any };
-}
-export type KubeObject = Ref & Record<string, any>;
+export type { KubeObject, Ref };
 
 export class ApiError extends Error {
   constructor(

@@ -1,6 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Api, KubeObject, Ref } from "./api.ts";
+import type { IncomingMessage } from "node:http";
+import type { KubeObject, Ref } from "./kube-object.ts";
 import { Signal } from "./waiting.ts";
+
+/** What a history needs of the client in api.ts. */
+interface Api {
+  collection(ref: Ref): Promise<string>;
+  find(ref: Ref): Promise<KubeObject | undefined>;
+  request(method: string, path: string): Promise<any>;
+  open(method: string, path: string, body: unknown, headers: object, signal: AbortSignal): Promise<IncomingMessage>;
+}
 
 /** Every version of one object, or with no name of all of a kind, from a watch that resumes after an outage. */
 export class History {

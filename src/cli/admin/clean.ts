@@ -7,8 +7,8 @@ import { list } from "../../kube/list.ts";
 import { identityOf, keyOf } from "../../kube/resource.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
-import type { CleanFlags } from "./command.ts";
 import { edit, type Editor } from "./edit.ts";
+import type { CleanFlags } from "./flags.ts";
 import { groupLeftovers, syncLeftovers } from "./leftovers.ts";
 import { print } from "./print.ts";
 

@@ -1,25 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { isLooseDNS1123Subdomain } from "../../kube/validation.ts";
-import { addClusterFlags, namespaceName, trustedNamespace, type ClusterFlags } from "../flags.ts";
-
-export interface ExtendFlags extends ClusterFlags {
-  readonly dryRun?: boolean;
-}
-
-export interface CleanFlags extends ExtendFlags {
-  readonly namespace?: string;
-}
-
-export interface ServiceAccount {
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export interface RbacFlags extends ClusterFlags {
-  readonly serviceAccount: ServiceAccount;
-  readonly trustNamespace?: string[];
-  readonly extras: boolean;
-}
+import { addClusterFlags, namespaceName, trustedNamespace } from "../flags.ts";
+import type { CleanFlags, ExtendFlags, RbacFlags, ServiceAccount } from "./flags.ts";
 
 const SHIPPED_ACCOUNT = "config-sync-stabilizer:config-sync-stabilizer";
 

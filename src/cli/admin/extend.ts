@@ -4,9 +4,9 @@ import { hasCode } from "../../kube/errors.ts";
 import { CRDS, pathOf } from "../../kube/resource.ts";
 import { crdNameOf } from "../../kube/schema.ts";
 import { UserError } from "../../util/errors.ts";
-import type { ExtendFlags } from "./command.ts";
 import { edit } from "./edit.ts";
 import { groupExtension, syncExtension } from "./extension.ts";
+import type { ExtendFlags } from "./flags.ts";
 import { print, warn } from "./print.ts";
 
 const EXTENSIONS = [

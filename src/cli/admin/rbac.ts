@@ -1,9 +1,9 @@
 import PQueue from "p-queue";
 import { stringify } from "yaml";
-import { tenancy } from "../../inventory/access.ts";
 import { parseGroup } from "../../configsync/group.ts";
 import { GROUPS } from "../../configsync/names.ts";
 import { describeReference, faultOf, type ObjectReference } from "../../configsync/reference.ts";
+import { tenancy } from "../../inventory/access.ts";
 import type { Api } from "../../kube/api.ts";
 import { openApi } from "../../kube/connect.ts";
 import { Discovery } from "../../kube/discovery.ts";
@@ -12,7 +12,7 @@ import { list } from "../../kube/list.ts";
 import { identityOf, keyOf, type Resource } from "../../kube/resource.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, type JsonObject } from "../../util/json.ts";
-import type { RbacFlags } from "./command.ts";
+import type { RbacFlags } from "./flags.ts";
 import { warn } from "./print.ts";
 import { rolesFor, type Need } from "./roles.ts";
 

@@ -2,7 +2,7 @@
 import type { Resource } from "../../kube/resource.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
-import type { ServiceAccount } from "./command.ts";
+import type { ServiceAccount } from "./flags.ts";
 
 /** A kind that the controller watches in a namespace. The namespace is empty for a cluster-scoped kind. */
 export interface Need {

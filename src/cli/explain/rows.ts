@@ -1,5 +1,5 @@
-import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
 import { compute, type ComputeOptions } from "../../kstatus/compute.ts";
+import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
 import type { Basis, Result, Status } from "../../kstatus/verdict.ts";
 import { isKindName } from "../../kube/validation.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";

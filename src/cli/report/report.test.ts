@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { groupWith, reference, syncWith } from "../../../test/unit/fixtures.ts";
-import { paragraph, PIPE } from "../terminal/terminal.ts";
-import { serialize } from "../../engine/report/document.ts";
-import { problemsOf } from "../../engine/report/sync-report.ts";
-import { publishedReport } from "../../engine/report/published.ts";
-import { parseSummary } from "../../stabilizing/message.ts";
 import { sourceOf } from "../../configsync/sync-state.ts";
+import { serialize } from "../../engine/report/document.ts";
+import { publishedReport } from "../../engine/report/published.ts";
+import { problemsOf } from "../../engine/report/sync-report.ts";
+import { parseSummary } from "../../stabilizing/message.ts";
+import { paragraph, PIPE } from "../terminal/terminal.ts";
 
 test("a message is split only at the objects of the inventory", () => {
   const message = "0/2 ready. Deployment shop/a: bad. Error code: 7. Deployment shop/b: 1/2 ready";

@@ -1,7 +1,7 @@
 // Words and colours that `status` and `wait` share.
+import { shortCommit, type ObjectRow, type SyncReport } from "../../engine/report/sync-report.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
 import type { Colour } from "../terminal/terminal.ts";
-import { shortCommit, type SyncReport, type ObjectRow } from "../../engine/report/sync-report.ts";
 
 const GOOD = new Set(["Succeeded", "Current", "SYNCED"]);
 const BAD = new Set(["Failed", "TimedOut", "Blocked", "NotFound", "Terminating", "ERROR", "STALLED"]);

@@ -1,6 +1,6 @@
+import { groupKindOf } from "../../kstatus/identity.ts";
 import { compileRules, EXPRESSIONS, type ExpressionName, type RuleSource } from "../../kstatus/rules/compile.ts";
 import type { RuleSet } from "../../kstatus/rules/rule-set.ts";
-import { groupKindOf } from "../../kstatus/identity.ts";
 import { isKindName } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject } from "../../util/json.ts";

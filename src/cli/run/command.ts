@@ -1,28 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { SyncKind } from "../../configsync/names.ts";
-import type { GroupStatusMode } from "../../resourcegroup/write-policy.ts";
 import type { Address } from "../../service/metrics/server.ts";
 import { addClusterFlags, addHealthFlags, namespaceName, positiveInteger, trustedNamespace } from "../flags.ts";
-import type { ClusterFlags, HealthFlags } from "../flags.ts";
-
-/** The flags that select which syncs this process handles. */
-export interface ScopeFlags {
-  readonly syncName?: string;
-  readonly syncNamespace?: string;
-  readonly syncKind?: SyncKind;
-  readonly namespace?: string;
-  readonly selector?: string;
-  readonly trustNamespace?: string[];
-}
-
-export interface RunFlags extends ClusterFlags, HealthFlags, ScopeFlags {
-  readonly maxConcurrentReconciles: number;
-  readonly groupStatus: GroupStatusMode;
-  readonly leaderElect?: boolean;
-  readonly leaderElectNamespace?: string;
-  readonly metricsAddress?: Address;
-  readonly logLevel: string;
-}
+import type { RunFlags } from "./flags.ts";
 
 export function addRun(program: Command): void {
   const command = program.command("run").description("Publish the Stabilizing condition, and the status of groups");

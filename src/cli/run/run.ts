@@ -1,5 +1,5 @@
 import { favourMemory } from "../footprint.ts";
-import type { RunFlags } from "./command.ts";
+import type { RunFlags } from "./flags.ts";
 import { scopeOf } from "./scope.ts";
 
 /** Sets V8's flags before importing the controller, since the import alone would permanently grow the heap. */

@@ -1,10 +1,10 @@
-import { confinedTo, tenancy, UNRESTRICTED } from "../../inventory/access.ts";
 import { SYSTEM_NAMESPACE, type SyncKind } from "../../configsync/names.ts";
+import { confinedTo, tenancy, UNRESTRICTED } from "../../inventory/access.ts";
 import { parseLabelSelector } from "../../kube/label-selector.ts";
 import { isDNS1123Label, isLooseDNS1123Subdomain } from "../../kube/validation.ts";
 import type { ControllerOptions } from "../../service/controller.ts";
 import { UserError } from "../../util/errors.ts";
-import type { ScopeFlags } from "./command.ts";
+import type { ScopeFlags } from "./flags.ts";
 
 export type RunScope = Pick<
   ControllerOptions,

@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../../util/errors.ts";
 import type { Log } from "../../util/log.ts";
 import { loadRules } from "../rules/load.ts";
 import { watchRules } from "../rules/reload.ts";
-import type { RunFlags } from "./command.ts";
+import type { RunFlags } from "./flags.ts";
 import { openLog } from "./log.ts";
 import { scopeOf } from "./scope.ts";
 

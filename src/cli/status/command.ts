@@ -1,16 +1,7 @@
 import { Option, type Command } from "commander";
 import { duration, durationOption, namespaceName } from "../flags.ts";
-import { addReadingFlags, healthFlagsGiven, syncName, type ReadingFlags } from "../reading-flags.ts";
-
-export interface StatusFlags extends ReadingFlags {
-  readonly namespace?: string;
-  readonly name?: string;
-  readonly resources?: boolean;
-  readonly poll?: number;
-  readonly timeout: number;
-  readonly check?: boolean;
-  readonly output: "text" | "wide" | "json" | "yaml";
-}
+import { addReadingFlags, healthFlagsGiven, syncName } from "../reading-flags.ts";
+import type { StatusFlags } from "./flags.ts";
 
 const EXAMPLES = `
 Examples:

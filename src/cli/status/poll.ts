@@ -1,12 +1,12 @@
+import type { Cluster, Connection } from "../../engine/clusters.ts";
+import { ClusterReports } from "../../engine/report/cluster-reports.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { messageOf } from "../../util/errors.ts";
 import { sleep } from "../../util/timers.ts";
-import { ClusterReports } from "../../engine/report/cluster-reports.ts";
-import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { describeAbsence } from "../suggest.ts";
 import { exit, write, type Screen } from "../terminal/terminal.ts";
-import type { StatusFlags } from "./command.ts";
-import { inTime, isDecided, listAllowedSyncs, type Query, type ClusterResult } from "./read.ts";
+import type { StatusFlags } from "./flags.ts";
+import { inTime, isDecided, listAllowedSyncs, type ClusterResult, type Query } from "./read.ts";
 import { render } from "./render.ts";
 
 /** Below this, a busy cluster would have us do nothing but draw. */

@@ -1,12 +1,12 @@
+import type { Cluster, Connection } from "../../engine/clusters.ts";
+import type { ClusterReports, ReportOptions } from "../../engine/report/cluster-reports.ts";
+import { behindSince, publishedReport, STALE_AFTER } from "../../engine/report/published.ts";
+import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
+import { ForbiddenError, listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
 import type { Scope } from "../../inventory/group-informers.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
-import type { ClusterReports, ReportOptions } from "../../engine/report/cluster-reports.ts";
-import type { Cluster, Connection } from "../../engine/clusters.ts";
-import { ForbiddenError, listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
 import { LATE, until } from "../../util/until.ts";
-import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
-import { behindSince, publishedReport, STALE_AFTER } from "../../engine/report/published.ts";
 
 export interface Query extends ReportOptions {
   readonly scope: Scope;

@@ -1,20 +1,20 @@
-import { keyOf } from "../../kube/resource.ts";
-import { groupBy } from "../../util/collections.ts";
-import { plural, truncate } from "../../util/text.ts";
+import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
 import { serialize, syncEntry } from "../../engine/report/document.ts";
-import { codeOf, severityOf } from "../report/exit-codes.ts";
 import {
   problemsOf,
   shortCommit,
   titleOf,
   worstFirst,
-  type SyncReport,
   type ObjectRow,
+  type SyncReport,
 } from "../../engine/report/sync-report.ts";
-import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
-import { age, describeStale, colourOf } from "../report/wording.ts";
-import { joinLines, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
-import type { StatusFlags } from "./command.ts";
+import { keyOf } from "../../kube/resource.ts";
+import { groupBy } from "../../util/collections.ts";
+import { plural, truncate } from "../../util/text.ts";
+import { codeOf, severityOf } from "../report/exit-codes.ts";
+import { age, colourOf, describeStale } from "../report/wording.ts";
+import { joinLines, paint, paragraph, type Colour, type Screen } from "../terminal/terminal.ts";
+import type { StatusFlags } from "./flags.ts";
 import type { ClusterResult } from "./read.ts";
 import { objectTable } from "./table.ts";
 

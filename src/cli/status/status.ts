@@ -1,12 +1,12 @@
+import { clustersOf } from "../../engine/clusters.ts";
 import { UserError } from "../../util/errors.ts";
 import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
-import { clustersOf } from "../../engine/clusters.ts";
 import { codeOf, EXIT, worstCode } from "../report/exit-codes.ts";
 import { describeUnused } from "../report/wording.ts";
 import { loadRules } from "../rules/load.ts";
 import { exit, screenOf, write } from "../terminal/terminal.ts";
-import type { StatusFlags } from "./command.ts";
+import type { StatusFlags } from "./flags.ts";
 import { readOnce, type Query } from "./read.ts";
 import { render } from "./render.ts";
 

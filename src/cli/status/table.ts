@@ -1,9 +1,9 @@
 import { describeReference } from "../../configsync/reference.ts";
 import type { ObjectRow } from "../../engine/report/sync-report.ts";
 import { restatesStatus } from "../../stabilizing/message.ts";
-import { remarkOn, colourOf } from "../report/wording.ts";
+import { colourOf, remarkOn } from "../report/wording.ts";
 import { layOutTable } from "../terminal/table.ts";
-import { sanitize, paint, paragraph, type Screen, type Colour } from "../terminal/terminal.ts";
+import { paint, paragraph, sanitize, type Colour, type Screen } from "../terminal/terminal.ts";
 
 const HEADER = ["OBJECT", "STATUS", "STRATEGY", "ACTUATION", "RECONCILE"];
 

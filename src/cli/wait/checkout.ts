@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { Subject, type Observable } from "rxjs";
-import { UserError } from "../../util/errors.ts";
 import { isHash } from "../../engine/report/sync-report.ts";
+import { UserError } from "../../util/errors.ts";
 import type { CommitRelation } from "./wait-evaluator.ts";
 
 const GIT_TIMEOUT = 60_000;

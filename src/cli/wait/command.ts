@@ -1,19 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { SYSTEM_NAMESPACE } from "../../configsync/names.ts";
 import { durationOption, namespaceName, repeatable } from "../flags.ts";
-import { addReadingFlags, healthFlagsGiven, syncName, type ReadingFlags } from "../reading-flags.ts";
-
-export interface WaitFlags extends ReadingFlags {
-  readonly namespace: string;
-  readonly commit?: string;
-  readonly orLater?: boolean;
-  readonly only?: string[];
-  readonly ignore?: string[];
-  readonly blockedFor: number;
-  readonly keepWaiting?: boolean;
-  readonly timeout: number;
-  readonly output: "text" | "json";
-}
+import { addReadingFlags, healthFlagsGiven, syncName } from "../reading-flags.ts";
+import type { WaitFlags } from "./flags.ts";
 
 const EXAMPLES = `
 Examples:

@@ -2,9 +2,9 @@ import { formatDuration } from "../../util/duration.ts";
 import { truncate } from "../../util/text.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import { colourOf } from "../report/wording.ts";
-import { sanitize, joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
-import { summaryOf, type WaitSummary } from "./summary.ts";
+import { joinLines, paragraph, sanitize, type Screen } from "../terminal/terminal.ts";
 import { detailLines, type Setting } from "./render.ts";
+import { summaryOf, type WaitSummary } from "./summary.ts";
 import type { Outcome } from "./waiter.ts";
 
 /** Shows how a wait is going. */

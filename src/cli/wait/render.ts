@@ -1,10 +1,10 @@
 // How a wait ended: as text, as JSON, and as Markdown.
-import type { NamespacedName } from "../../kube/resource.ts";
-import { oneLine } from "../../util/text.ts";
 import { kindIn } from "../../configsync/names.ts";
 import { serialize, syncEntry } from "../../engine/report/document.ts";
-import { EXIT } from "../report/exit-codes.ts";
 import { publishedReport } from "../../engine/report/published.ts";
+import type { NamespacedName } from "../../kube/resource.ts";
+import { oneLine } from "../../util/text.ts";
+import { EXIT } from "../report/exit-codes.ts";
 import { colourOf } from "../report/wording.ts";
 import { joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
 import { finalSummaryOf, type WaitSummary } from "./summary.ts";

@@ -1,11 +1,11 @@
 // An outcome in words, for the terminal, the log and the job summary alike. Nothing here is safe to print yet.
+import { kindIn } from "../../configsync/names.ts";
 import { describeReference } from "../../configsync/reference.ts";
+import { stateOf } from "../../configsync/sync-state.ts";
+import { problemsOf, shortCommit, titleOf } from "../../engine/report/sync-report.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { formatDuration } from "../../util/duration.ts";
-import { kindIn } from "../../configsync/names.ts";
 import { EXIT } from "../report/exit-codes.ts";
-import { problemsOf, shortCommit, titleOf } from "../../engine/report/sync-report.ts";
-import { stateOf } from "../../configsync/sync-state.ts";
 import { describeStale, remarkOn } from "../report/wording.ts";
 import type { Outcome } from "./waiter.ts";
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { groupWith, syncWith } from "../../../test/unit/fixtures.ts";
-import { worstCode } from "../report/exit-codes.ts";
 import { publishedReport } from "../../engine/report/published.ts";
+import { worstCode } from "../report/exit-codes.ts";
 import { revision } from "./command.ts";
-import { confirmed, WaitEvaluator, isSameCommit } from "./wait-evaluator.ts";
+import { confirmed, isSameCommit, WaitEvaluator } from "./wait-evaluator.ts";
 
 const [OLD, OURS, NEXT] = ["a", "b", "c"].map((digit) => digit.repeat(40)) as [string, string, string];
 

@@ -1,9 +1,9 @@
 // What a report on a sync means for one wait. Pure: the clock and git are arguments.
 import { hasFetchFailed } from "../../configsync/errors.ts";
 import { conditionOf, isSyncing, sourceTypeOf, stageOf, trueCondition } from "../../configsync/sync.ts";
+import { isHash, type SyncReport } from "../../engine/report/sync-report.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { codeOf, EXIT, type ExitCode } from "../report/exit-codes.ts";
-import { isHash, type SyncReport } from "../../engine/report/sync-report.ts";
 
 /** How a commit relates to the awaited one. It is `unknown` if the checkout lacks it, and `asking` until git answers. */
 export type CommitRelation = "same" | "later" | "other" | "unknown" | "asking";

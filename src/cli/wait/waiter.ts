@@ -1,19 +1,19 @@
 import { EMPTY, firstValueFrom, merge, Subject, type Subscription } from "rxjs";
+import { kindIn } from "../../configsync/names.ts";
+import type { Cluster, Connection } from "../../engine/clusters.ts";
+import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-reports.ts";
+import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
+import { listSyncs } from "../../engine/sync-listing.ts";
 import { ApiError } from "../../kube/errors.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { messageOf } from "../../util/errors.ts";
 import { ResettableTimer, sleep } from "../../util/timers.ts";
-import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-reports.ts";
-import type { Cluster, Connection } from "../../engine/clusters.ts";
-import { describeAbsence } from "../suggest.ts";
-import { kindIn } from "../../configsync/names.ts";
-import { listSyncs } from "../../engine/sync-listing.ts";
 import { LATE, until } from "../../util/until.ts";
 import { EXIT } from "../report/exit-codes.ts";
-import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
+import { describeAbsence } from "../suggest.ts";
 import type { Checkout } from "./checkout.ts";
-import { confirmed, WaitEvaluator, type WaitState, type WaitCriteria } from "./wait-evaluator.ts";
+import { confirmed, WaitEvaluator, type WaitCriteria, type WaitState } from "./wait-evaluator.ts";
 
 export interface WaitOptions extends ReportOptions {
   readonly target: NamespacedName;

@@ -1,7 +1,7 @@
 // The JSON and YAML that `status` and `wait` print. Every name here is public.
-import type { JsonObject } from "../../util/json.ts";
-import { kindOf, type SyncReport, type ObjectRow } from "./sync-report.ts";
 import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { kindOf, type ObjectRow, type SyncReport } from "./sync-report.ts";
 
 export interface ClusterEntry {
   readonly context: string;

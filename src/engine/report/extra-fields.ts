@@ -1,5 +1,5 @@
-import type { Member } from "../../inventory/snapshot.ts";
 import { APPLIER } from "../../configsync/names.ts";
+import type { Member } from "../../inventory/snapshot.ts";
 import { latestTime, managersOf } from "../../kube/managed-fields.ts";
 import { asObject, asObjects, asTime, type JsonObject } from "../../util/json.ts";
 

@@ -1,12 +1,12 @@
 // A report from what the controller has published on a sync and its group. It needs no object to be read.
 import type { InventoryEntry } from "../../configsync/group.ts";
 import { describeReference, referenceKey } from "../../configsync/reference.ts";
-import type { Stabilizing } from "../../stabilizing/condition.ts";
 import { conditionOf, isObserved, isSyncing, lastSyncedCommitOf, stageOf, STAGES } from "../../configsync/sync.ts";
+import type { Stabilizing } from "../../stabilizing/condition.ts";
 import { parseSummary } from "../../stabilizing/message.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { asObjects, asString } from "../../util/json.ts";
-import { presentCommit, type SyncReport, type ObjectRow, type SyncWithGroup } from "./sync-report.ts";
+import { presentCommit, type ObjectRow, type SyncReport, type SyncWithGroup } from "./sync-report.ts";
 
 /** How long a published condition may stay behind its sync before the status is computed from the objects instead. */
 export const STALE_AFTER = 30_000;

@@ -1,9 +1,9 @@
 import type { Group } from "../../configsync/group.ts";
 import type { SyncKind } from "../../configsync/names.ts";
-import type { NamespacedName } from "../../kube/resource.ts";
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
-import type { Stabilizing } from "../../stabilizing/condition.ts";
 import { commitOf } from "../../configsync/sync.ts";
+import type { NamespacedName } from "../../kube/resource.ts";
+import type { Stabilizing } from "../../stabilizing/condition.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 
 /** A sync with its group, or a group that has no sync. */

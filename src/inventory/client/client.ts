@@ -4,17 +4,17 @@ import { UserError } from "../../util/errors.ts";
 import { asObject, type JsonObject } from "../../util/json.ts";
 import { sleep } from "../../util/timers.ts";
 import { apiOf, type Connection } from "./connection.ts";
-import {
-  checkGroupName,
-  checkUpdate,
-  type GroupName,
-  type UpdateRequest,
-  type ObjectReport,
-} from "./update-request.ts";
 import { nextWrite, targetOf, type Write } from "./plan.ts";
 import { checkSize } from "./size.ts";
 import { GroupStore } from "./store.ts";
 import type { InventoryUpdate, ResourceGroup } from "./types.ts";
+import {
+  checkGroupName,
+  checkUpdate,
+  type GroupName,
+  type ObjectReport,
+  type UpdateRequest,
+} from "./update-request.ts";
 
 const ATTEMPTS = 20;
 /** The group was deleted (404), another writer changed it (409), or the server is overloaded. */

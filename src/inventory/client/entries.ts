@@ -1,8 +1,8 @@
 // Builds the entries of `status.resourceStatuses`. The reconciler owns `strategy` and `actuation`, and shares
 // `reconcile` and `status` with the status controller. The controller owns every other field, so those are preserved.
 import { isDeepStrictEqual } from "node:util";
-import type { JsonObject } from "../../util/json.ts";
 import type { ObjectReference } from "../../configsync/reference.ts";
+import type { JsonObject } from "../../util/json.ts";
 import type { ObjectReport } from "./update-request.ts";
 
 const PENDING = { actuation: "Pending", reconcile: "Pending", status: "Unknown" };

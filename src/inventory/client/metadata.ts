@@ -1,9 +1,9 @@
+import { INVENTORY_ID, MANAGED_BY, MANAGED_BY_CONFIG_SYNC, SOURCE_COMMIT } from "../../configsync/names.ts";
 import { managersOf } from "../../kube/managed-fields.ts";
 import { isValidLabelValue } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
-import { INVENTORY_ID, MANAGED_BY, MANAGED_BY_CONFIG_SYNC, SOURCE_COMMIT } from "../../configsync/names.ts";
-import type { UpdateRequest, StringMap } from "./update-request.ts";
+import type { StringMap, UpdateRequest } from "./update-request.ts";
 
 export const CLIENT_MANAGER = "configsync.gke.io/inventory-client";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isObject } from "../../util/json.ts";
 import { SOURCE_COMMIT, STATUS_MODE } from "../../configsync/names.ts";
-import { checkUpdate } from "./update-request.ts";
+import { isObject } from "../../util/json.ts";
 import { nextWrite, targetOf, type Write } from "./plan.ts";
+import { checkUpdate } from "./update-request.ts";
 
 /** RFC 7386. */
 function mergePatch(base: any, patch: any): any {

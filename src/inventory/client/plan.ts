@@ -5,13 +5,13 @@
 // 2. spec: resources, labels and the commit change together. A change of resources bumps the generation.
 // 3. status: the caller's actuations, and the observed generation, which tells readers that they match the spec.
 import { isDeepStrictEqual } from "node:util";
-import { apiVersionOf } from "../../kube/resource.ts";
-import { asArray, asObject, asObjects, type JsonObject } from "../../util/json.ts";
 import { GROUPS, SOURCE_COMMIT, STATUS_MODE } from "../../configsync/names.ts";
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
+import { apiVersionOf } from "../../kube/resource.ts";
+import { asArray, asObject, asObjects, type JsonObject } from "../../util/json.ts";
 import { entryFor, isPending, pendingEntry } from "./entries.ts";
-import { referenceOf, type UpdateRequest, type ObjectReport } from "./update-request.ts";
 import { annotationsFor, labelsFor, type MapChange } from "./metadata.ts";
+import { referenceOf, type ObjectReport, type UpdateRequest } from "./update-request.ts";
 
 /** The desired state of the group after a call. */
 export interface Target {

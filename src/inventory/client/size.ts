@@ -1,8 +1,8 @@
 import { UserError } from "../../util/errors.ts";
 import { asObject, type JsonObject } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
-import type { GroupName } from "./update-request.ts";
 import type { Target } from "./plan.ts";
+import type { GroupName } from "./update-request.ts";
 
 /** etcd's default for `--max-request-bytes`. */
 const ETCD_LIMIT = 1.5 * 2 ** 20;

@@ -1,13 +1,13 @@
+import { GROUPS } from "../../configsync/names.ts";
 import type { Api } from "../../kube/api.ts";
 import { hasCode, isTooLarge } from "../../kube/errors.ts";
 import { CRDS, pathOf } from "../../kube/resource.ts";
 import { crdNameOf, fieldSchema } from "../../kube/schema.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
-import { GROUPS } from "../../configsync/names.ts";
-import type { GroupName } from "./update-request.ts";
 import { CLIENT_MANAGER } from "./metadata.ts";
 import type { Extended, Write } from "./plan.ts";
+import type { GroupName } from "./update-request.ts";
 
 /** The requests for one group. */
 export class GroupStore {

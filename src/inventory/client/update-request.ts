@@ -1,10 +1,10 @@
 // Validates and copies a caller's arguments. A call makes up to three writes, so anything that the server would reject
 // in a later write is rejected here, before the first.
+import { describeReference, faultOf, referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import { isDNS1123Subdomain, isQualifiedName, isValidLabelValue } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
 import { oneLine, truncate } from "../../util/text.ts";
-import { describeReference, faultOf, referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import type { InventoryObject } from "./types.ts";
 
 export interface GroupName {

@@ -1,4 +1,4 @@
-import { nextSeq, type VersionStamp, type Seq } from "../../kube/cache/sequence.ts";
+import { nextSeq, type Seq, type VersionStamp } from "../../kube/cache/sequence.ts";
 import type { WatchState } from "../../kube/cache/watch-health.ts";
 import { sameObjectStatus, type ObjectStatus } from "./object-status.ts";
 

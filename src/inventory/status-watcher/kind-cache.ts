@@ -1,13 +1,13 @@
 import { Subject, type Observable } from "rxjs";
 import { isStatusless } from "../../kstatus/statusless.ts";
+import { isNoNewer, nextSeq, supersedes } from "../../kube/cache/sequence.ts";
 import type { Listing } from "../../kube/list.ts";
-import { isNoNewer, supersedes, nextSeq } from "../../kube/cache/sequence.ts";
 import { apiVersionOf, identityOf, type Resource } from "../../kube/resource.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
+import { CacheEntry, type EntryUpdate } from "./cache-entry.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
 import { absence, observe, type ObjectStatus, type ObserveOptions } from "./object-status.ts";
-import { CacheEntry, type EntryUpdate } from "./cache-entry.ts";
 
 /** An object in the reply to a list, with its computed status. */
 export interface ListedItem {

@@ -5,10 +5,10 @@ import type { ApiError } from "../../kube/errors.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import type { Log } from "../../util/log.ts";
-import { ALL_NAMESPACES, ScopedInformer } from "./scoped-informer.ts";
+import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 import { KindCache, type CacheOptions } from "./kind-cache.ts";
 import { KindResolver, type Resolution, type RESTMapping } from "./kind-resolver.ts";
-import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
+import { ALL_NAMESPACES, ScopedInformer } from "./scoped-informer.ts";
 
 /** A kind gets one watch for each namespace, to receive fewer unlisted objects, until it is in more than this many. */
 const SEPARATE_NAMESPACES = 3;

@@ -1,9 +1,9 @@
 import { Subject, type Observable } from "rxjs";
 import { isBuiltInGroup } from "../../kstatus/identity.ts";
 import type { Api } from "../../kube/api.ts";
+import { nextSeq, type Seq } from "../../kube/cache/sequence.ts";
 import type { Discovered, Discovery } from "../../kube/discovery.ts";
 import { ApiError, hasCode, NotServedError, retryAfterOf } from "../../kube/errors.ts";
-import { nextSeq, type Seq } from "../../kube/cache/sequence.ts";
 import { CRDS, pathOf, type Resource } from "../../kube/resource.ts";
 import { crdNameOf, fieldSchema } from "../../kube/schema.ts";
 import { Backoff } from "../../util/backoff.ts";

@@ -1,14 +1,14 @@
 import type { Api } from "../../kube/api.ts";
+import { nextSeq } from "../../kube/cache/sequence.ts";
 import { retryAfterOf } from "../../kube/errors.ts";
 import { list, type ListOptions } from "../../kube/list.ts";
-import { nextSeq } from "../../kube/cache/sequence.ts";
 import { nameSelector } from "../../kube/resource.ts";
 import { Backoff } from "../../util/backoff.ts";
 import { groupBy } from "../../util/collections.ts";
 import { sleep } from "../../util/timers.ts";
+import type { CacheEntry } from "./cache-entry.ts";
 import type { KindCache } from "./kind-cache.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
-import type { CacheEntry } from "./cache-entry.ts";
 
 /** Up to this many objects of a namespace are read by name, and up to this many namespaces one by one. */
 const BY_NAME = 2;

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { MUTATION, OWNING_INVENTORY, TOKEN } from "../../configsync/names.ts";
 import { compute, type ComputeOptions } from "../../kstatus/compute.ts";
 import type { Result, Status } from "../../kstatus/verdict.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { workloadOf, type Workload } from "../diagnosis/workload.ts";
-import { MUTATION, OWNING_INVENTORY, TOKEN } from "../../configsync/names.ts";
 
 /** An object's computed status, and the few fields that are kept with it. The object itself is dropped. */
 export interface ObjectStatus {

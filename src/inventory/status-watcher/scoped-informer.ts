@@ -1,16 +1,16 @@
 import { Subject, type Observable, type Subscription } from "rxjs";
 import type { Api } from "../../kube/api.ts";
-import { ApiError, hasCode } from "../../kube/errors.ts";
-import type { Listing } from "../../kube/list.ts";
 import type { Seq } from "../../kube/cache/sequence.ts";
 import { WatchHealth, type WatchState } from "../../kube/cache/watch-health.ts";
+import { ApiError, hasCode } from "../../kube/errors.ts";
+import type { Listing } from "../../kube/list.ts";
 import { listAndWatch, type WatchEvent } from "../../kube/watch.ts";
 import type { Log } from "../../util/log.ts";
+import type { CacheEntry, EntryInformer } from "./cache-entry.ts";
 import type { KindCache, ListedItem } from "./kind-cache.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
-import { syntheticStatus, type ObjectStatus } from "./object-status.ts";
 import { LiveReader } from "./live-reader.ts";
-import type { CacheEntry, EntryInformer } from "./cache-entry.ts";
+import { syntheticStatus, type ObjectStatus } from "./object-status.ts";
 
 /** The scope of an informer over every namespace. Other scopes are one namespace, or empty for cluster-scoped objects. */
 export const ALL_NAMESPACES = "*";

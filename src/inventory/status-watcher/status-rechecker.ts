@@ -6,9 +6,9 @@ import { Backoff, DELAYS } from "../../util/backoff.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import { findCause } from "../diagnosis/find-cause.ts";
+import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 import { ClaimBindings } from "./claim-bindings.ts";
 import { withResult, type ObjectStatus } from "./object-status.ts";
-import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 
 export interface RecheckOptions {
   /** How long a workload may be InProgress before its Pods are read. Most rollouts finish sooner. */

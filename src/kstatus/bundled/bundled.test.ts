@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { expand } from "../../../test/reference/shorthand.ts";
+import { compute } from "../compute.ts";
 import { checkObserved } from "../generation.ts";
 import { groupKindOf } from "../identity.ts";
-import { compute } from "../compute.ts";
 import { findRule } from "./bundled.ts";
 import { compileCheck } from "./check.ts";
 

@@ -1,8 +1,8 @@
 import { asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
 import { describe, readCondition } from "../conditions.ts";
 import { generationOf, isStale, notObserved } from "../generation.ts";
-import { resultOf } from "../results.ts";
 import { liveEntries } from "../parents.ts";
+import { resultOf } from "../results.ts";
 import type { Result } from "../verdict.ts";
 import type { CheckData } from "./format.ts";
 import { compilePath, type PathReader, type Scope } from "./path.ts";

@@ -1,8 +1,8 @@
 import { asObjects, isObject, type JsonObject } from "../../util/json.ts";
 import { conditionField, conditionsOf, describe, readCondition } from "../conditions.ts";
 import { asGeneration, checkObserved, generationOf } from "../generation.ts";
-import { sharedCurrent } from "../results.ts";
 import { liveEntries } from "../parents.ts";
+import { sharedCurrent } from "../results.ts";
 import { failedBy, inProgress } from "../upstream/object-fields.ts";
 import type { Result } from "../verdict.ts";
 import { byConditions } from "./by-conditions.ts";

@@ -1,7 +1,7 @@
 // CEL as Flux offers it: optional types, and cel-go's strings, sets and encoders. This adds what cel-js lacks.
+import { isDeepStrictEqual } from "node:util";
 import { Environment, evaluate, type Optional } from "@marcbachmann/cel-js";
 import { RE2JS } from "re2js";
-import { isDeepStrictEqual } from "node:util";
 import { spend, spendOn, spendOnText } from "./budget.ts";
 
 const CACHED_PATTERNS = 256;

@@ -2,8 +2,8 @@ import { asString } from "../../util/json.ts";
 import { conditionField, describe } from "../conditions.ts";
 import { sharedCurrent } from "../results.ts";
 import type { Result } from "../verdict.ts";
-import { pod } from "./pod.ts";
 import { failed, failedBy, inProgress, type ObjectFields } from "./object-fields.ts";
+import { pod } from "./pod.ts";
 import { daemonSet, deployment, replicaSet, statefulSet } from "./workloads.ts";
 
 export const EXISTS = sharedCurrent("kstatus", "exists");

@@ -4,12 +4,12 @@ import type { Log } from "../../util/log.ts";
 import type { Api } from "../api.ts";
 import { hasCode, type ApiError } from "../errors.ts";
 import { list, type Listing, type ListOptions } from "../list.ts";
-import { isNoNewer, supersedes, nextSeq, type VersionStamp, type Seq } from "./sequence.ts";
 import { identityOf, keyOf, nameSelector, type Identity, type NamespacedName, type Resource } from "../resource.ts";
 import { crdNameOf } from "../schema.ts";
-import { WatchHealth } from "./watch-health.ts";
 import { listAndWatch, type WatchEvent } from "../watch.ts";
 import { WriteCircuitBreaker } from "../write-circuit-breaker.ts";
+import { isNoNewer, nextSeq, supersedes, type Seq, type VersionStamp } from "./sequence.ts";
+import { WatchHealth } from "./watch-health.ts";
 
 export interface InformerOptions<T> extends ListOptions {
   readonly resource: Resource;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isNoNewer, supersedes, nextSeq } from "./sequence.ts";
+import { isNoNewer, nextSeq, supersedes } from "./sequence.ts";
 
 test("decimal versions compare as numbers, past the range of a double too", () => {
   const version = fc.bigInt({ min: 0n, max: 2n ** 70n });

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { parse } from "yaml";
-import { CredentialSource } from "./credentials.ts";
+import { CredentialSource } from "./credential-source.ts";
 import { Kubeconfig } from "./kubeconfig.ts";
 
 let home: string;

@@ -3,14 +3,15 @@ import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { unicodeEscape } from "../../util/text.ts";
 import type { Api, ApiRequest, LineHandler } from "../api.ts";
-import { CredentialSource, type Credentials } from "../config/credentials.ts";
+import { CredentialSource } from "../config/credential-source.ts";
+import type { Credentials } from "../config/credentials.ts";
 import type { Context } from "../config/kubeconfig.ts";
 import { isLoopback, proxyFromEnvironment } from "../config/proxy.ts";
 import { ApiError, errorFromStatus } from "../errors.ts";
 import { parseObject, readLines, readText } from "./body.ts";
-import type { Incoming, Outgoing, Transport } from "./transport.ts";
 import { Http1Transport } from "./http1.ts";
-import { Http2Transport, GoAwayError, NoHttp2Error } from "./http2.ts";
+import { GoAwayError, Http2Transport, NoHttp2Error } from "./http2.ts";
+import type { Incoming, Outgoing, Transport } from "./transport.ts";
 
 /** Errors that mean the server did not process the request, as after a GOAWAY, so it is safe to send again. */
 const NOT_PROCESSED = /REFUSED_STREAM|GOAWAY|session has been destroyed/;

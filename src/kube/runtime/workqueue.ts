@@ -1,8 +1,8 @@
 import PQueue from "p-queue";
-import { retryAfterOf } from "../errors.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { TimeSlices } from "../../util/time-slices.ts";
 import { ResettableTimer } from "../../util/timers.ts";
+import { retryAfterOf } from "../errors.ts";
 
 /** The work for one key. A reconcile reads the present state, and is not told which event caused it. */
 export interface Work {

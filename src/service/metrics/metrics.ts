@@ -1,12 +1,12 @@
 import { Counter, Histogram, Registry } from "prom-client";
 import { GROUPS, SYNCS } from "../../configsync/names.ts";
-import type { Api } from "../../kube/api.ts";
-import { ApiError } from "../../kube/errors.ts";
 import type { Transition } from "../../engine/engine.ts";
 import type { SyncSession } from "../../engine/sync-session.ts";
-import type { WriteOutcome } from "../reconciler.ts";
-import type { Controller } from "../controller.ts";
+import type { Api } from "../../kube/api.ts";
+import { ApiError } from "../../kube/errors.ts";
 import { intercepted } from "../../kube/intercepted.ts";
+import type { Controller } from "../controller.ts";
+import type { WriteOutcome } from "../reconciler.ts";
 import { RolloutMetrics } from "./rollout-metrics.ts";
 import { registerState } from "./state.ts";
 

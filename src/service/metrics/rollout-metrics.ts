@@ -1,6 +1,6 @@
+import { stageOf } from "../../configsync/sync.ts";
 import { isAbout } from "../../stabilizing/condition.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
-import { stageOf } from "../../configsync/sync.ts";
 
 /** The reasons that say something is wrong. Unobservable and Pending say only that we do not know. */
 const REGRESSED = ["InProgress", "Failed", "TimedOut", "Blocked"];

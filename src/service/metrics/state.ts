@@ -1,7 +1,7 @@
 // The metrics that are read from the controller at each scrape. They keep no series, so a deleted sync leaves none.
 import { Counter, Gauge, type Registry } from "prom-client";
-import { STATUS_OF } from "../../stabilizing/condition.ts";
 import type { SyncSession } from "../../engine/sync-session.ts";
+import { STATUS_OF } from "../../stabilizing/condition.ts";
 import type { Controller } from "../controller.ts";
 import { countVerdicts, GROUP_GAUGES } from "./group-gauges.ts";
 

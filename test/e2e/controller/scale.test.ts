@@ -2,8 +2,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { StatusWatcher } from "../../../src/inventory/status-watcher/status-watcher.ts";
-import { openApi } from "../../../src/kube/connect.ts";
 import { nextSeq } from "../../../src/kube/cache/sequence.ts";
+import { openApi } from "../../../src/kube/connect.ts";
 import { configMap, inventoryRef, resourceGroup, Signal, startStabilizer } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 

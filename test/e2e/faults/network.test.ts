@@ -3,6 +3,7 @@ import { describe, test } from "vitest";
 import {
   configMap,
   PATIENCE,
+  poll,
   PROTOCOLS,
   Reconciler,
   setHealth,
@@ -11,6 +12,7 @@ import {
   type Protocol,
 } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
+import { eventsOf } from "../ship/observing.ts";
 import { DEPLOYMENTS, endingsOf, GROUPS, isNotable, stage, SYNCS } from "./support/scene.ts";
 
 const plane = useControlPlane();
@@ -104,6 +106,19 @@ function overEitherProtocol(protocol: Protocol) {
     await scene.verify();
     const accepted = (await scene.writes("reposyncs", since)).filter(({ code }) => code === 200);
     context.expect(accepted).toHaveLength(2);
+  });
+
+  test("a write whose reply is lost is still announced and counted, once", async (context) => {
+    const scene = await stage(plane, context, { protocol });
+    scene.proxy.on({ verb: "write", name: "subject" }, (write) => write.commit().then(() => write.cut()));
+    await scene.regressAndRecover();
+    const reasons = await poll("the Event of the recovery", async () => {
+      const all = (await eventsOf(plane, scene.namespace, 1, "subject")).map(({ reason }) => reason);
+      const sinceSucceeded = all.slice(all.indexOf("Succeeded") + 1);
+      return sinceSucceeded.at(-1) === "Succeeded" && sinceSucceeded;
+    });
+    context.expect(reasons).toEqual(["Failed", "Succeeded"]);
+    context.expect(await scene.metric("stabilizer_regressions_total", { sync_name: "subject" })).toBe(1);
   });
 }
 

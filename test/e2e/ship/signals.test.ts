@@ -1,7 +1,17 @@
 // Events, metrics and probes.
 import { describe, expect, test } from "vitest";
-import { ApiProxy, configMap, freePort, poll, Reconciler, runCli, secret } from "../../support/index.ts";
-import { setHealth, sha, spawnCli } from "../../support/index.ts";
+import {
+  ApiProxy,
+  configMap,
+  freePort,
+  poll,
+  Reconciler,
+  runCli,
+  secret,
+  setHealth,
+  sha,
+  spawnCli,
+} from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { Scenario } from "../controller/scenario.ts";
 import { addressOf, eventsOf, scrape, SERVING } from "./observing.ts";
@@ -49,6 +59,24 @@ describe.concurrent("Events", () => {
       involvedObject: { kind: "RepoSync", uid },
       message: expect.stringMatching(`^Commit ${sha(1)}: .*Deployment ${namespace}/web`),
     });
+  });
+
+  test("none for a condition that someone else wrote", async (context) => {
+    const scenario = await Scenario.start(plane, context);
+    const { namespace, reconciler, condition } = scenario;
+    await regressAndRecover(scenario);
+    await eventsOf(plane, namespace, 5);
+    const { conditions } = (await plane.api.get(reconciler.sync)).status;
+    const path = `/status/conditions/${conditions.findIndex(({ type }) => type === "Stabilizing")}/reason`;
+    await plane.api.patch(reconciler.sync, [{ op: "replace", path, value: "TimedOut" }], { subresource: "status" });
+    await condition.until("TimedOut");
+    await condition.until("Succeeded");
+    await reconciler.failFetch();
+    await condition.until("Blocked");
+
+    const events = await eventsOf(plane, namespace, 7);
+    // The repair is our own change of the reason, so it is announced.
+    expect(events.slice(5).map(({ reason }) => reason)).toEqual(["Succeeded", "Blocked"]);
   });
 });
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { ApiError } from "../../errors.ts";
-import { silent } from "../../../util/log.ts";
 import { leaseNameOf } from "../../../service/leader-election.ts";
+import { silent } from "../../../util/log.ts";
+import { ApiError } from "../../errors.ts";
 import { Elector } from "./elector.ts";
 import { LeaseStore } from "./lease.ts";
 

@@ -1,10 +1,10 @@
-import type { Api } from "../../api.ts";
-import { ApiError, hasCode } from "../../errors.ts";
-import { keyOf } from "../../resource.ts";
 import { messageOf, UserError } from "../../../util/errors.ts";
 import type { Log } from "../../../util/log.ts";
 import { sleep } from "../../../util/timers.ts";
+import type { Api } from "../../api.ts";
+import { ApiError, hasCode } from "../../errors.ts";
 import { intercepted } from "../../intercepted.ts";
+import { keyOf } from "../../resource.ts";
 import type { Lease, LeaseStore } from "./lease.ts";
 
 export interface ElectorOptions {

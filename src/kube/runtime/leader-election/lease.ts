@@ -1,8 +1,7 @@
+import { asNumber, asObject, asString, type JsonObject } from "../../../util/json.ts";
 import type { Api } from "../../api.ts";
 import { hasCode } from "../../errors.ts";
-import type { NamespacedName } from "../../resource.ts";
-import { apiVersionOf, pathOf, type Resource } from "../../resource.ts";
-import { asNumber, asObject, asString, type JsonObject } from "../../../util/json.ts";
+import { apiVersionOf, pathOf, type NamespacedName, type Resource } from "../../resource.ts";
 
 const LEASES: Resource = {
   group: "coordination.k8s.io",

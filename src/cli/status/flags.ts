@@ -1,0 +1,12 @@
+// The values of the flags that command.ts declares, once they are parsed.
+import type { ReadingFlags } from "../reading-flags.ts";
+
+export interface StatusFlags extends ReadingFlags {
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly resources?: boolean;
+  readonly poll?: number;
+  readonly timeout: number;
+  readonly check?: boolean;
+  readonly output: "text" | "wide" | "json" | "yaml";
+}

@@ -1,0 +1,14 @@
+// The values of the flags that command.ts declares, once they are parsed.
+import type { ReadingFlags } from "../reading-flags.ts";
+
+export interface WaitFlags extends ReadingFlags {
+  readonly namespace: string;
+  readonly commit?: string;
+  readonly orLater?: boolean;
+  readonly only?: string[];
+  readonly ignore?: string[];
+  readonly blockedFor: number;
+  readonly keepWaiting?: boolean;
+  readonly timeout: number;
+  readonly output: "text" | "json";
+}

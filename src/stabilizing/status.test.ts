@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { COMMIT, EARLIER_COMMIT } from "../../test/unit/fixtures.ts";
+import { member } from "../../test/unit/members.ts";
+import { problemOf } from "./status.ts";
+
+const PRUNE = { strategy: "Delete" };
+
+test.for([
+  ["applyFailed", "Failed", {}, "its apply failed"],
+  ["applyFailed", undefined, PRUNE, "its delete failed"],
+  ["skipped", "NotFound", {}, "its apply was skipped"],
+  ["failed", "Failed", PRUNE, "was pruned, and has come back"],
+  ["pending", "Failed", PRUNE, "not pruned yet"],
+  ["pending", "Failed", { token: EARLIER_COMMIT }, "still at commit 0ddba11"],
+  ["pending", "Failed", {}, "not applied yet"],
+  ["pending", "Failed", { token: "" }, "not applied yet"],
+  ["pending", undefined, {}, "not applied yet"],
+  ["failed", "Failed", {}, "is Failed", "OOMKilled"],
+  ["progressing", "Terminating", PRUNE, "is Terminating"],
+  ["unknown", undefined, {}, "not read yet"],
+] as const)("why an object is in the way: %s, %s, %j", ([phase, status, fields, message, cause]) => {
+  const obstacle = { phase, member: member("web", status, { cause: "OOMKilled", ...fields }) };
+  expect(problemOf(obstacle, COMMIT)).toMatchObject({ status, message, cause });
+});
+
+test("with no commit, a token is not called an old one", () => {
+  expect(problemOf({ phase: "pending", member: member("web", "Current") }, "").message).toBe("not applied yet");
+});
