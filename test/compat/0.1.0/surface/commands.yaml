@@ -1,0 +1,146 @@
+- stabilizer
+- stabilizer --help, is a switch
+- stabilizer --help, short -h
+- stabilizer --version, is a switch
+- stabilizer --version, short -V
+- stabilizer clean
+- stabilizer clean --context, takes a value
+- stabilizer clean --dry-run, is a switch
+- stabilizer clean --help, is a switch
+- stabilizer clean --help, short -h
+- stabilizer clean --kubeconfig, takes a value
+- stabilizer clean --namespace, short -n
+- stabilizer clean --namespace, takes a value
+- stabilizer crds
+- stabilizer crds --help, is a switch
+- stabilizer crds --help, short -h
+- stabilizer crds extend
+- stabilizer crds extend --context, takes a value
+- stabilizer crds extend --dry-run, is a switch
+- stabilizer crds extend --help, is a switch
+- stabilizer crds extend --help, short -h
+- stabilizer crds extend --kubeconfig, takes a value
+- stabilizer crds help
+- stabilizer explain
+- stabilizer explain --filename, short -f
+- stabilizer explain --filename, takes a value
+- stabilizer explain --help, is a switch
+- stabilizer explain --help, short -h
+- stabilizer explain --kstatus-only, is a switch
+- stabilizer explain --output, choice json
+- stabilizer explain --output, choice text
+- stabilizer explain --output, default text
+- stabilizer explain --output, short -o
+- stabilizer explain --output, takes a value
+- stabilizer explain --rules, takes a value
+- stabilizer help
+- stabilizer rbac
+- stabilizer rbac --context, takes a value
+- stabilizer rbac --help, is a switch
+- stabilizer rbac --help, short -h
+- stabilizer rbac --kubeconfig, takes a value
+- stabilizer rbac --no-extras, is a switch
+- stabilizer rbac --service-account, default config-sync-stabilizer:config-sync-stabilizer
+- stabilizer rbac --service-account, takes a value
+- stabilizer rbac --trust-namespace, takes a value
+- stabilizer run
+- stabilizer run --context, takes a value
+- stabilizer run --deadline, default 30m
+- stabilizer run --deadline, takes a value
+- stabilizer run --grace, default 0
+- stabilizer run --grace, takes a value
+- stabilizer run --group-status, choice always
+- stabilizer run --group-status, choice auto
+- stabilizer run --group-status, choice never
+- stabilizer run --group-status, default auto
+- stabilizer run --group-status, takes a value
+- stabilizer run --help, is a switch
+- stabilizer run --help, short -h
+- stabilizer run --kstatus-only, is a switch
+- stabilizer run --kubeconfig, takes a value
+- stabilizer run --leader-elect, is a switch
+- stabilizer run --leader-elect-namespace, takes a value
+- stabilizer run --log-level, choice debug
+- stabilizer run --log-level, choice error
+- stabilizer run --log-level, choice info
+- stabilizer run --log-level, choice warn
+- stabilizer run --log-level, default info
+- stabilizer run --log-level, takes a value
+- stabilizer run --max-concurrent-reconciles, default 16
+- stabilizer run --max-concurrent-reconciles, takes a value
+- stabilizer run --metrics-address, takes a value
+- stabilizer run --namespace, takes a value
+- stabilizer run --rules, takes a value
+- stabilizer run --selector, takes a value
+- stabilizer run --soak, default 0
+- stabilizer run --soak, takes a value
+- stabilizer run --sync-kind, takes a value
+- stabilizer run --sync-name, takes a value
+- stabilizer run --sync-namespace, takes a value
+- stabilizer run --trust-namespace, takes a value
+- stabilizer status
+- stabilizer status --check, is a switch
+- stabilizer status --context, takes a value
+- stabilizer status --contexts, takes a value
+- stabilizer status --deadline, default 30m
+- stabilizer status --deadline, takes a value
+- stabilizer status --grace, default 0
+- stabilizer status --grace, takes a value
+- stabilizer status --help, is a switch
+- stabilizer status --help, short -h
+- stabilizer status --kstatus-only, is a switch
+- stabilizer status --kubeconfig, takes a value
+- stabilizer status --live, is a switch
+- stabilizer status --name, takes a value
+- stabilizer status --namespace, short -n
+- stabilizer status --namespace, takes a value
+- stabilizer status --output, choice json
+- stabilizer status --output, choice text
+- stabilizer status --output, choice wide
+- stabilizer status --output, choice yaml
+- stabilizer status --output, default text
+- stabilizer status --output, short -o
+- stabilizer status --output, takes a value
+- stabilizer status --poll, may take a value
+- stabilizer status --poll, preset 1s
+- stabilizer status --resources, is a switch
+- stabilizer status --rules, takes a value
+- stabilizer status --soak, default 0
+- stabilizer status --soak, takes a value
+- stabilizer status --timeout, default 15s
+- stabilizer status --timeout, takes a value
+- stabilizer status argument 1, is optional
+- stabilizer wait
+- stabilizer wait --blocked-for, default 1m
+- stabilizer wait --blocked-for, takes a value
+- stabilizer wait --commit, takes a value
+- stabilizer wait --context, takes a value
+- stabilizer wait --contexts, takes a value
+- stabilizer wait --deadline, default 30m
+- stabilizer wait --deadline, takes a value
+- stabilizer wait --grace, default 0
+- stabilizer wait --grace, takes a value
+- stabilizer wait --help, is a switch
+- stabilizer wait --help, short -h
+- stabilizer wait --ignore, takes a value
+- stabilizer wait --keep-waiting, is a switch
+- stabilizer wait --kstatus-only, is a switch
+- stabilizer wait --kubeconfig, takes a value
+- stabilizer wait --live, is a switch
+- stabilizer wait --namespace, default config-management-system
+- stabilizer wait --namespace, short -n
+- stabilizer wait --namespace, takes a value
+- stabilizer wait --only, takes a value
+- stabilizer wait --or-later, is a switch
+- stabilizer wait --output, choice json
+- stabilizer wait --output, choice text
+- stabilizer wait --output, default text
+- stabilizer wait --output, short -o
+- stabilizer wait --output, takes a value
+- stabilizer wait --rules, takes a value
+- stabilizer wait --soak, default 0
+- stabilizer wait --soak, takes a value
+- stabilizer wait --timeout, default 10m
+- stabilizer wait --timeout, takes a value
+- stabilizer wait argument 1, default root-sync
+- stabilizer wait argument 1, is optional

@@ -1,0 +1,22 @@
+- status --check of an empty namespace exits 4
+- status --check of applying exits 4
+- status --check of blocked exits 3
+- status --check of deadline exits 2
+- status --check of everything exits 3
+- status --check of failed exits 2
+- status --check of no-such-sync exits 1
+- status --check of root-sync exits 0
+- status --check of soak exits 4
+- status --check of unobservable exits 4
+- status --live exits 0
+- status of everything exits 0
+- status with a bad flag exits 1
+- status without rights exits 1
+- wait for a commit that is overtaken exits 5
+- wait for blocked exits 3
+- wait for deadline exits 2
+- wait for failed exits 2
+- wait for root-sync exits 0
+- wait past its --timeout exits 4
+- wait with a bad flag exits 1
+- wait without rights exits 1

@@ -1,0 +1,18 @@
+- $ is array
+- $[] is object
+- $[].apiVersion is string
+- $[].basis can be assumed
+- $[].basis can be bundled
+- $[].basis can be convention
+- $[].basis can be ignored
+- $[].basis can be kstatus
+- $[].basis is string
+- $[].field is string
+- $[].kind is string
+- $[].message is string
+- $[].name is string
+- $[].namespace is string
+- $[].status can be Current
+- $[].status can be Failed
+- $[].status can be InProgress
+- $[].status is string

@@ -1,0 +1,3 @@
+- status --resources=false exits 0, and omits healthy objects
+- status --resources=true exits 0, and lists healthy objects
+- status -o yaml equals -o json

@@ -1,0 +1,159 @@
+- stabilizer_api_requests_total has code="2xx"
+- stabilizer_api_requests_total has code="403"
+- stabilizer_api_requests_total has code="none"
+- stabilizer_api_requests_total has method="GET"
+- stabilizer_api_requests_total has method="PATCH"
+- stabilizer_api_requests_total has method="POST"
+- stabilizer_api_requests_total has method="WATCH"
+- stabilizer_api_requests_total has series
+- stabilizer_api_requests_total has the label code
+- stabilizer_api_requests_total has the label method
+- stabilizer_api_requests_total is a counter
+- stabilizer_group_cluster_scoped_objects has series
+- stabilizer_group_cluster_scoped_objects has the label group_name
+- stabilizer_group_cluster_scoped_objects has the label group_namespace
+- stabilizer_group_cluster_scoped_objects is a gauge
+- stabilizer_group_config_connector_objects has series
+- stabilizer_group_config_connector_objects has the label group_name
+- stabilizer_group_config_connector_objects has the label group_namespace
+- stabilizer_group_config_connector_objects is a gauge
+- stabilizer_group_crds has series
+- stabilizer_group_crds has the label group_name
+- stabilizer_group_crds has the label group_namespace
+- stabilizer_group_crds is a gauge
+- stabilizer_group_current_objects has series
+- stabilizer_group_current_objects has the label group_name
+- stabilizer_group_current_objects has the label group_namespace
+- stabilizer_group_current_objects is a gauge
+- stabilizer_group_namespaces has series
+- stabilizer_group_namespaces has the label group_name
+- stabilizer_group_namespaces has the label group_namespace
+- stabilizer_group_namespaces is a gauge
+- stabilizer_group_objects has series
+- stabilizer_group_objects has the label group_name
+- stabilizer_group_objects has the label group_namespace
+- stabilizer_group_objects is a gauge
+- stabilizer_group_readiness_error has series
+- stabilizer_group_readiness_error has the label group_name
+- stabilizer_group_readiness_error has the label group_namespace
+- stabilizer_group_readiness_error is a gauge
+- stabilizer_groups has series
+- stabilizer_groups is a gauge
+- stabilizer_leader has series
+- stabilizer_leader is a gauge
+- stabilizer_pass_duration_seconds is a histogram
+- stabilizer_pass_duration_seconds_bucket has kind="RepoSync"
+- stabilizer_pass_duration_seconds_bucket has kind="ResourceGroup"
+- stabilizer_pass_duration_seconds_bucket has kind="RootSync"
+- stabilizer_pass_duration_seconds_bucket has le="+Inf"
+- stabilizer_pass_duration_seconds_bucket has le="0.001"
+- stabilizer_pass_duration_seconds_bucket has le="0.005"
+- stabilizer_pass_duration_seconds_bucket has le="0.025"
+- stabilizer_pass_duration_seconds_bucket has le="0.1"
+- stabilizer_pass_duration_seconds_bucket has le="0.25"
+- stabilizer_pass_duration_seconds_bucket has le="1"
+- stabilizer_pass_duration_seconds_bucket has le="10"
+- stabilizer_pass_duration_seconds_bucket has le="2.5"
+- stabilizer_pass_duration_seconds_bucket has series
+- stabilizer_pass_duration_seconds_bucket has the label kind
+- stabilizer_pass_duration_seconds_bucket has the label le
+- stabilizer_pass_duration_seconds_count has kind="RepoSync"
+- stabilizer_pass_duration_seconds_count has kind="ResourceGroup"
+- stabilizer_pass_duration_seconds_count has kind="RootSync"
+- stabilizer_pass_duration_seconds_count has series
+- stabilizer_pass_duration_seconds_count has the label kind
+- stabilizer_pass_duration_seconds_sum has kind="RepoSync"
+- stabilizer_pass_duration_seconds_sum has kind="ResourceGroup"
+- stabilizer_pass_duration_seconds_sum has kind="RootSync"
+- stabilizer_pass_duration_seconds_sum has series
+- stabilizer_pass_duration_seconds_sum has the label kind
+- stabilizer_passes_running has series
+- stabilizer_passes_running is a gauge
+- stabilizer_process_cpu_seconds_total has series
+- stabilizer_process_cpu_seconds_total is a counter
+- stabilizer_process_resident_memory_bytes has series
+- stabilizer_process_resident_memory_bytes is a gauge
+- stabilizer_queue_depth has series
+- stabilizer_queue_depth is a gauge
+- stabilizer_regressions_total has series
+- stabilizer_regressions_total has sync_kind="RepoSync"
+- stabilizer_regressions_total has sync_kind="RootSync"
+- stabilizer_regressions_total has the label sync_kind
+- stabilizer_regressions_total has the label sync_name
+- stabilizer_regressions_total has the label sync_namespace
+- stabilizer_regressions_total is a counter
+- stabilizer_sync_objects has series
+- stabilizer_sync_objects has status="Current"
+- stabilizer_sync_objects has status="Failed"
+- stabilizer_sync_objects has status="InProgress"
+- stabilizer_sync_objects has status="NotFound"
+- stabilizer_sync_objects has status="Terminating"
+- stabilizer_sync_objects has status="Unknown"
+- stabilizer_sync_objects has sync_kind="RepoSync"
+- stabilizer_sync_objects has sync_kind="RootSync"
+- stabilizer_sync_objects has the label status
+- stabilizer_sync_objects has the label sync_kind
+- stabilizer_sync_objects has the label sync_name
+- stabilizer_sync_objects has the label sync_namespace
+- stabilizer_sync_objects is a gauge
+- stabilizer_sync_reason has reason="Blocked"
+- stabilizer_sync_reason has reason="Failed"
+- stabilizer_sync_reason has reason="InProgress"
+- stabilizer_sync_reason has reason="Pending"
+- stabilizer_sync_reason has reason="Succeeded"
+- stabilizer_sync_reason has reason="TimedOut"
+- stabilizer_sync_reason has reason="Unobservable"
+- stabilizer_sync_reason has series
+- stabilizer_sync_reason has sync_kind="RepoSync"
+- stabilizer_sync_reason has sync_kind="RootSync"
+- stabilizer_sync_reason has the label reason
+- stabilizer_sync_reason has the label sync_kind
+- stabilizer_sync_reason has the label sync_name
+- stabilizer_sync_reason has the label sync_namespace
+- stabilizer_sync_reason is a gauge
+- stabilizer_time_to_succeeded_seconds is a histogram
+- stabilizer_time_to_succeeded_seconds_bucket has le="+Inf"
+- stabilizer_time_to_succeeded_seconds_bucket has le="1"
+- stabilizer_time_to_succeeded_seconds_bucket has le="120"
+- stabilizer_time_to_succeeded_seconds_bucket has le="1200"
+- stabilizer_time_to_succeeded_seconds_bucket has le="15"
+- stabilizer_time_to_succeeded_seconds_bucket has le="1800"
+- stabilizer_time_to_succeeded_seconds_bucket has le="30"
+- stabilizer_time_to_succeeded_seconds_bucket has le="300"
+- stabilizer_time_to_succeeded_seconds_bucket has le="3600"
+- stabilizer_time_to_succeeded_seconds_bucket has le="5"
+- stabilizer_time_to_succeeded_seconds_bucket has le="60"
+- stabilizer_time_to_succeeded_seconds_bucket has le="600"
+- stabilizer_time_to_succeeded_seconds_bucket has series
+- stabilizer_time_to_succeeded_seconds_bucket has sync_kind="RepoSync"
+- stabilizer_time_to_succeeded_seconds_bucket has sync_kind="RootSync"
+- stabilizer_time_to_succeeded_seconds_bucket has the label le
+- stabilizer_time_to_succeeded_seconds_bucket has the label sync_kind
+- stabilizer_time_to_succeeded_seconds_count has series
+- stabilizer_time_to_succeeded_seconds_count has sync_kind="RepoSync"
+- stabilizer_time_to_succeeded_seconds_count has sync_kind="RootSync"
+- stabilizer_time_to_succeeded_seconds_count has the label sync_kind
+- stabilizer_time_to_succeeded_seconds_sum has series
+- stabilizer_time_to_succeeded_seconds_sum has sync_kind="RepoSync"
+- stabilizer_time_to_succeeded_seconds_sum has sync_kind="RootSync"
+- stabilizer_time_to_succeeded_seconds_sum has the label sync_kind
+- stabilizer_watches has series
+- stabilizer_watches has state="blind"
+- stabilizer_watches has state="broken"
+- stabilizer_watches has state="live"
+- stabilizer_watches has state="starting"
+- stabilizer_watches has the label state
+- stabilizer_watches has the label watch
+- stabilizer_watches has the label watch_namespace
+- stabilizer_watches is a gauge
+- stabilizer_writes_total has kind="RepoSync"
+- stabilizer_writes_total has kind="ResourceGroup"
+- stabilizer_writes_total has kind="RootSync"
+- stabilizer_writes_total has outcome="conflicted"
+- stabilizer_writes_total has outcome="failed"
+- stabilizer_writes_total has outcome="made"
+- stabilizer_writes_total has outcome="skipped"
+- stabilizer_writes_total has series
+- stabilizer_writes_total has the label kind
+- stabilizer_writes_total has the label outcome
+- stabilizer_writes_total is a counter

@@ -1,0 +1,13 @@
+- InventoryClient has the method apply
+- InventoryClient has the method applyWithPrune
+- InventoryClient has the property latest
+- entry point . for default is ./dist/index.js
+- entry point . for types is ./dist/types/index.d.ts
+- entry point ./package.json for default is ./package.json
+- exports the function InventoryClient
+- exports the function computeStatus
+- exports the function connect
+- name config-sync-stabilizer
+- program kubectl-stabilizer is dist/stabilizer.js
+- program stabilizer is dist/stabilizer.js
+- type module

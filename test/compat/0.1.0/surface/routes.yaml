@@ -1,0 +1,18 @@
+- GET /healthz before the first lists gives 200 text/plain
+- GET /healthz in an outage gives 200 text/plain
+- GET /healthz once started gives 200 text/plain
+- GET /metrics before the first lists gives 200 text/plain
+- GET /metrics in an outage gives 200 text/plain
+- GET /metrics once started gives 200 text/plain
+- GET /readyz before the first lists gives 503 text/plain
+- GET /readyz in an outage gives 200 text/plain
+- GET /readyz once started gives 200 text/plain
+- HEAD /healthz before the first lists gives 200 text/plain
+- HEAD /healthz in an outage gives 200 text/plain
+- HEAD /healthz once started gives 200 text/plain
+- HEAD /metrics before the first lists gives 200 text/plain
+- HEAD /metrics in an outage gives 200 text/plain
+- HEAD /metrics once started gives 200 text/plain
+- HEAD /readyz before the first lists gives 503 text/plain
+- HEAD /readyz in an outage gives 200 text/plain
+- HEAD /readyz once started gives 200 text/plain

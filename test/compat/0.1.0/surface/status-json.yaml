@@ -1,0 +1,60 @@
+- $ is object
+- $.clusters is array
+- $.clusters[] is object
+- $.clusters[].context is string
+- $.clusters[].error is null or string
+- $.clusters[].syncs is array
+- $.clusters[].syncs[] is object
+- $.clusters[].syncs[].commit is null or string
+- $.clusters[].syncs[].errors is array
+- $.clusters[].syncs[].errors[] is string
+- $.clusters[].syncs[].kind can be RepoSync
+- $.clusters[].syncs[].kind can be ResourceGroup
+- $.clusters[].syncs[].kind can be RootSync
+- $.clusters[].syncs[].kind is string
+- $.clusters[].syncs[].name is string
+- $.clusters[].syncs[].namespace is string
+- $.clusters[].syncs[].origin can be live
+- $.clusters[].syncs[].origin can be published
+- $.clusters[].syncs[].origin is string
+- $.clusters[].syncs[].resources is array
+- $.clusters[].syncs[].resources[] is object
+- $.clusters[].syncs[].resources[].actuation is null or string
+- $.clusters[].syncs[].resources[].group is string
+- $.clusters[].syncs[].resources[].kind is string
+- $.clusters[].syncs[].resources[].message is string
+- $.clusters[].syncs[].resources[].name is string
+- $.clusters[].syncs[].resources[].namespace is string
+- $.clusters[].syncs[].resources[].reconcile is null or string
+- $.clusters[].syncs[].resources[].status can be Current
+- $.clusters[].syncs[].resources[].status can be Failed
+- $.clusters[].syncs[].resources[].status can be InProgress
+- $.clusters[].syncs[].resources[].status can be NotFound
+- $.clusters[].syncs[].resources[].status can be Unknown
+- $.clusters[].syncs[].resources[].status is string
+- $.clusters[].syncs[].resources[].strategy is null or string
+- $.clusters[].syncs[].source is null or string
+- $.clusters[].syncs[].sourceCommit is null or string
+- $.clusters[].syncs[].stabilizing is object
+- $.clusters[].syncs[].stabilizing.commit is null or string
+- $.clusters[].syncs[].stabilizing.message is string
+- $.clusters[].syncs[].stabilizing.reason can be Blocked
+- $.clusters[].syncs[].stabilizing.reason can be Failed
+- $.clusters[].syncs[].stabilizing.reason can be InProgress
+- $.clusters[].syncs[].stabilizing.reason can be Pending
+- $.clusters[].syncs[].stabilizing.reason can be Succeeded
+- $.clusters[].syncs[].stabilizing.reason can be TimedOut
+- $.clusters[].syncs[].stabilizing.reason can be Unobservable
+- $.clusters[].syncs[].stabilizing.reason is string
+- $.clusters[].syncs[].stabilizing.status can be False
+- $.clusters[].syncs[].stabilizing.status can be True
+- $.clusters[].syncs[].stabilizing.status can be Unknown
+- $.clusters[].syncs[].stabilizing.status is string
+- $.clusters[].syncs[].stale is boolean
+- $.clusters[].syncs[].state can be DELETING
+- $.clusters[].syncs[].state can be ERROR
+- $.clusters[].syncs[].state can be PENDING
+- $.clusters[].syncs[].state can be RECONCILING
+- $.clusters[].syncs[].state can be STALLED
+- $.clusters[].syncs[].state can be SYNCED
+- $.clusters[].syncs[].state is null or string

@@ -1,0 +1,117 @@
+- Basis is "assumed"
+- Basis is "bundled"
+- Basis is "convention"
+- Basis is "ignored"
+- Basis is "kstatus"
+- Basis is "rule"
+- ComputeStatusOptions.kstatusOnly? has 2 forms
+- ComputeStatusOptions.kstatusOnly? is false
+- ComputeStatusOptions.kstatusOnly? is true
+- ComputeStatusOptions.now? has 2 forms
+- ComputeStatusOptions.now? is Date
+- ComputeStatusOptions.now? is number
+- ConnectOptions.context? is string
+- ConnectOptions.kubeconfig? is string
+- Connection.close() is void
+- InventoryClient.apply().then is ResourceGroup
+- InventoryClient.apply(argument 1) is InventoryUpdate
+- InventoryClient.applyWithPrune().then is ResourceGroup
+- InventoryClient.applyWithPrune(argument 1) is InventoryUpdate
+- InventoryClient.latest is ResourceGroup
+- InventoryObject.actuation? is "Failed"
+- InventoryObject.actuation? is "Pending"
+- InventoryObject.actuation? is "Skipped"
+- InventoryObject.actuation? is "Succeeded"
+- InventoryObject.group? is string
+- InventoryObject.kind is string
+- InventoryObject.name is string
+- InventoryObject.namespace? is string
+- InventoryObject.reconcile? is "Failed"
+- InventoryObject.reconcile? is "Pending"
+- InventoryObject.reconcile? is "Skipped"
+- InventoryObject.reconcile? is "Succeeded"
+- InventoryObject.reconcile? is "Timeout"
+- InventoryObject.status? is "Current"
+- InventoryObject.status? is "Failed"
+- InventoryObject.status? is "InProgress"
+- InventoryObject.status? is "NotFound"
+- InventoryObject.status? is "Terminating"
+- InventoryObject.status? is "Unknown"
+- InventoryObject.strategy? is "Apply"
+- InventoryObject.strategy? is "Delete"
+- InventoryUpdate.annotations?[key] is string
+- InventoryUpdate.commit is string
+- InventoryUpdate.labels?[key] is string
+- InventoryUpdate.objects[] is InventoryObject
+- ResourceGroup.apiVersion is string
+- ResourceGroup.kind is string
+- ResourceGroup.metadata.annotations?[key] is string
+- ResourceGroup.metadata.generation is number
+- ResourceGroup.metadata.labels?[key] is string
+- ResourceGroup.metadata.name is string
+- ResourceGroup.metadata.namespace is string
+- ResourceGroup.metadata.resourceVersion is string
+- ResourceGroup.metadata.uid is string
+- ResourceGroup.spec?.resources?[].group is string
+- ResourceGroup.spec?.resources?[].kind is string
+- ResourceGroup.spec?.resources?[].name is string
+- ResourceGroup.spec?.resources?[].namespace is string
+- ResourceGroup.spec?.subgroups?[].name is string
+- ResourceGroup.spec?.subgroups?[].namespace is string
+- ResourceGroup.status?.conditions?[].lastTransitionTime? is string
+- ResourceGroup.status?.conditions?[].message? is string
+- ResourceGroup.status?.conditions?[].reason? is string
+- ResourceGroup.status?.conditions?[].status is string
+- ResourceGroup.status?.conditions?[].type is string
+- ResourceGroup.status?.observedGeneration? is number
+- ResourceGroup.status?.observedGenerations?.reconciler? is number
+- ResourceGroup.status?.observedGenerations?.resourceGroupController? is number
+- ResourceGroup.status?.resourceStatuses?[].actuation? is "Failed"
+- ResourceGroup.status?.resourceStatuses?[].actuation? is "Pending"
+- ResourceGroup.status?.resourceStatuses?[].actuation? is "Skipped"
+- ResourceGroup.status?.resourceStatuses?[].actuation? is "Succeeded"
+- ResourceGroup.status?.resourceStatuses?[].conditions?[].lastTransitionTime? is string
+- ResourceGroup.status?.resourceStatuses?[].conditions?[].message? is string
+- ResourceGroup.status?.resourceStatuses?[].conditions?[].reason? is string
+- ResourceGroup.status?.resourceStatuses?[].conditions?[].status is string
+- ResourceGroup.status?.resourceStatuses?[].conditions?[].type is string
+- ResourceGroup.status?.resourceStatuses?[].group is string
+- ResourceGroup.status?.resourceStatuses?[].kind is string
+- ResourceGroup.status?.resourceStatuses?[].name is string
+- ResourceGroup.status?.resourceStatuses?[].namespace is string
+- ResourceGroup.status?.resourceStatuses?[].reconcile? is "Failed"
+- ResourceGroup.status?.resourceStatuses?[].reconcile? is "Pending"
+- ResourceGroup.status?.resourceStatuses?[].reconcile? is "Skipped"
+- ResourceGroup.status?.resourceStatuses?[].reconcile? is "Succeeded"
+- ResourceGroup.status?.resourceStatuses?[].reconcile? is "Timeout"
+- ResourceGroup.status?.resourceStatuses?[].sourceHash? is string
+- ResourceGroup.status?.resourceStatuses?[].status is Status
+- ResourceGroup.status?.resourceStatuses?[].strategy? is "Apply"
+- ResourceGroup.status?.resourceStatuses?[].strategy? is "Delete"
+- ResourceGroup.status?.subgroupStatuses?[].conditions?[].lastTransitionTime? is string
+- ResourceGroup.status?.subgroupStatuses?[].conditions?[].message? is string
+- ResourceGroup.status?.subgroupStatuses?[].conditions?[].reason? is string
+- ResourceGroup.status?.subgroupStatuses?[].conditions?[].status is string
+- ResourceGroup.status?.subgroupStatuses?[].conditions?[].type is string
+- ResourceGroup.status?.subgroupStatuses?[].name is string
+- ResourceGroup.status?.subgroupStatuses?[].namespace is string
+- ResourceGroup.status?.subgroupStatuses?[].status is Status
+- Status is "Current"
+- Status is "Failed"
+- Status is "InProgress"
+- Status is "NotFound"
+- Status is "Terminating"
+- Status is "Unknown"
+- Verdict.basis is Basis
+- Verdict.field? is string
+- Verdict.message is string
+- Verdict.status is Status
+- computeStatus() is Verdict
+- computeStatus(argument 1) is object
+- computeStatus(argument 2) is ComputeStatusOptions
+- connect().then is Connection
+- connect(argument 1) is ConnectOptions
+- new InventoryClient() is InventoryClient
+- new InventoryClient(argument 1) is Connection
+- new InventoryClient(argument 2).name is string
+- new InventoryClient(argument 2).namespace is string

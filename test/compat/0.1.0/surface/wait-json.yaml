@@ -1,0 +1,52 @@
+- $ is object
+- $.clusters is array
+- $.clusters[] is object
+- $.clusters[].context is string
+- $.clusters[].error is null
+- $.clusters[].syncs is array
+- $.clusters[].syncs[] is object
+- $.clusters[].syncs[].commit is string
+- $.clusters[].syncs[].errors is array
+- $.clusters[].syncs[].errors[] is string
+- $.clusters[].syncs[].exitCode can be 0
+- $.clusters[].syncs[].exitCode can be 2
+- $.clusters[].syncs[].exitCode can be 3
+- $.clusters[].syncs[].exitCode is number
+- $.clusters[].syncs[].kind can be RepoSync
+- $.clusters[].syncs[].kind can be RootSync
+- $.clusters[].syncs[].kind is string
+- $.clusters[].syncs[].name is string
+- $.clusters[].syncs[].namespace is string
+- $.clusters[].syncs[].origin can be published
+- $.clusters[].syncs[].origin is string
+- $.clusters[].syncs[].resources is array
+- $.clusters[].syncs[].resources[] is object
+- $.clusters[].syncs[].resources[].actuation is string
+- $.clusters[].syncs[].resources[].group is string
+- $.clusters[].syncs[].resources[].kind is string
+- $.clusters[].syncs[].resources[].message is string
+- $.clusters[].syncs[].resources[].name is string
+- $.clusters[].syncs[].resources[].namespace is string
+- $.clusters[].syncs[].resources[].reconcile is string
+- $.clusters[].syncs[].resources[].status can be Current
+- $.clusters[].syncs[].resources[].status can be Failed
+- $.clusters[].syncs[].resources[].status can be InProgress
+- $.clusters[].syncs[].resources[].status is string
+- $.clusters[].syncs[].resources[].strategy is string
+- $.clusters[].syncs[].resources[].unhealthyBefore is boolean
+- $.clusters[].syncs[].source is string
+- $.clusters[].syncs[].sourceCommit is null
+- $.clusters[].syncs[].stabilizing is object
+- $.clusters[].syncs[].stabilizing.commit is string
+- $.clusters[].syncs[].stabilizing.message is string
+- $.clusters[].syncs[].stabilizing.reason can be Blocked
+- $.clusters[].syncs[].stabilizing.reason can be Failed
+- $.clusters[].syncs[].stabilizing.reason can be Succeeded
+- $.clusters[].syncs[].stabilizing.reason can be TimedOut
+- $.clusters[].syncs[].stabilizing.reason is string
+- $.clusters[].syncs[].stabilizing.status can be False
+- $.clusters[].syncs[].stabilizing.status is string
+- $.clusters[].syncs[].stale is boolean
+- $.clusters[].syncs[].state can be ERROR
+- $.clusters[].syncs[].state can be SYNCED
+- $.clusters[].syncs[].state is string
