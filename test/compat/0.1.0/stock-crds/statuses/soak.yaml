@@ -1,0 +1,97 @@
+objects:
+  - apiVersion: configsync.gke.io/v1beta1
+    kind: RepoSync
+    metadata:
+      annotations: { config-sync-stabilizer/soak: 1h30m }
+      creationTimestamp: 2026-12-25T15:51:24Z
+      generation: 1
+      managedFields:
+        - { apiVersion: configsync.gke.io/v1beta1, fieldsType: FieldsV1, fieldsV1: { f:status: { f:conditions: {} } }, manager: configsync.gke.io/stabilizing-controller, operation: Apply, subresource: status, time: 2026-12-25T15:51:37Z }
+        - { apiVersion: configsync.gke.io/v1beta1, fieldsType: FieldsV1, fieldsV1: { f:metadata: { f:annotations: { .: {}, f:config-sync-stabilizer/soak: {} } }, f:spec: { .: {}, f:git: { .: {}, f:auth: {}, f:branch: {}, f:repo: {} }, f:sourceFormat: {}, f:sourceType: {} } }, manager: test, operation: Update, time: 2026-12-25T15:51:24Z }
+        - { apiVersion: configsync.gke.io/v1beta1, fieldsType: FieldsV1, fieldsV1: { f:status: { f:lastSyncedCommit: {}, f:observedGeneration: {}, f:reconciler: {}, f:rendering: { .: {}, f:commit: {}, f:errorSummary: {}, f:gitStatus: { .: {}, f:branch: {}, f:dir: {}, f:repo: {}, f:revision: {} }, f:lastUpdate: {} }, f:source: { .: {}, f:commit: {}, f:errorSummary: {}, f:gitStatus: { .: {}, f:branch: {}, f:dir: {}, f:repo: {}, f:revision: {} }, f:lastUpdate: {} }, f:sync: { .: {}, f:commit: {}, f:errorSummary: {}, f:gitStatus: { .: {}, f:branch: {}, f:dir: {}, f:repo: {}, f:revision: {} }, f:lastUpdate: {} } } }, manager: configsync.gke.io, operation: Update, subresource: status, time: 2026-12-25T15:51:28Z }
+      name: soak
+      namespace: shop
+      uid: 7e27beba-b613-46cd-b0e0-476e514c164d
+    spec:
+      git: { auth: none, branch: main, repo: https://git.example/fleet }
+      sourceFormat: unstructured
+      sourceType: git
+    status:
+      conditions:
+        - { commit: 356a192b7913b04c54574d18c28d46e6395428ab, lastTransitionTime: 2026-12-25T15:51:27Z, lastUpdateTime: 2026-12-25T15:51:37Z, message: "1/1 ready; soaking for 1h30m [generation 1, since 2026-12-25T15:51:26Z]", reason: InProgress, status: "True", type: Stabilizing }
+        - commit: 356a192b7913b04c54574d18c28d46e6395428ab
+          errorSummary: {}
+          lastTransitionTime: 2026-12-25T15:51:28Z
+          lastUpdateTime: 2026-12-25T15:51:28Z
+          message: Sync Completed
+          reason: Sync
+          status: "False"
+          type: Syncing
+      lastSyncedCommit: 356a192b7913b04c54574d18c28d46e6395428ab
+      observedGeneration: 1
+      reconciler: ns-reconciler-shop
+      rendering:
+        commit: 356a192b7913b04c54574d18c28d46e6395428ab
+        errorSummary: {}
+        gitStatus: { branch: main, dir: ., repo: https://git.example/fleet, revision: HEAD }
+        lastUpdate: 2026-12-25T15:51:26Z
+      source:
+        commit: 356a192b7913b04c54574d18c28d46e6395428ab
+        errorSummary: {}
+        gitStatus: { branch: main, dir: ., repo: https://git.example/fleet, revision: HEAD }
+        lastUpdate: 2026-12-25T15:51:26Z
+      sync:
+        commit: 356a192b7913b04c54574d18c28d46e6395428ab
+        errorSummary: {}
+        gitStatus: { branch: main, dir: ., repo: https://git.example/fleet, revision: HEAD }
+        lastUpdate: 2026-12-25T15:51:28Z
+  - apiVersion: kpt.dev/v1alpha1
+    kind: ResourceGroup
+    metadata:
+      annotations: { configmanagement.gke.io/managed: enabled, configsync.gke.io/status: enabled }
+      creationTimestamp: 2026-12-25T15:51:26Z
+      generation: 1
+      labels: { app.kubernetes.io/managed-by: configmanagement.gke.io, cli-utils.sigs.k8s.io/inventory-id: shop_soak, configsync.gke.io/sync-kind: RepoSync, configsync.gke.io/sync-name: soak, configsync.gke.io/sync-namespace: shop }
+      managedFields:
+        - { apiVersion: kpt.dev/v1alpha1, fieldsType: FieldsV1, fieldsV1: { f:status: { f:conditions: {}, f:observedGeneration: {}, f:resourceStatuses: {} } }, manager: configsync.gke.io/stabilizing-controller, operation: Apply, subresource: status, time: 2026-12-25T15:51:28Z }
+        - { apiVersion: kpt.dev/v1alpha1, fieldsType: FieldsV1, fieldsV1: { f:metadata: { f:annotations: { .: {}, f:configmanagement.gke.io/managed: {}, f:configsync.gke.io/status: {} }, f:labels: { .: {}, f:app.kubernetes.io/managed-by: {}, f:cli-utils.sigs.k8s.io/inventory-id: {}, f:configsync.gke.io/sync-kind: {}, f:configsync.gke.io/sync-name: {}, f:configsync.gke.io/sync-namespace: {} } }, f:spec: { .: {}, f:resources: {} } }, manager: reconciler, operation: Update, time: 2026-12-25T15:51:26Z }
+        - { apiVersion: kpt.dev/v1alpha1, fieldsType: FieldsV1, fieldsV1: { f:status: { .: {}, f:observedGeneration: {} } }, manager: reconciler, operation: Update, subresource: status, time: 2026-12-25T15:51:28Z }
+      name: soak
+      namespace: shop
+      uid: 9edbc65e-acb9-459a-aab4-784755767ba3
+    spec:
+      resources:
+        - { group: example.com, kind: Database, name: soak, namespace: shop }
+    status:
+      conditions:
+        - { lastTransitionTime: 2026-12-25T15:51:26Z, message: finish reconciling, reason: FinishReconciling, status: "False", type: Reconciling }
+        - { lastTransitionTime: 2026-12-25T15:51:26Z, message: finish reconciling, reason: FinishReconciling, status: "False", type: Stalled }
+      observedGeneration: 1
+      resourceStatuses:
+        - { actuation: Succeeded, group: example.com, kind: Database, name: soak, namespace: shop, reconcile: Succeeded, sourceHash: 356a192, status: Current, strategy: Apply }
+  - apiVersion: example.com/v1
+    kind: Database
+    metadata:
+      annotations: { config.k8s.io/owning-inventory: shop_soak, configmanagement.gke.io/token: 356a192b7913b04c54574d18c28d46e6395428ab }
+      creationTimestamp: 2026-12-25T15:51:26Z
+      generation: 1
+      labels: { app.kubernetes.io/managed-by: configmanagement.gke.io }
+      name: soak
+      namespace: shop
+      uid: dde6b549-c4d3-4bfe-b1d1-a047dc855ea6
+    spec: { size: 1 }
+    status: { observedGeneration: 1, phase: Ready }
+report:
+  kind: RepoSync
+  namespace: shop
+  name: soak
+  commit: 356a192b7913b04c54574d18c28d46e6395428ab
+  sourceCommit: null
+  origin: published
+  stale: false
+  source: https://git.example/fleet@main
+  state: SYNCED
+  errors: []
+  stabilizing: { status: "True", reason: InProgress, message: "1/1 ready; soaking for 1h30m [generation 1, since 2026-12-25T15:51:26Z]", commit: 356a192b7913b04c54574d18c28d46e6395428ab }
+  resources:
+    - { group: example.com, kind: Database, namespace: shop, name: soak, status: Current, strategy: Apply, actuation: Succeeded, reconcile: Succeeded, message: "" }
