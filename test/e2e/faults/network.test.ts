@@ -31,8 +31,9 @@ function overEitherProtocol(protocol: Protocol) {
         await other.commit(sha(1), [configMap(namespace, `other-${n}`)]);
       }),
     );
-    const announced = ({ resource, code, body }: Exchange) =>
-      resource === "events" && code === 201 && body.includes('"reason":"Succeeded"');
+    // The whole reply must be out, or the outage would cut it and the Event would be logged as dropped.
+    const announced = ({ resource, code, ended, body }: Exchange) =>
+      resource === "events" && code === 201 && ended && body.includes('"reason":"Succeeded"');
     await proxy.until(() => proxy.seen(announced).length === 21);
     await stabilizer.idle();
     // Not those that are open, since one may be between two requests.
