@@ -40,7 +40,7 @@ data:
             terminationMessagePolicy: FallbackToLogsOnError
             imagePullPolicy: IfNotPresent
             name: stabilizer
-            image: config-sync-stabilizer:0.1.0
+            image: config-sync-stabilizer:0.2.0
 ---
 # Kustomize's `images` can change this, and ./image then copies it into the template.
 apiVersion: v1
@@ -52,4 +52,4 @@ metadata:
 spec:
   containers:
     - name: stabilizer
-      image: config-sync-stabilizer:0.1.0
+      image: config-sync-stabilizer:0.2.0

@@ -28,7 +28,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: stabilizer
-          image: config-sync-stabilizer:0.1.0
+          image: config-sync-stabilizer:0.2.0
           args:
             - run
             - --leader-elect
