@@ -52,7 +52,7 @@ test.for([
   expect(rig(mode).plan({ metadata }).patch !== undefined).toBe(writes);
 });
 
-test("a managed group waits for the lock-step, except to be cleared", () => {
+test("a managed group waits for the reconciler to write its status, except to be cleared", () => {
   const status = { observedGeneration: 2, resourceStatuses: entries() };
   expect(rig().plan({ status, metadata: { labels } })).toEqual(IDLE);
   expect(statuses(rig().plan({ status }))).toEqual(["Current", "Current"]);

@@ -51,7 +51,7 @@ test.for([
   ["unproven", "with no commit and no annotation", "ready", { commit: "" }, {}, ""],
   ["unproven", "during a new commit's upheaval", "ready", {}, { notReadyReason: "x" }],
   ["stale", "until a new spec is applied", "ready", { sameCommit: true, reset: true }, { notReadyReason: "x" }],
-  ["stale", "with the lock-step open", "awaitingReconciler", {}, { applyStopped: true }],
+  ["stale", "while the group's spec is ahead of its status", "awaitingReconciler", {}, { applyStopped: true }],
 ] as const)("actuations are %s %s", ([expected, , state, ...rest]) => {
   expect(evidence(state, ...rest).actuations).toBe(expected);
 });
@@ -63,7 +63,7 @@ test("tokens prove nothing for a group that is behind, or under an unchanged com
   expect(evidence("disabled", { sameCommit: true }, { applyStopped: true }).tokensProve).toBe(true);
 });
 
-test("an open lock-step is part of a re-sync only while the sync says that it is syncing", () => {
+test("a group whose spec is ahead of its status is part of a re-sync only while the sync says that it is syncing", () => {
   const appliedOnce = (syncing) =>
     ["ready", "disabled", "awaitingReconciler", "behind"].map(
       (state) => evidence(state, { appliedOnce: true }, { syncing }).appliedOnce,

@@ -30,13 +30,13 @@ describe("an applied object", () => {
     expect(phase("Apply/Succeeded", seen("Current", {}, { basis: "assumed" }))).toBe("assumed");
   });
 
-  test("condemns only if it was read after the apply", () => {
+  test("is failed or skipped only if it was read after the apply", () => {
     expect(phase("Apply/Succeeded", seen("Failed"), {}, { readSeq: 10 })).toBe("failedUnconfirmed");
     expect(phase("Apply/Skipped", seen("Current"), {}, { readSeq: 10 })).toBe("failedUnconfirmed");
     expect(phase("Apply/Succeeded", seen("InProgress"), {}, { readSeq: 10 })).toBe("progressing");
   });
 
-  test("that has not been read is loading, or unseen if its watch is failing", () => {
+  test("that has not been read is loading, or watchFailing if its watch is failing", () => {
     expect(phase("Apply/Succeeded", undefined)).toBe("loading");
     expect(phase("Apply/Succeeded", undefined, {}, { watchState: "broken" })).toBe("watchFailing");
   });

@@ -64,19 +64,19 @@ describe("Succeeded is not entered", () => {
     ["during an upheaval", {}, { progress: NOT_READY, appliedOnce: true }, "starting"],
     ["without a group", {}, { group: "absent" }, "no ResourceGroup"],
     ["on another commit's group", {}, { group: "behind" }, "another commit"],
-    ["with the lock-step open", {}, { group: "awaitingReconciler" }, "not written"],
+    ["while the group's spec is ahead of its status", {}, { group: "awaitingReconciler" }, "not written"],
     ["on a group read before the apply", {}, { groupFresh: false }, "up to date"],
-    ["on objects that cannot vouch", {}, { allFresh: false }, "up to date"],
+    ["on objects that are not fresh", {}, { allFresh: false }, "up to date"],
     ["with an object unread", { loading: 1 }, {}, "up to date"],
     ["with an object unseen", { watchFailing: 1 }, {}, "up to date"],
     ["with objects unread and unseen", { loading: 1, watchFailing: 1 }, {}, "up to date"],
-    ["with a suspect", { failedUnconfirmed: 1 }, {}, "failure"],
+    ["with an unconfirmed failure", { failedUnconfirmed: 1 }, {}, "failure"],
     ["with an object missing", { missing: 1 }, {}, ""],
     ["while objects wait for a dependency", {}, { progress: AWAITING, appliedOnce: true }, "depend on"],
   ] as const)("%s", ([, counts, input, note]) => expect(rule(counts, input)).toEqual(pending(note)));
 });
 
-test.for(["applyFailed", "skipped", "failed"])("a group read before the apply condemns nothing: %s", (phase) => {
+test.for(["applyFailed", "skipped", "failed"])("a group read before the apply gives no terminal reason: %s", (phase) => {
   expect(rule({ [phase]: 1 }, { groupFresh: false }).reason).toBe("Pending");
   expect(rule({ [phase]: 1 }, { groupFresh: false, prior: "Succeeded", appliedOnce: true }).reason).toBe("Pending");
   expect(
@@ -110,7 +110,7 @@ describe("no flapping", () => {
     ["objects that cannot be read yet", { watchFailing: 1 }, {}],
     ["a skip that is not confirmed yet", { failedUnconfirmed: 1 }, {}],
     ["all three", { loading: 1, watchFailing: 1, failedUnconfirmed: 2 }, {}],
-    ["an open lock-step", {}, { group: "awaitingReconciler" }],
+    ["a group whose spec is ahead of its status", {}, { group: "awaitingReconciler" }],
   ] as const)("Blocked holds through %s", ([, counts, input]) => {
     expect(rule(counts, { ...input, prior: "Blocked" })).toEqual(held("Blocked"));
   });

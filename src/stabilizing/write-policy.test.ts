@@ -203,7 +203,7 @@ describe("an edited condition", () => {
     return state.priors;
   }
 
-  test("does not pass for an earlier finding of ours", () => {
+  test("is not taken for an earlier status of ours", () => {
     expect(priorsAfter([[stored("Pending")], "Pending"], [[stored("Succeeded")], "Pending"])).toEqual([
       "Pending",
       undefined,
@@ -275,7 +275,7 @@ describe("a sidecar's condition", () => {
     ["Succeeded", "Unobservable"],
     ["InProgress", "Succeeded"],
     ["Failed", "Pending"],
-  ])("stands, as %s, against a standalone %s", ([reason, ours]) => {
+  ])("is kept, as %s, against a standalone %s", ([reason, ours]) => {
     const { plan, state } = rig();
     plan([stored("Blocked")], "Blocked");
     expect(plan(theirs(reason), ours).patch).toBeUndefined();

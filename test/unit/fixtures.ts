@@ -1,4 +1,4 @@
-// Parsed syncs, groups and observations for the tests of pure rules.
+// Parsed syncs, groups and object statuses for the tests of pure rules.
 import { parseGroup } from "../../src/configsync/group.ts";
 import { PHASES } from "../../src/stabilizing/object-phase.ts";
 import { parseSync } from "../../src/stabilizing/sync.ts";
@@ -35,7 +35,7 @@ export function seen(status: string, fields: any = {}, result: any = {}): any {
 }
 
 export function countsOf(counts: Record<string, number> = {}): any {
-  return { ...Object.fromEntries(PHASES.map((standing) => [standing, 0])), ...counts };
+  return { ...Object.fromEntries(PHASES.map((phase) => [phase, 0])), ...counts };
 }
 
 /** A status with nothing in the way. `commit` and `generation` go into its rollout. */

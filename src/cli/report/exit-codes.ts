@@ -6,7 +6,7 @@ export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 const WORST_FIRST = [EXIT.blocked, EXIT.failed, EXIT.error, EXIT.overtaken, EXIT.undecided, EXIT.succeeded];
 
-const ENDINGS = new Map<string | undefined, ExitCode>([
+const CODE_BY_REASON = new Map<string | undefined, ExitCode>([
   ["Succeeded", EXIT.succeeded],
   ["Failed", EXIT.failed],
   ["TimedOut", EXIT.failed],
@@ -14,7 +14,7 @@ const ENDINGS = new Map<string | undefined, ExitCode>([
 ]);
 
 export function codeOf({ verdict, current }: Pick<SyncReport, "verdict" | "current">): ExitCode {
-  return (current ? ENDINGS.get(verdict?.reason) : undefined) ?? EXIT.undecided;
+  return (current ? CODE_BY_REASON.get(verdict?.reason) : undefined) ?? EXIT.undecided;
 }
 
 /** With no codes at all, nothing has succeeded. */

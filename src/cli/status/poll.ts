@@ -17,11 +17,11 @@ export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags
   const inPlace = screen.interactive && (flags.output === "text" || flags.output === "wide");
   const interval = Math.max(flags.poll ?? 0, SHORTEST_INTERVAL);
   const readers = new Map<Cluster, () => ClusterResult>();
-  let wake = (): void => {};
+  let resume = (): void => {};
   let dirty = false;
   const changed = (): void => {
     dirty = true;
-    wake();
+    resume();
   };
   for (const cluster of clusters) {
     void follow(cluster, query, changed, (reader) => {
@@ -37,7 +37,7 @@ export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags
   let pause = new AbortController();
   let last = "";
   for (;;) {
-    if (!dirty) await new Promise<void>((resolve) => (wake = resolve));
+    if (!dirty) await new Promise<void>((resolve) => (resume = resolve));
     dirty = false;
     pause = new AbortController();
     const results = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);

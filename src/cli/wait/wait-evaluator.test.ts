@@ -28,7 +28,7 @@ const codes = (reports: any[], criteria = {}) => {
   return reports.map((report, second) => one.observe(report, second * 1000).code);
 };
 
-const ENDINGS = ["Succeeded", "Failed", "TimedOut", "Blocked"];
+const FINAL_REASONS = ["Succeeded", "Failed", "TimedOut", "Blocked"];
 
 test.each([
   ["Succeeded", 0, 0],
@@ -44,14 +44,14 @@ test.each([
   expect(codes([at(OURS, reason)], { keepWaiting: true })).toEqual([patient]);
 });
 
-test.each(ENDINGS)("%s about another commit or an earlier spec ends nothing", (reason) => {
+test.each(FINAL_REASONS)("%s about another commit or an earlier spec ends nothing", (reason) => {
   const earlierSpec = { metadata: { generation: 2 } };
   const undated = { condition: { message: "" }, status: { observedGeneration: 1 }, ...earlierSpec };
   const others = [at(OLD, reason), at(OURS, reason, { condition: { commit: OLD } }), at(OURS, reason, earlierSpec)];
   for (const report of [...others, at(OURS, reason, undated)]) expect(codes([report])).toEqual([4]);
 });
 
-test("a Succeeded that was left standing says nothing of a return to its commit", () => {
+test("a Succeeded that was never replaced says nothing of a return to its commit", () => {
   const applying = (lastSyncedCommit: string) =>
     at(OURS, "Succeeded", { syncing: "True", status: { lastSyncedCommit } });
   expect(codes([applying(NEXT), applying(OURS)])).toEqual([4, 0]);
@@ -114,7 +114,7 @@ test("a selection that matches nothing is an error, once the inventory is the aw
   expect(codes([...trip, at(OURS, "Succeeded", { syncing: "True" })].map(empty))).toEqual([4, 4, 1, 1]);
 });
 
-test("reading the sync again confirms an ending or takes it back", () => {
+test("reading the sync again confirms a result or withdraws it", () => {
   const after = (first: any, second: any) => {
     const one = evaluator();
     return confirmed(one.observe(first, 0), one.observe(second, 0))?.code;

@@ -5,7 +5,7 @@ import { WorkQueue } from "./workqueue.ts";
 beforeEach(() => void vi.useFakeTimers({ now: 0 }));
 afterEach(() => void vi.useRealTimers());
 
-/** Registers work whose passes take `duration`, and records when each starts. */
+/** Registers work whose reconciles take `duration`, and records when each starts. */
 function register(queue, key, duration = 100, result = (_passes: number) => Infinity, priority = 0) {
   const starts: number[] = [];
   const reconcile = async () => {
@@ -16,7 +16,7 @@ function register(queue, key, duration = 100, result = (_passes: number) => Infi
   return { starts, ...queue.register(key, { priority, reconcile, failed: () => {} }) };
 }
 
-test("a burst costs one pass, and a wake during a pass one more", async () => {
+test("a burst costs one reconcile, and an enqueue during it one more", async () => {
   const job = register(new WorkQueue(4), "a");
   for (let i = 0; i < 50; i++) job.enqueue();
   await vi.advanceTimersByTimeAsync(50);
@@ -38,7 +38,7 @@ test("concurrency is bounded, a slow key holds one place, and urgent work goes f
   expect(jobs.map(({ starts }) => starts)).toEqual([[0], [0], [200], [100]]);
 });
 
-test("a key that is registered anew waits for its predecessor's pass", async () => {
+test("a key that is registered anew waits for its predecessor's reconcile", async () => {
   const queue = new WorkQueue(4);
   const first = register(queue, "a", 100, () => 0);
   first.enqueue();
@@ -50,7 +50,7 @@ test("a key that is registered anew waits for its predecessor's pass", async () 
   expect([first.starts, second.starts]).toEqual([[0], [100]]);
 });
 
-test("a pass runs again when it asks to, or at the earliest wake", async () => {
+test("a reconcile runs again when it asks to, or at the earliest enqueue", async () => {
   const job = register(new WorkQueue(1), "a", 100, (passes) => (passes === 1 ? 3000 : Infinity));
   job.enqueue(900);
   job.enqueue(500);
@@ -58,7 +58,7 @@ test("a pass runs again when it asks to, or at the earliest wake", async () => {
   expect(job.starts).toEqual([500, 3000]);
 });
 
-test("failures back off however often the key is woken, and honour Retry-After", async () => {
+test("failures back off however often the key is enqueued, and honour Retry-After", async () => {
   const job = register(new WorkQueue(1), "a", 0, (passes) => {
     if (passes < 5) throw new ApiError(429, "TooManyRequests", "later", passes === 4 ? 20_000 : 0);
     return Infinity;
