@@ -3,7 +3,7 @@ import { GROUPS, SYNCS } from "../configsync/names.ts";
 import { faultOf } from "../configsync/reference.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import type { Access } from "./access.ts";
-import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
+import { NOT_FOUND, syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 
 /** An entry of a group or of one of its subgroups, and where it was found. */
 export interface ResolvedEntry {
@@ -24,7 +24,6 @@ const SUBGROUP_LIMIT = 500;
 
 const PRESENT = syntheticStatus("Current", "subgroup");
 const AHEAD = syntheticStatus("InProgress", "its reconciler has not written its status yet");
-const MISSING = syntheticStatus("NotFound", "not found");
 const ITSELF = syntheticStatus("Current", "the sync itself");
 
 /** Every object that counts for a group: its own, then each subgroup followed by what it holds. */
@@ -59,7 +58,7 @@ export function resolveEntries(root: Group, access: Access, lookup: Lookup): Res
     const found = lookup(item);
     return found instanceof Error
       ? syntheticStatus("Unknown", `cannot be watched: ${found.message}`)
-      : (found ?? MISSING);
+      : (found ?? NOT_FOUND);
   };
 
   const visit = (path: readonly Group[], group: Group, seen: Set<string>, branch?: string): void => {

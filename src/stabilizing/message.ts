@@ -1,7 +1,7 @@
 // The condition's message: its formatter, and its only parser. Config Sync's CRDs have no field for anything more
 // structured, so whoever has only the published condition must read the details back from this text.
 import { describeReference, type ObjectReference } from "../configsync/reference.ts";
-import { NOT_FOUND } from "../inventory/status-watcher/object-status.ts";
+import { NOT_FOUND_MESSAGE } from "../kstatus/results.ts";
 import { oneLine, truncate } from "../util/text.ts";
 import { STALLED } from "./apply-progress.ts";
 import { isAbout, type Stabilizing } from "./condition.ts";
@@ -136,5 +136,5 @@ export function reportsStall(summary: string): boolean {
 
 /** Whether the text about an object says no more than its status does. */
 export function restatesStatus(status: string, text: string): boolean {
-  return status === NOT_FOUND.result.status && text === NOT_FOUND.result.message;
+  return status === "NotFound" && text === NOT_FOUND_MESSAGE;
 }

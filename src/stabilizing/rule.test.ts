@@ -76,13 +76,16 @@ describe("Succeeded is not entered", () => {
   ] as const)("%s", ([, counts, input, note]) => expect(rule(counts, input)).toEqual(pending(note)));
 });
 
-test.for(["applyFailed", "skipped", "failed"])("a group read before the apply gives no terminal reason: %s", (phase) => {
-  expect(rule({ [phase]: 1 }, { groupFresh: false }).reason).toBe("Pending");
-  expect(rule({ [phase]: 1 }, { groupFresh: false, prior: "Succeeded", appliedOnce: true }).reason).toBe("Pending");
-  expect(
-    rule({ [phase]: 1, failedUnconfirmed: 1 }, { groupFresh: false, prior: "Succeeded", appliedOnce: true }).reason,
-  ).toBe("Pending");
-});
+test.for(["applyFailed", "skipped", "failed"])(
+  "a group read before the apply gives no terminal reason: %s",
+  (phase) => {
+    expect(rule({ [phase]: 1 }, { groupFresh: false }).reason).toBe("Pending");
+    expect(rule({ [phase]: 1 }, { groupFresh: false, prior: "Succeeded", appliedOnce: true }).reason).toBe("Pending");
+    expect(
+      rule({ [phase]: 1, failedUnconfirmed: 1 }, { groupFresh: false, prior: "Succeeded", appliedOnce: true }).reason,
+    ).toBe("Pending");
+  },
+);
 
 describe("a skipped apply", () => {
   test("waits for a dependency in progress", () =>

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { MUTATION, OWNING_INVENTORY, TOKEN } from "../../configsync/names.ts";
 import { compute, type ComputeOptions } from "../../kstatus/compute.ts";
+import { NOT_FOUND_MESSAGE } from "../../kstatus/results.ts";
 import type { Result, Status } from "../../kstatus/verdict.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { workloadOf, type Workload } from "../diagnosis/workload.ts";
@@ -44,7 +45,7 @@ export function syntheticStatus(status: Status, message: string): ObjectStatus {
   return { result: { status, message, basis: "kstatus" }, uid: "", token: "", owner: "", ignoresMutation: false };
 }
 
-export const NOT_FOUND = syntheticStatus("NotFound", "not found");
+export const NOT_FOUND = syntheticStatus("NotFound", NOT_FOUND_MESSAGE);
 
 export function observe(object: JsonObject, previous: ObjectStatus | undefined, options: ObserveOptions): ObjectStatus {
   const metadata = asObject(object.metadata);

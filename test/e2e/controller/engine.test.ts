@@ -31,11 +31,19 @@ async function startEngine(previous = (_session): any => undefined) {
     emitted.notify();
   };
   engine.syncChanges$.subscribe(({ open, closed }) => {
-    for (const session of open) if (!engine.inventoryOf(session)) engine.startEvaluating(session, () => previous(session));
+    for (const session of open)
+      if (!engine.inventoryOf(session)) engine.startEvaluating(session, () => previous(session));
     record(seen.closed, ...closed);
   });
-  engine.statuses$.subscribe(({ status }) => status && record(seen.statuses, { ...status, problems: status.problems() }));
-  engine.transitions$.subscribe(({ before, after }) => record(seen.transitions, [before, after].map((sync) => sync.stabilizing?.reason)));
+  engine.statuses$.subscribe(
+    ({ status }) => status && record(seen.statuses, { ...status, problems: status.problems() }),
+  );
+  engine.transitions$.subscribe(({ before, after }) =>
+    record(
+      seen.transitions,
+      [before, after].map((sync) => sync.stabilizing?.reason),
+    ),
+  );
   await engine.informers.start();
   await engine.start();
   const until = (check: () => any) => emitted.until(check, () => `${check}`);
