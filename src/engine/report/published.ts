@@ -12,7 +12,7 @@ import { presentCommit, type ObjectRow, type SyncReport, type SyncWithGroup } fr
 export const STALE_AFTER = 30_000;
 
 /** Whether a condition is about the sync's present commit and generation. */
-export function isCurrent(condition: Stabilizing, sync: Sync, commit: string): boolean {
+function isCurrent(condition: Stabilizing, sync: Sync, commit: string): boolean {
   if (condition.commit !== commit) return false;
   // The sync has come back to this commit from another, which the controller missed.
   const returning = isSyncing(sync) && (lastSyncedCommitOf(sync) ?? commit) !== commit;
