@@ -7,7 +7,10 @@ import { stateOf } from "./sync-state.ts";
 
 const error = (errorMessage, code = "2009") => ({ code, errorMessage });
 const section = (errors, commit = COMMIT) => ({ commit, errors });
-const syncing = (more = {}) => [{ type: "Syncing", status: "False", commit: COMMIT, ...more }];
+const syncing = (more = {}) => [
+  { type: "Reconciling", status: "False" },
+  { type: "Syncing", status: "False", commit: COMMIT, ...more },
+];
 const SYNCED = { conditions: syncing(), sync: { commit: COMMIT }, lastSyncedCommit: COMMIT };
 
 const WAITS = error("skipped apply of Deployment.apps, shop/web: dependency apply reconcile timeout: shop_db_apps_Job");
@@ -24,6 +27,7 @@ test.for([
   ["a failed apply", { sync: section([error("x")]) }, "fatal", "Failed", "ERROR"],
   ["a dependency wait", { sync: section([WAITS, SKIPPED]) }, "dependencyWait", "InProgress", "ERROR"],
   ["a dependency wait beside a failure", { sync: section([WAITS, error("x")]) }, "fatal", "Failed", "ERROR"],
+  ["a passing error of the source", { source: section([TOGGLED]) }, "renderingToggled", "InProgress", "ERROR"],
   ["rendering being toggled", { rendering: section([TOGGLED]) }, "renderingToggled", "InProgress", "ERROR"],
   [
     "rendering being toggled after a failed apply",

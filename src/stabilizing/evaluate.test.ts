@@ -13,7 +13,7 @@ const errors = (errorMessage, commit = COMMIT) => ({ commit, errors: [{ errorMes
 const web = (status?, fields?) => ({ members: [member("web", status, fields)] });
 const once = (fields?, now?) => evaluations().next(fields, now);
 const readsOf = ({ reads }) =>
-  reads.map(({ members, after }) => `${members ? namesOf(members) : "group"} after ${after}`);
+  reads.map(({ type, members, after }) => `${type === "objects" ? namesOf(members) : type} after ${after}`);
 
 test("gives a typed status, and a state that is plain data", () => {
   const members = [
@@ -116,6 +116,18 @@ test.for([
   expect([status.counts?.pending, status.problems().map(({ object }) => object.name)]).toEqual([
     names && 1,
     names ?? [],
+  ]);
+});
+
+test("an object that is in progress is reported while the apply is still running", () => {
+  expect(once({ sync: syncing(), ...web("InProgress") }).status.problems()).toMatchObject([{ phase: "progressing" }]);
+});
+
+test("with a selector, the errors of the apply are left to the selected objects' actuations", () => {
+  const sync = synced({ sync: errors("denied") });
+  expect([once({ sync }), once({ sync, select: () => true })].map(({ status }) => status.reason)).toEqual([
+    "Blocked",
+    "Succeeded",
   ]);
 });
 
@@ -453,6 +465,14 @@ describe("the deadline", () => {
       ["not if it was Current at the restart", named, [web("Current")], 0],
       ["not if its watch was failing at the restart", named, [web(undefined, { watchState: "broken" })], 0],
     ] as const)("%s", ([, previous, steps, elapsed]) => expect(afterRestart(previous, ...steps)).toBe(elapsed));
+
+    test("even if an object that the selector leaves out has not been read", () => {
+      const members = [...next.members, member("unread")];
+      const select = ({ item }) => item.name === "web";
+      expect(evaluations(named).next({ ...next, previous: named, members, select }).requeueAt).toBe(
+        NOW + DEADLINE - 9000,
+      );
+    });
   });
 });
 

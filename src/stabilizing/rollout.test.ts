@@ -176,3 +176,9 @@ test("what was read before the latest step of an apply is stale, but our own wri
     play(steps.map((current, i) => [current, i + 1, inventoryOf([])])).map(({ rollout }) => rollout.stepSeq),
   ).toEqual([1, 2, 2, 4, 4, 6, 7, 8]);
 });
+
+test("without Syncing, a new report on the apply is a new step", () => {
+  const reportedAt = (second) => sync([], { sync: { commit: COMMIT, lastUpdate: at(second) } });
+  const steps = play([6, 6, 7].map((second, i) => [reportedAt(second), i + 1, inventoryOf([])]));
+  expect(steps.map(({ rollout }) => rollout.stepSeq)).toEqual([1, 1, 3]);
+});
