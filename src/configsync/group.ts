@@ -61,8 +61,6 @@ export function parseGroup(object: JsonObject): Group {
   const managers = managersOf(object);
   const subgroups = asObjects(spec.subgroups).map(referenceOf);
   return {
-    ...identityOf(object),
-    ...pairWithEntries(asObjects(spec.resources), asObjects(status.resourceStatuses)),
     generation,
     labels,
     managed,
@@ -78,6 +76,8 @@ export function parseGroup(object: JsonObject): Group {
     stockControlled: managers.some(({ name }) => name === names.STOCK_CONTROLLER),
     ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
     ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
+    ...identityOf(object),
+    ...pairWithEntries(asObjects(spec.resources), asObjects(status.resourceStatuses)),
   };
 }
 

@@ -29,7 +29,6 @@ export function parseSyncResource(kind: SyncKind, object: JsonObject, managers =
   const metadata = asObject(object.metadata);
   const status = asObject(object.status);
   return {
-    ...identityOf(object),
     kind,
     generation: asNumber(metadata.generation) ?? 0,
     deleting: Boolean(metadata.deletionTimestamp),
@@ -38,6 +37,7 @@ export function parseSyncResource(kind: SyncKind, object: JsonObject, managers =
     conditions: asObjects(status.conditions),
     specChangedAt: latestTime(managers.filter(({ fields }) => "f:spec" in fields)),
     stockWritten: managers.some(({ name, subresource }) => name === APPLIER && subresource === "status"),
+    ...identityOf(object),
   };
 }
 
@@ -51,8 +51,12 @@ export interface SyncCondition {
 
 export type SyncConditionType = "Syncing" | "Reconciling" | "Stalled" | "ReconcilerFinalizerFailure";
 
+function entryOf(sync: SyncResource, type: SyncConditionType): JsonObject | undefined {
+  return sync.conditions.find((condition) => condition.type === type);
+}
+
 export function conditionOf(sync: SyncResource, type: SyncConditionType): SyncCondition | undefined {
-  const entry = sync.conditions.find((condition) => condition.type === type);
+  const entry = entryOf(sync, type);
   return (
     entry && {
       status: asString(entry.status),
@@ -65,12 +69,11 @@ export function conditionOf(sync: SyncResource, type: SyncConditionType): SyncCo
 
 /** The condition of this type, if its status is True. */
 export function trueCondition(sync: SyncResource, type: SyncConditionType): SyncCondition | undefined {
-  const condition = conditionOf(sync, type);
-  return condition?.status === "True" ? condition : undefined;
+  return entryOf(sync, type)?.status === "True" ? conditionOf(sync, type) : undefined;
 }
 
 export function isSyncing(sync: SyncResource): boolean {
-  return trueCondition(sync, "Syncing") !== undefined;
+  return entryOf(sync, "Syncing")?.status === "True";
 }
 
 /**
@@ -98,7 +101,8 @@ export function lastSyncedCommitOf({ status: { lastSyncedCommit } }: SyncResourc
 
 /** The commit that a sync is at, or is working on. `sourceCommit` is the annotation on its ResourceGroup. */
 export function commitOf(sync: SyncResource, sourceCommit = ""): string {
-  return conditionOf(sync, "Syncing")?.commit ?? (stageOf(sync, "source").commit || sourceCommit);
+  const syncing = entryOf(sync, "Syncing");
+  return syncing ? asString(syncing.commit) : stageOf(sync, "source").commit || sourceCommit;
 }
 
 /** Whether reconciler-manager has seen the present spec. True for a sync that has no `observedGeneration`. */

@@ -2,9 +2,9 @@ import type { InventoryChange } from "../inventory/inventories.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { Stabilizing } from "../stabilizing/condition.ts";
 import { evaluate, type EvaluateResult } from "../stabilizing/evaluate.ts";
-import { initialState, summaryCriteria, withGroupChange, type RolloutState } from "../stabilizing/rollout-state.ts";
+import { advance, initialState, withGroupChange, type RolloutState } from "../stabilizing/rollout-state.ts";
 import { RolloutSummary, type Selector, type SummaryView } from "../stabilizing/rollout-summary.ts";
-import type { SyncInput } from "../stabilizing/snapshot.ts";
+import type { SyncSnapshot } from "../stabilizing/snapshot.ts";
 import type { Timing } from "../stabilizing/timing.ts";
 import { ResettableTimer } from "../util/timers.ts";
 import type { SyncSession } from "./sync-session.ts";
@@ -75,9 +75,10 @@ export class SyncEvaluator {
   }
 
   evaluate(now: number): Evaluation {
-    const input = this.#input();
-    this.#summary.align(input.inventory.members, summaryCriteria(input, this.#state, now), now);
-    const { state, status, reads, requeueAt } = evaluate({ ...input, summary: this.#summary }, this.#state, now);
+    const snapshot = this.#snapshot();
+    const advanced = advance(snapshot, this.#state, now);
+    this.#summary.align(snapshot.inventory.members, advanced.criteria, now);
+    const { state, status, reads, requeueAt } = evaluate(snapshot, this.#state, now, advanced);
     this.#state = state;
     this.inventory.read(reads);
     this.#timer.set(requeueAt);
@@ -88,7 +89,7 @@ export class SyncEvaluator {
     this.#timer.cancel();
   }
 
-  #input(): SyncInput {
+  #snapshot(): SyncSnapshot {
     const { reference, sync, informer } = this.#session;
     const health = informer?.health;
     return {
@@ -97,6 +98,7 @@ export class SyncEvaluator {
       syncObservedSeq: informer?.observedSeq(reference) ?? 0,
       syncWatch: health && { kind: health.kind, state: health.state, problem: health.problem },
       inventory: this.inventory.snapshot(),
+      summary: this.#summary,
       previous: this.#previous(),
       timing: this.#options.timing,
       select: this.#options.select,

@@ -70,9 +70,10 @@ export class SyncSessions {
   }
 
   #wanted(named: NamespacedName): OpenSession[] {
+    const { namespace, name } = named;
     const syncs = [...this.#informers.syncs.values()].flatMap((informer) => {
       const sync = informer.get(named);
-      return sync ? [{ reference: { ...named, kind: sync.kind, uid: sync.uid }, sync, informer }] : [];
+      return sync ? [{ reference: { namespace, name, kind: sync.kind, uid: sync.uid }, sync, informer }] : [];
     });
     const group = this.#loneGroups && syncs.length === 0 ? this.#informers.groups.main.get(named) : undefined;
     if (!group) return syncs;

@@ -20,10 +20,17 @@ export interface EvaluateResult {
   readonly requeueAt: number;
 }
 
-/** Decides a sync's status. It does no I/O, reads no clock, and changes none of its arguments. */
-export function evaluate(snapshot: SyncSnapshot, before: RolloutState, now: number): EvaluateResult {
+/**
+ * Decides a sync's status. It does no I/O, reads no clock, and changes none of its arguments.
+ * A caller that has called `advance` already, to count the objects, passes its result to save a second call.
+ */
+export function evaluate(
+  snapshot: SyncSnapshot,
+  before: RolloutState,
+  now: number,
+  advanced: Advanced = advance(snapshot, before, now),
+): EvaluateResult {
   const { summary } = snapshot;
-  const advanced = advance(snapshot, before, now);
   const { prior, progress, timing, criteria } = advanced;
 
   // The reason: the table first, then the soak and the deadline.
@@ -61,7 +68,7 @@ export function evaluate(snapshot: SyncSnapshot, before: RolloutState, now: numb
   }
   return {
     state: { ...state, everDecided: before.everDecided || !decidedBySync },
-    status: statusOf(snapshot, { ...advanced, state }, ruleInput, ruleResult),
+    status: statusOf(snapshot, state, advanced, ruleInput, ruleResult),
     reads,
     requeueAt: Math.min(changesAt, summary.graceEndsAt),
   };
@@ -108,7 +115,8 @@ function isAppliedOnce({ sync, summary }: SyncSnapshot, { state, progress, group
 
 function statusOf(
   { reference, summary }: SyncSnapshot,
-  { state, progress, timing, annotationErrors }: Advanced,
+  state: Advanced["state"],
+  { progress, timing, annotationErrors }: Advanced,
   { group, watchFailure }: RuleInput,
   { reason, note, held = false }: RuleResult,
 ): SyncStatus {

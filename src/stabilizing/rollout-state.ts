@@ -45,6 +45,7 @@ export interface Advanced {
   readonly groupFresh: boolean;
   readonly timing: Timing;
   readonly annotationErrors: readonly string[];
+  /** How the objects must be counted for `evaluate`. The caller keeps the counts, so that they are incremental. */
   readonly criteria: SummaryCriteria;
   readonly reads: readonly ReadRequest[];
 }
@@ -63,11 +64,6 @@ export function initialState(stored: Stabilizing | undefined): RolloutState {
   };
 }
 
-/** How the objects must be counted for the next `evaluate`. The caller keeps the counts, so that they are incremental. */
-export function summaryCriteria(input: SyncInput, state: RolloutState, now: number): SummaryCriteria {
-  return advance(input, state, now).criteria;
-}
-
 /** Records a version of the group. The reconciler may reset the actuations and set them again between evaluations. */
 export function withGroupChange(input: Pick<SyncInput, "sync" | "inventory">, state: RolloutState): RolloutState {
   const { sync, inventory } = input;
@@ -75,6 +71,7 @@ export function withGroupChange(input: Pick<SyncInput, "sync" | "inventory">, st
   return { ...state, rollout: observeGroup(state.rollout, sync, inventory) };
 }
 
+/** The first step of an evaluation, which needs no counts. */
 export function advance(input: SyncInput, before: RolloutState, now: number): Advanced {
   const { sync, inventory, previous, select } = input;
   const started = withPresentRollout(input, before, now);
@@ -90,15 +87,15 @@ export function advance(input: SyncInput, before: RolloutState, now: number): Ad
 
   let { storedAtStart, restoredClocks } = started;
   if (storedAtStart && !inventory.loading) {
-    const phaseCriteria = { ...evidence, select };
+    const phaseCriteria = { select, ...evidence };
     if (inventory.members.every((member) => member.objectStatus ?? phaseUnder(phaseCriteria, member) !== "loading")) {
       restoredClocks = restoreObjectClocks(inventory.members, storedAtStart, isAbout(storedAtStart, rollout));
       storedAtStart = undefined;
     }
   }
 
+  // The spread comes last because V8 is many times slower at adding new fields after one.
   const criteria: SummaryCriteria = {
-    ...evidence,
     select,
     generation: rollout.generation,
     startedAt: started.startedAt,
@@ -106,6 +103,7 @@ export function advance(input: SyncInput, before: RolloutState, now: number): Ad
     specApplied: evidence.appliedOnce || (progress.applySucceeded && groupFresh && group === "ready"),
     grace: timing.grace,
     restoredClocks,
+    ...evidence,
   };
   const state = { ...started, rollout, storedAtStart, restoredClocks };
   return { state, prior, progress, group, groupFresh, timing, annotationErrors, criteria, reads };

@@ -32,6 +32,6 @@ export interface SyncInput {
 }
 
 export interface SyncSnapshot extends SyncInput {
-  /** The objects, counted by the criteria that `summaryCriteria` gives for the same input, state and time. */
+  /** The objects, counted by the criteria that `advance` gives for the same input, state and time. */
   readonly summary: SummaryView;
 }

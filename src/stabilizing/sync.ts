@@ -20,9 +20,9 @@ export function parseSync(kind: SyncKind, object: JsonObject): Sync {
   const annotations = asObject(asObject(object.metadata).annotations);
   const timing = Object.entries(TIMING_ANNOTATIONS).filter(([, annotation]) => annotation in annotations);
   return {
-    ...resource,
     stabilizing: readCondition(resource.conditions),
     timing: Object.fromEntries(timing.map(([setting, annotation]) => [setting, asString(annotations[annotation])])),
     ownedConditions: conditionTypesOf(managers, FIELD_MANAGER),
+    ...resource,
   };
 }

@@ -1,7 +1,7 @@
 // Runs `evaluate` on plain data, step by step, as the engine does.
 import { readCondition } from "../../src/stabilizing/condition.ts";
 import { evaluate } from "../../src/stabilizing/evaluate.ts";
-import { initialState, summaryCriteria, withGroupChange } from "../../src/stabilizing/rollout-state.ts";
+import { advance, initialState, withGroupChange } from "../../src/stabilizing/rollout-state.ts";
 import { RolloutSummary } from "../../src/stabilizing/rollout-summary.ts";
 import { COMMIT, groupWith, NOW, syncWith } from "./fixtures.ts";
 import { APPLIED, FRESH, member } from "./members.ts";
@@ -54,7 +54,7 @@ export function evaluations(stored?: any) {
   return {
     next(fields: any = {}, now = NOW): any {
       const input = deepFreeze(inputOf(fields));
-      summary.align(input.inventory.members, summaryCriteria(input, deepFreeze(state), now), now);
+      summary.align(input.inventory.members, advance(input, deepFreeze(state), now).criteria, now);
       const result = evaluate({ ...input, summary }, state, now);
       state = result.state;
       return result;

@@ -146,6 +146,6 @@ export class KindCache {
     object.apiVersion = apiVersionOf(mapping);
     object.kind = mapping.kind;
     const { promisesStatus } = mapping;
-    return observe(object, entry.last, { ...this.#options.statusOptions(), promisesStatus, now: Date.now() });
+    return observe(object, entry.last, { promisesStatus, now: Date.now(), ...this.#options.statusOptions() });
   }
 }

@@ -52,7 +52,7 @@ export function observe(object: JsonObject, previous: ObjectStatus | undefined, 
   const annotations = asObject(metadata.annotations);
   const uid = asString(metadata.uid);
   const earlier = previous?.uid === uid ? previous : undefined;
-  const result = compute(object, { ...options, previousVersion: earlier?.result.previousVersion });
+  const result = compute(object, { previousVersion: earlier?.result.previousVersion, ...options });
   const objectStatus: ObjectStatus = {
     result,
     uid,

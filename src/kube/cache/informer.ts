@@ -178,8 +178,9 @@ export class Informer<T extends Identity> {
   #store(named: NamespacedName, value: T | undefined, version: string, startedSeq: Seq): void {
     const key = keyOf(named);
     const entry = this.#entries.get(key) ?? { ...this.#position, value: undefined, readSeq: 0 };
-    const kept = supersedes(startedSeq, version, entry) ? { value, version, observedSeq: nextSeq() } : entry;
-    this.#entries.set(key, { ...kept, readSeq: Math.max(entry.readSeq, startedSeq) });
+    const readSeq = Math.max(entry.readSeq, startedSeq);
+    const newer = supersedes(startedSeq, version, entry);
+    this.#entries.set(key, newer ? { value, version, observedSeq: nextSeq(), readSeq } : { ...entry, readSeq });
     this.#changes.next(named);
   }
 
@@ -206,7 +207,7 @@ export class Informer<T extends Identity> {
     if (known && (entry.value || !deleted)) return;
     if (deleted) this.#entries.delete(key);
     else
-      this.#entries.set(key, { ...this.#position, value: this.#options.parse(object), readSeq: entry?.readSeq ?? 0 });
+      this.#entries.set(key, { value: this.#options.parse(object), readSeq: entry?.readSeq ?? 0, ...this.#position });
     this.#changes.next(identity);
   }
 
