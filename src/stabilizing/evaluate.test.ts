@@ -278,6 +278,27 @@ describe("the reads that it asks for, and whether the status waits for them", ()
     ];
     expect(unhindered.map((more) => once({ ...failing, ...more }).status?.reason)).toEqual(Array(3).fill("Blocked"));
   });
+
+  describe("when the group's spec changes under a commit that has Succeeded", () => {
+    const labels = { "app.kubernetes.io/managed-by": "configmanagement.gke.io" };
+    const changed = { previous: condition("Succeeded"), inventory: { group: groupWith({}, {}, { labels }) } };
+
+    test("the status waits 1 s for the sync to show Syncing", () => {
+      const sync = evaluations();
+      expect(sync.next(changed)).toMatchObject({ status: undefined, requeueAt: NOW + 1000 });
+      expect(sync.next(changed, NOW + 1000).status.reason).toBe("Pending");
+    });
+
+    test.each([
+      ["the sync shows Syncing already", { sync: syncing({ lastSyncedCommit: COMMIT }) }, "Succeeded"],
+      ["the reconciler never publishes Syncing", { sync: synced({ conditions: [] }) }, "Pending"],
+      ["an object has failed", web("Failed"), "Failed"],
+      ["the condition has left Succeeded", { previous: condition("Pending") }, "Pending"],
+      ["the group's status is up to date", { inventory: {}, ...web("Current", UNAPPLIED) }, "Pending"],
+    ])("it does not wait if %s", (_, fields, reason) => {
+      expect(once({ ...changed, ...fields }).status?.reason).toBe(reason);
+    });
+  });
 });
 
 describe("rollouts", () => {

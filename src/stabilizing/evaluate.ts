@@ -3,7 +3,7 @@ import { isWaiting, withClocks } from "./clocks.ts";
 import { earliestUnhealthy, longestInProgress, rolloutWaitingSince } from "./deadline-clock.ts";
 import { awaitsApplyFailing, dependenciesLive } from "./evidence.ts";
 import { reportsStall } from "./message.ts";
-import { isDecidedBySync, readsFor, waitEndsAt } from "./reads.ts";
+import { awaitsSyncUpdate, isDecidedBySync, readsFor, waitEndsAt } from "./reads.ts";
 import { advance, type Advanced, type RolloutState } from "./rollout-state.ts";
 import { decide, type RuleInput, type RuleResult } from "./rule.ts";
 import type { SyncSnapshot } from "./snapshot.ts";
@@ -12,7 +12,7 @@ import { problemsOf, type SyncStatus } from "./status.ts";
 export interface EvaluateResult {
   /** To be passed to the next call. */
   readonly state: RolloutState;
-  /** Undefined while a read that could change it has yet to return. */
+  /** Undefined while a read or an update of the sync that could change it has yet to arrive. */
   readonly status: SyncStatus | undefined;
   /** For the caller to make. Their results lead to another call. */
   readonly reads: readonly ReadRequest[];
@@ -54,11 +54,8 @@ export function evaluate(
   if (summary.awaitingLabels.size > 0) {
     reads.push({ type: "objects", members: [...summary.awaitingLabels], after: criteria.freshAfter });
   }
-  // A failed actuation reaches the group just before its error reaches the sync. A write of ours in between could make
-  // the reconciler's own write conflict.
-  const awaitsSyncError =
-    ruleResult.reason === "Blocked" && prior?.reason !== "Blocked" && progress.syncing && !progress.blocker;
-  const undecidedSince = needed.outstanding || awaitsSyncError ? (before.undecidedSince ?? now) : undefined;
+  const undecided = needed.outstanding || awaitsSyncUpdate(snapshot, advanced, ruleResult.reason);
+  const undecidedSince = undecided ? (before.undecidedSince ?? now) : undefined;
 
   const rollout = { ...advanced.state.rollout, appliedOnce: isAppliedOnce(snapshot, advanced) };
   const state = { ...advanced.state, rollout, healthySince, waitingSince, undecidedSince };

@@ -1,4 +1,5 @@
-// Which direct reads a status needs, and how long it waits for them.
+// What a status waits for, such as direct reads, and for how long.
+import { currentSyncingCondition } from "../configsync/sync.ts";
 import type { InventorySnapshot, ReadRequest } from "../inventory/snapshot.ts";
 import { WATCH_UNAVAILABLE_AFTER } from "../kube/cache/watch-health.ts";
 import type { Reason } from "./condition.ts";
@@ -41,6 +42,20 @@ export function readsFor(
   const listing =
     inventory.loading || counts.loading > 0 || readable.some(({ watchState }) => watchState === "starting");
   return { reads, outstanding: listing || stale.length > 0 || (readGroup && !inventory.interrupted) };
+}
+
+/** Whether the group shows a step of the reconciler that the sync is about to show too. */
+export function awaitsSyncUpdate(
+  { sync }: SyncSnapshot,
+  { prior, progress, group }: Advanced,
+  reason: Reason,
+): boolean {
+  // A failed actuation reaches the group just before its error reaches the sync. A write of ours in between could make
+  // the reconciler's own write conflict.
+  if (progress.syncing) return reason === "Blocked" && prior?.reason !== "Blocked" && !progress.blocker;
+  // A re-sync sets Syncing before it changes the group's spec, but the group's watch may be the faster of the two.
+  const publishesSyncing = sync !== undefined && currentSyncingCondition(sync) !== undefined;
+  return publishesSyncing && group === "awaitingReconciler" && prior?.reason === "Succeeded" && reason === "Pending";
 }
 
 /**

@@ -25,7 +25,7 @@ export interface RolloutState {
   readonly healthySince: number | undefined;
 
   // The rest outlives a rollout.
-  /** Since when the status has been held back for reads. */
+  /** Since when the status has been held back, as for reads. */
   readonly undecidedSince: number | undefined;
   /** Whether some status has been given that took the objects into account. */
   readonly everDecided: boolean;

@@ -95,6 +95,13 @@ describe("no needless write", () => {
     steps: [{ after: 8000, do: "commit", changes: { db: "removed" } }],
   });
 
+  history("it also stands if the group's watch shows that re-sync before the sync's watch does", {
+    finalizer: 9000,
+    latency: 150,
+    objects: { db: "healthy" },
+    steps: [{ after: 8000, do: "commit", changes: { db: "removed" } }],
+  });
+
   history("Failed stands through a retry of a new spec, so that the reconciler can finish", {
     seed: 6833,
     pace: 60,
