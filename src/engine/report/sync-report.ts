@@ -21,6 +21,8 @@ export interface ObjectRow extends ObjectReference {
   /** Set if the object is in the way. The lowest is the worst. */
   readonly rank: number | undefined;
   readonly unhealthyBefore: boolean;
+  /** The container whose crash is the cause, if there is one. Its Pod is in the object's namespace. */
+  readonly crashed?: { readonly pod: string; readonly container: string };
 }
 
 /** What `status` and `wait` know about a sync at one moment. */
