@@ -39,6 +39,7 @@ const WORKLOAD_CONTROLLERS = [
   "deployment",
   "replicaset",
   "statefulset",
+  "daemonset",
   "job",
   "ttl-after-finished",
   "namespace",

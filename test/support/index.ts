@@ -7,6 +7,7 @@ export * from "./control-plane.ts";
 export * from "./crds.ts";
 export * from "./exchange.ts";
 export * from "./history.ts";
+export * from "./kubelet.ts";
 export * from "./objects.ts";
 export * from "./process.ts";
 export * from "./programs.ts";

@@ -42,16 +42,27 @@ export const secret = (namespace: string, name: string, extra = {}) =>
 export interface WorkloadOptions {
   image?: string;
   replicas?: number;
+  /** Merged into the container, and into the Pod's spec. */
+  container?: object;
+  podSpec?: object;
   [field: string]: unknown;
 }
 
-function template(name: string, image: string) {
-  return { metadata: { labels: { app: name } }, spec: { containers: [{ name: "app", image }] } };
+/** For `container`. With it, the stand-in kubelet keeps a container unready until its image's `readyAfter`. */
+export const PROBED = { readinessProbe: { httpGet: { path: "/ready", port: 8080 } } };
+
+function template(name: string, { image = "app:1", container, podSpec }: WorkloadOptions = {}) {
+  const spec = merge({ containers: [merge({ name: "app", image }, container)] }, podSpec);
+  return { metadata: { labels: { app: name } }, spec };
 }
 
 function replicated(kind: string, namespace: string, name: string, options: WorkloadOptions) {
-  const { image = "app:1", replicas = 2, ...extra } = options;
-  const spec = { replicas, selector: { matchLabels: { app: name } }, template: template(name, image) };
+  const { image, container, podSpec, replicas = 2, ...extra } = options;
+  const spec = {
+    replicas: kind === "DaemonSet" ? undefined : replicas,
+    selector: { matchLabels: { app: name } },
+    template: template(name, { image, container, podSpec }),
+  };
   return resource("apps/v1", kind, namespace, name, merge({ spec }, extra));
 }
 
@@ -61,13 +72,21 @@ export const deployment = (namespace: string, name: string, options: WorkloadOpt
 export const statefulSet = (namespace: string, name: string, options: WorkloadOptions = {}) =>
   replicated("StatefulSet", namespace, name, merge({ spec: { serviceName: name } }, options));
 
-export function job(namespace: string, name: string, { image = "app:1", ...extra }: WorkloadOptions = {}) {
-  const spec = { template: merge(template(name, image), { spec: { restartPolicy: "Never" } }) };
+export const replicaSet = (namespace: string, name: string, options: WorkloadOptions = {}) =>
+  replicated("ReplicaSet", namespace, name, options);
+
+export const daemonSet = (namespace: string, name: string, options: WorkloadOptions = {}) =>
+  replicated("DaemonSet", namespace, name, options);
+
+export function job(namespace: string, name: string, { image, container, podSpec, ...extra }: WorkloadOptions = {}) {
+  const spec = { template: template(name, { image, container, podSpec: { restartPolicy: "Never", ...podSpec } }) };
   return resource("batch/v1", "Job", namespace, name, merge({ spec }, extra));
 }
 
-export const pod = (namespace: string, name: string, extra = {}) =>
-  resource("v1", "Pod", namespace, name, merge({ spec: template(name, "app:1").spec }, extra));
+export function pod(namespace: string, name: string, { image, container, podSpec, ...extra }: WorkloadOptions = {}) {
+  const { spec } = template(name, { image, container, podSpec });
+  return resource("v1", "Pod", namespace, name, merge({ spec }, extra));
+}
 
 export function claim(namespace: string, name: string, extra = {}) {
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
