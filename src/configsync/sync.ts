@@ -2,6 +2,7 @@
 import { latestTime, managersOf } from "../kube/managed-fields.ts";
 import { identityOf, type Identity } from "../kube/resource.ts";
 import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
+import { classOf } from "./error-codes.ts";
 import { APPLIER, type SyncKind } from "./names.ts";
 
 /** The parts of a RootSync or a RepoSync that its author and Config Sync write. */
@@ -72,8 +73,22 @@ export function trueCondition(sync: SyncResource, type: SyncConditionType): Sync
   return entryOf(sync, type)?.status === "True" ? conditionOf(sync, type) : undefined;
 }
 
+/**
+ * Whether the reconciler is working on a commit. After a parse with any error it sets `Syncing` to False, even if the
+ * errors do not block and it goes on to apply. Only its first report on that apply, 5 s later, sets it to True again.
+ */
 export function isSyncing(sync: SyncResource): boolean {
-  return entryOf(sync, "Syncing")?.status === "True";
+  const syncing = entryOf(sync, "Syncing");
+  if (syncing?.status !== "False" || syncing.reason !== "Source") return syncing?.status === "True";
+  const classes = asObjects(asObject(sync.status.source).errors).map(({ code }) => classOf(asString(code), "source"));
+  return classes.length > 0 && classes.every((each) => each === "unknownKind" || each === "note");
+}
+
+/** Whether an attempt that has not reached its apply, or has not reported on it, follows another on the same commit. */
+export function isStartingAgain(sync: SyncResource): boolean {
+  const syncing = entryOf(sync, "Syncing");
+  const early = syncing?.reason === "Source" || syncing?.reason === "Rendering";
+  return early && syncing.commit === stageOf(sync, "sync").commit;
 }
 
 /**
@@ -94,7 +109,7 @@ export function stageOf(sync: SyncResource, stage: Stage): { commit: string; upd
   return { commit: asString(commit), updatedAt: asTime(lastUpdate) };
 }
 
-/** The last commit that was applied without errors. Undefined if the status has no such field. */
+/** The last commit that was applied without errors, not even a note. Undefined if the status has no such field. */
 export function lastSyncedCommitOf({ status: { lastSyncedCommit } }: SyncResource): string | undefined {
   return typeof lastSyncedCommit === "string" ? lastSyncedCommit : undefined;
 }

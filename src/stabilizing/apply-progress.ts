@@ -1,4 +1,5 @@
-import { errorsAt, excerptOf, type SyncErrors } from "../configsync/errors.ts";
+import { excerptOf } from "../configsync/error-text.ts";
+import { describeUnknownKinds, errorsAt, type GroupKind, type SyncErrors } from "../configsync/errors.ts";
 import {
   currentSyncingCondition,
   isObserved,
@@ -26,6 +27,17 @@ export interface ApplyProgress {
   readonly awaitsDependency?: boolean;
   /** The objects that they depend on, as the applier names them. */
   readonly dependencies?: readonly string[];
+  /** What Config Sync reports that does not stand in the way, such as a fight. A retry does not change the text. */
+  readonly notes?: readonly string[];
+  /**
+   * The kinds whose objects the reconciler leaves out, because the cluster does not serve them. The apply cannot succeed
+   * meanwhile. The reconciler retries until they arrive, so `syncing` and `applyStopped` alternate while this stays set.
+   */
+  readonly unknownKinds?: {
+    readonly kinds: readonly GroupKind[];
+    /** The blocker, should they never arrive. */
+    readonly message: string;
+  };
 }
 
 export interface ProgressInput {
@@ -42,6 +54,9 @@ export interface ProgressInput {
 
 export const STALLED = "the sync is stalled";
 
+/** A blocker's length. The condition's message cuts a note at its end, where an error has its reason, so it must fit. */
+const BLOCKER_LIMIT = 550;
+
 const FAILURES: Readonly<Record<SyncErrors["stage"], string>> = {
   source: "the source cannot be read",
   rendering: "rendering failed",
@@ -55,12 +70,12 @@ export function progressOf(sync: SyncResource, input: ProgressInput): ApplyProgr
   const notApplied = { syncing, applyStopped: false, applySucceeded: false };
 
   const finalizer = trueCondition(sync, "ReconcilerFinalizerFailure");
-  if (finalizer) return { ...notApplied, blocker: `the sync's finalizer failed: ${finalizer.message}` };
+  if (finalizer) return { ...notApplied, blocker: blockerOf("the sync's finalizer failed", finalizer.message) };
   if (sync.deleting) return { ...notApplied, deleting: true };
 
   const observed = isObserved(sync);
   const stalled = trueCondition(sync, "Stalled");
-  if (stalled && (observed || !sameCommit)) return { ...notApplied, blocker: `${STALLED}: ${stalled.message}` };
+  if (stalled && (observed || !sameCommit)) return { ...notApplied, blocker: blockerOf(STALLED, stalled.message) };
 
   const reported = currentSyncingCondition(sync) !== undefined;
   const reconcilerReady = observed && !trueCondition(sync, "Reconciling");
@@ -71,8 +86,9 @@ export function progressOf(sync: SyncResource, input: ProgressInput): ApplyProgr
   else if (awaitsReapply) notReadyReason = "the new spec has not been applied yet";
 
   // When only some objects count, the errors of the apply may be about the others. Their actuations decide instead.
-  const errorsReported = (when?: (time: number | undefined) => boolean): SyncErrors[] =>
+  const allReported = (when?: (time: number | undefined) => boolean): SyncErrors[] =>
     errorsAt(sync, commit, when).filter(({ stage }) => stage !== "sync" || !input.partial);
+  const errorsReported: typeof allReported = (when) => allReported(when).filter(({ type }) => type !== "note");
   const changedAt = sync.specChangedAt ?? 0;
   // Under an unchanged commit, errors belong to the old spec until a new apply stops, unless they are newer than the spec.
   let errors = sameCommit && (notReadyReason || syncing) ? [] : errorsReported();
@@ -84,16 +100,34 @@ export function progressOf(sync: SyncResource, input: ProgressInput): ApplyProgr
   }
   const fatal = errors.find(({ type }) => type === "fatal");
   if (fatal) return { ...notApplied, blocker: describeErrors(fatal), applyStopped: fatal.stage === "sync" && !syncing };
-  if (errors.some(({ type }) => type === "renderingToggled")) notReadyReason ??= "rendering is being turned on or off";
+  const transient = errors.find(({ type }) => type === "transient");
+  if (transient) notReadyReason ??= describeTransient(transient);
   if (notReadyReason) return { ...notApplied, notReadyReason };
 
   const applied = stageOf(sync, "sync").commit;
   const applyStopped = commit !== "" && !syncing && (applied === commit || (reported && applied === ""));
-  const recorded = reported || (lastSyncedCommitOf(sync) === commit && !input.awaitingActuation);
+  // Even a note keeps lastSyncedCommit where it was.
+  const noted = applied === commit && errorsAt(sync, commit).some(({ type }) => type === "note");
+  const recorded = reported || ((lastSyncedCommitOf(sync) === commit || noted) && !input.awaitingActuation);
   const dependencies = errors.find(({ type }) => type === "dependencyWait")?.dependencies;
   const awaitsDependency = dependencies !== undefined;
-  const applySucceeded = applyStopped && recorded && !awaitsDependency;
-  return { syncing, applyStopped, applySucceeded, awaitsDependency, dependencies };
+  // The parse comes before the apply, so under a new spec its errors count even while the apply runs.
+  const parsed = sameCommit && syncing ? errorsReported((time = Infinity) => time >= changedAt) : errors;
+  const kinds = parsed.find(({ type }) => type === "unknownKind")?.kinds;
+  const unknownKinds = kinds && {
+    kinds,
+    message: `some objects cannot be applied: ${describeUnknownKinds(kinds)} (KNV1021)`,
+  };
+  const notes = allReported().flatMap((each) => each.notes);
+  return {
+    syncing,
+    applyStopped,
+    applySucceeded: applyStopped && recorded && !awaitsDependency && !unknownKinds,
+    awaitsDependency,
+    dependencies,
+    notes: notes.length > 0 ? notes : undefined,
+    unknownKinds,
+  };
 }
 
 /** For a ResourceGroup that has no sync, such as kpt's, only the actuations show how far the apply has come. */
@@ -102,6 +136,15 @@ export function progressOfGroup(awaitingActuation: boolean): ApplyProgress {
 }
 
 function describeErrors({ stage, count, message }: SyncErrors): string {
-  const excerpt = excerptOf(message);
-  return `${FAILURES[stage]}${count > 1 ? ` with ${count} errors` : ""}${excerpt && `: ${excerpt}`}`;
+  return blockerOf(`${FAILURES[stage]}${count > 1 ? ` with ${count} errors` : ""}`, message);
+}
+
+function blockerOf(failure: string, message: string): string {
+  const excerpt = excerptOf(message, BLOCKER_LIMIT - `${failure}: `.length);
+  return excerpt ? `${failure}: ${excerpt}` : failure;
+}
+
+function describeTransient({ stage, message }: SyncErrors): string {
+  const toggled = stage === "rendering" && !message.includes("commit changed");
+  return toggled ? "rendering is being turned on or off" : "the reconciler is reading the source again";
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { oneLine, plural, truncate } from "./text.ts";
+import { abridge, oneLine, plural, truncate } from "./text.ts";
 
 test.for([
   ["  two\r\n\tlines\u2028 ", "two lines"],
@@ -16,6 +16,30 @@ test("text is cut only past the limit, and never inside a character", () => {
     fc.property(fc.string({ unit: "grapheme" }), fc.integer({ min: 1, max: 20 }), (text, limit) => {
       const cut = truncate(text, limit);
       return cut.length <= limit && text.startsWith(cut.replace(/…$/, ""));
+    }),
+  );
+});
+
+const DUMP = JSON.stringify({ command: ['echo "}" \\', "x".repeat(500)], env: [{ name: "a" }] });
+
+test.for([
+  ["an error that fits", "a {b}\n c", "a {b} c"],
+  ["a dump", `spec: Invalid value: ${DUMP}: field is immutable`, "spec: Invalid value: {…}: field is immutable"],
+  ["a dump in Go's syntax", `a: core.Pod{Name:"${"x".repeat(99)}", B:[]int{1}}: bad`, "a: core.Pod{…}: bad"],
+  ["each of several dumps", `[a: ${DUMP}: too long, b: ${DUMP}: bad]`, "[a: {…}: too long, b: {…}: bad]"],
+  ["no more dumps than it must", `{${"a".repeat(45)}} ${DUMP} bad`, `{${"a".repeat(45)}} {…} bad`],
+  ["a refused string", `a: Invalid value: "${"x".repeat(99)}": too long`, 'a: Invalid value: "…": too long'],
+  ["the middle of a quoted reason", `no: "${"x".repeat(99)} why"`, `no: "${"x".repeat(25)}…${"x".repeat(24)} why"`],
+  ["the middle of a huge dump", `a: {"${"x".repeat(1e6)}"}: bad`, "a: {…}: bad"],
+  ["the middle of an open dump", `a: {${"x".repeat(99)}: bad`, `a: {${"x".repeat(26)}…${"x".repeat(24)}: bad`],
+])("abridging handles %s", ([, text, abridged]) => expect(abridge(text, 60)).toBe(abridged));
+
+test("abridged text is within the limit, and has no half of a character", () => {
+  const unit = fc.constantFrom("{", "}", '"', "\\", " value: ", "🙂", "\n", "\u001b", "x".repeat(50));
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 40 }), fc.integer({ min: 1, max: 200 }), (text, limit) => {
+      const short = abridge(text, limit);
+      return short.length <= limit && !/[\p{Cc}\p{Cs}\ufffd]/u.test(short);
     }),
   );
 });

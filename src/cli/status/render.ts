@@ -1,3 +1,4 @@
+import { excerptOf } from "../../configsync/error-text.ts";
 import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
 import { serialize, syncEntry } from "../../engine/report/document.ts";
 import {
@@ -10,7 +11,7 @@ import {
 } from "../../engine/report/sync-report.ts";
 import { keyOf } from "../../kube/resource.ts";
 import { groupBy } from "../../util/collections.ts";
-import { plural, truncate } from "../../util/text.ts";
+import { plural } from "../../util/text.ts";
 import { codeOf, severityOf } from "../report/exit-codes.ts";
 import { age, colourOf, describeStale } from "../report/wording.ts";
 import { joinLines, paint, paragraph, type Colour, type Screen } from "../terminal/terminal.ts";
@@ -88,7 +89,7 @@ function syncLines(report: SyncReport, view: View): string[] {
     const when = syncedAt && now ? `, ${age(syncedAt, now)} ago` : "";
     field("source", sourceOf(sync));
     field("sync", `${state} ${spell(commit) || "(no commit)"}${when}`, colourOf(state));
-    const shown = wide ? errors : errors.slice(0, ERRORS_SHOWN).map((error) => truncate(error, ERROR_LIMIT));
+    const shown = wide ? errors : errors.slice(0, ERRORS_SHOWN).map((error) => shortened(error));
     for (const error of shown) field("error", error);
     if (errors.length > shown.length) field("", `and ${plural(errors.length - shown.length, "more error")} (-o wide)`);
   }
@@ -102,6 +103,11 @@ function syncLines(report: SyncReport, view: View): string[] {
   } else field("verdict", "none yet", "yellow");
   if (stale) field("warning", describeStale(stale, report), "yellow");
   return [...lines, ...objectLines(rows, view)];
+}
+
+/** An error that fits keeps its link. */
+function shortened(error: string): string {
+  return error.length <= ERROR_LIMIT ? error : excerptOf(error, ERROR_LIMIT);
 }
 
 function describeVerdict({ verdict, origin, stale }: SyncReport, now: number | undefined): string {

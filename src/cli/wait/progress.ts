@@ -1,5 +1,5 @@
 import { formatDuration } from "../../util/duration.ts";
-import { truncate } from "../../util/text.ts";
+import { abridge } from "../../util/text.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import { colourOf } from "../report/wording.ts";
 import { joinLines, paragraph, sanitize, type Screen } from "../terminal/terminal.ts";
@@ -88,7 +88,7 @@ class LogProgress implements Progress {
     const parts = [
       headingOf(outcome, summary, this.#output),
       ...summary.remarks,
-      ...objects.map(({ name, cause }) => `${name}: ${truncate(cause, CAUSE_LIMIT)}`),
+      ...objects.map(({ name, cause }) => `${name}: ${abridge(cause, CAUSE_LIMIT)}`),
       ...blockedNote(outcome, this.#output),
     ];
     return sanitize(parts.join(" | "));

@@ -1,5 +1,15 @@
-import { errorsAt } from "../../configsync/errors.ts";
-import { commitOf, conditionOf, lastSyncedCommitOf, parseSyncResource, stageOf } from "../../configsync/sync.ts";
+import { excerptOf } from "../../configsync/error-text.ts";
+import { describeUnknownKinds, errorsAt, type SyncErrors } from "../../configsync/errors.ts";
+import {
+  commitOf,
+  conditionOf,
+  isStartingAgain,
+  isSyncing,
+  type SyncResource,
+  lastSyncedCommitOf,
+  parseSyncResource,
+  stageOf,
+} from "../../configsync/sync.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { conditionField, describe, findCondition } from "../conditions.ts";
 import { checkObserved } from "../generation.ts";
@@ -7,6 +17,9 @@ import { resultOf, sharedCurrent } from "../results.ts";
 import type { Result, Status } from "../verdict.ts";
 
 const SYNCED = sharedCurrent("bundled", "synced", "status.lastSyncedCommit");
+
+/** Short enough that `resultOf` does not cut off the end of an error, where its reason is. */
+const MESSAGE_LIMIT = 300;
 
 const CONDITIONS: readonly (readonly [string, Status])[] = [
   // Config Sync sets Reconciling together with Stalled, so Stalled must be checked first.
@@ -25,24 +38,40 @@ export function computeSync(object: JsonObject): Result {
   if (unobserved) return unobserved;
   for (const [type, status] of CONDITIONS) {
     const condition = findCondition(object, type);
-    if (condition?.status === "True") return resultOf(status, "bundled", describe(condition), conditionField(type));
+    if (condition?.status !== "True") continue;
+    return resultOf(status, "bundled", excerptOf(describe(condition), MESSAGE_LIMIT), conditionField(type));
   }
 
   const sync = parseSyncResource(object.kind === "RootSync" ? "RootSync" : "RepoSync", object);
   const commit = commitOf(sync) || stageOf(sync, "source").commit;
   const errors = errorsAt(sync, commit);
-  const worst = errors.find(({ type }) => type === "fatal") ?? errors[0];
-  if (worst) {
-    const { stage, type, message } = worst;
-    const field = stage === "Syncing" ? conditionField(stage) : `status.${stage}.errors`;
-    const text = `${stage} error${message && `: ${message}`}`;
-    return resultOf(type === "fatal" ? "Failed" : "InProgress", "bundled", text, field);
-  }
+  const worst = errors.find(({ type }) => type === "fatal") ?? errors.find(({ type }) => type !== "note");
+  if (worst)
+    return resultOf(worst.type === "fatal" ? "Failed" : "InProgress", "bundled", describeErrors(worst), fieldOf(worst));
+  const [noted] = errors;
+  if (noted && isAppliedWithNotes(sync, commit))
+    return resultOf("Current", "bundled", `synced; ${noted.notes.join("; ")}`, fieldOf(noted));
 
   // Syncing also turns True for each periodic re-sync, which must not make the sync that lists this one InProgress.
   const synced = lastSyncedCommitOf(sync) ?? "";
-  const idle = conditionOf(sync, "Syncing")?.status === "False";
+  const idle = conditionOf(sync, "Syncing")?.status === "False" && !isSyncing(sync);
   if (commit === "" ? synced !== "" : synced === commit || (synced === "" && idle)) return SYNCED;
   const message = commit === "" ? "it has not fetched a commit yet" : `syncing ${commit.slice(0, 12)}`;
   return resultOf("InProgress", "bundled", message, SYNCED.field);
+}
+
+/** A note keeps `lastSyncedCommit` where it was, and makes the reconciler retry a commit that it has applied. */
+function isAppliedWithNotes(sync: SyncResource, commit: string): boolean {
+  if (lastSyncedCommitOf(sync) === commit) return true;
+  return stageOf(sync, "sync").commit === commit && (!isSyncing(sync) || isStartingAgain(sync));
+}
+
+function describeErrors({ stage, type, message, kinds }: SyncErrors): string {
+  if (type === "unknownKind") return describeUnknownKinds(kinds);
+  const heading = `${stage} error`;
+  return message ? `${heading}: ${excerptOf(message, MESSAGE_LIMIT - `${heading}: `.length)}` : heading;
+}
+
+function fieldOf({ stage }: SyncErrors): string {
+  return stage === "Syncing" ? conditionField(stage) : `status.${stage}.errors`;
 }
