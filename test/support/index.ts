@@ -8,6 +8,7 @@ export * from "./crds.ts";
 export * from "./exchange.ts";
 export * from "./history.ts";
 export * from "./kubelet.ts";
+export * from "./object-wait.ts";
 export * from "./objects.ts";
 export * from "./process.ts";
 export * from "./programs.ts";

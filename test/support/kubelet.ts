@@ -1,6 +1,7 @@
 // A stand-in for the kubelet and the scheduler, to run beside the real kube-controller-manager. It starts no containers.
 // It writes the states, conditions and Events that the real ones would, with their back-offs.
 import type { Api, KubeObject } from "./api.ts";
+import { Clock } from "./kubelet/clock.ts";
 import type { Host } from "./kubelet/container.ts";
 import type { Image } from "./kubelet/images.ts";
 import { PodWorker } from "./kubelet/pod-worker.ts";
@@ -27,7 +28,7 @@ export class Kubelet {
   /** A change applies from the next pull or start. */
   readonly images: Record<string, Image>;
   readonly #host: Host;
-  readonly #timeScale: number;
+  readonly #clock: Clock;
   readonly #scheduler = new Scheduler();
   readonly #workers = new Map<string, PodWorker>();
   readonly #changed = new Signal();
@@ -36,7 +37,7 @@ export class Kubelet {
   private constructor(api: Api, { images, timeScale = 1, backOffRepeatsPullError = true }: KubeletOptions) {
     this.images = { ...images };
     this.#host = { api, images: this.images, pulled: new Set(), backOffRepeatsPullError };
-    this.#timeScale = timeScale;
+    this.#clock = new Clock(timeScale);
   }
 
   static async start(api: Api, options: KubeletOptions): Promise<Kubelet> {
@@ -61,6 +62,11 @@ export class Kubelet {
     return this.#changed.until(check, () => `${check}. Pods: ${JSON.stringify(states()).slice(0, 3000)}`, timeout);
   }
 
+  /** Acts after a time that is scaled like the kubelet's own. */
+  after(milliseconds: number, action: () => void) {
+    this.#clock.after(milliseconds, action);
+  }
+
   /** Lets the Pods whose `nodeSelector` asks for these labels be scheduled. */
   addNode(labels: Record<string, string>) {
     this.#scheduler.addNode(labels);
@@ -78,6 +84,7 @@ export class Kubelet {
 
   stop() {
     this.#abort.abort();
+    this.#clock.stop();
     for (const worker of this.#workers.values()) worker.stop();
   }
 
@@ -85,7 +92,7 @@ export class Kubelet {
     if (this.#abort.signal.aborted) return;
     let worker = this.#workers.get(pod.metadata.uid);
     if (!worker) {
-      worker = new PodWorker(this.#host, pod, this.#timeScale);
+      worker = new PodWorker(this.#host, pod, this.#clock.scale);
       this.#workers.set(pod.metadata.uid, worker);
       if (!pod.spec.nodeName) this.#scheduler.schedule(pod, worker.writer);
     }

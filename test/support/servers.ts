@@ -70,5 +70,7 @@ export async function startApiServer({ folder, ports }: Layout, audit: boolean, 
 
 export async function startControllerManager(kubeconfig: string, controllers: string[]): Promise<Child> {
   const values = { kubeconfig, controllers: controllers.join(","), "leader-elect": "false", "secure-port": 0 };
-  return new Child(await findProgram("kube-controller-manager"), flags(values));
+  // At the default of 20 requests a second, tests that share a control plane would wait for each other.
+  const rate = { "kube-api-qps": 500, "kube-api-burst": 1000 };
+  return new Child(await findProgram("kube-controller-manager"), flags({ ...values, ...rate }));
 }

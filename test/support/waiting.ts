@@ -54,3 +54,9 @@ export async function poll<T>(what: string, check: () => T | Promise<T>, timeout
     await delay(pause);
   }
 }
+
+/** Kubernetes' timestamps have whole seconds. What happens after this is dated later than all that came before. */
+export async function nextSecond(): Promise<void> {
+  const second = Math.floor(Date.now() / 1000);
+  await poll("the next second", () => Math.floor(Date.now() / 1000) > second);
+}
