@@ -7,7 +7,7 @@ import type { Sync } from "./sync.ts";
 
 /**
  * Whether the stored condition must be written whatever its message says. While the sync is Syncing, a write of ours
- * can make Config Sync's own write conflict, so then only a change of status, reason or commit counts.
+ * can make Config Sync's own write conflict, so then only a change of status, reason or commit cannot wait.
  */
 export function differs(sync: Sync, { reason, rollout }: SyncStatus, schema: StatusSchema): boolean {
   const stored = sync.stabilizing;

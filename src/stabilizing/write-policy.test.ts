@@ -5,6 +5,7 @@ import {
   EARLIER_COMMIT,
   EXTENDED,
   NOW,
+  reference,
   statusManager,
   statusWith,
   STOCK,
@@ -111,15 +112,7 @@ describe("no write when nothing changed", () => {
     ).toEqual(IDLE);
   });
 
-  test("for a message or a generation while the sync is syncing", () => {
-    expect(
-      plan([stored("Pending"), syncing("True")], "Pending", { now: LATER, message: "new", generation: 2 }),
-    ).toEqual(IDLE);
-    expect(plan([stored("Pending"), syncing("True")], "InProgress").patch).toBeDefined();
-    expect(plan([stored("Pending"), syncing("True")], "Pending", { commit: "next" }).patch).toBeDefined();
-  });
-
-  test("for a message whose causes are still being looked up", () => {
+  test("for a message whose objects are still being read", () => {
     expect(plan([stored("Failed")], "Failed", { now: LATER, message: "new", complete: false })).toEqual(IDLE);
     expect(plan([stored("Pending")], "Failed", { complete: false }).patch).toBeDefined();
   });
@@ -194,6 +187,119 @@ describe("pacing", () => {
       expect(writes).toHaveLength(10);
     },
   );
+});
+
+const problem = (name, message, more = {}) => ({ object: reference(name), message, causePending: false, ...more });
+const naming = (counts, ...problems) => ({ message: "", counts: countsOf(counts), problems: () => problems });
+const saying = (reason, summary) => stored(reason, { message: `${summary} [generation 1]` });
+
+describe("while the sync is syncing", () => {
+  const version = (resourceVersion) => ({ metadata: { resourceVersion } });
+
+  test("a reason or a commit is written at once", () => {
+    expect(plan([stored("Pending"), syncing("True")], "InProgress").patch).toBeDefined();
+    expect(plan([stored("Pending"), syncing("True")], "Pending", { commit: "next" }).patch).toBeDefined();
+  });
+
+  /** Plans a changed message, on a version of the sync in which the reconciler's last report is `report`. */
+  function reporting() {
+    const { plan } = rig();
+    return (now, resourceVersion, report) =>
+      plan([stored("Pending"), { ...syncing("True"), message: report }], "Pending", {
+        now,
+        message: "new",
+        ...version(resourceVersion),
+      });
+  }
+
+  test("a message waits until the reconciler has left the sync alone for 3 s", () => {
+    const at = reporting();
+    expect(at(LATER, "1", "a")).toEqual({ requeueAt: LATER + 3000 });
+    expect(at(LATER + 500, "2", "b")).toEqual({ requeueAt: LATER + 3500 });
+    // A change of the metadata is not the reconciler's report.
+    expect(at(LATER + 3499, "3", "b")).toEqual({ requeueAt: LATER + 3500 });
+    expect(at(LATER + 3500, "3", "b").patch).toBeDefined();
+  });
+
+  test("a reconciler that reports every second delays a message by 4 s", () => {
+    const at = reporting();
+    const plans = [0, 1, 2, 3, 4].map((second) => at(LATER + second * 1000, `${second + 1}`, `report ${second}`));
+    expect(plans.map(({ patch }) => patch !== undefined)).toEqual([false, false, false, false, true]);
+    expect(plans[3].requeueAt).toBe(LATER + 4000);
+  });
+
+  test("a message is written once in 10 s, and our own write is not the reconciler's", () => {
+    const { plan } = rig();
+    plan([stored("Pending"), syncing("True")], "Pending");
+    const { conditions } = plan([stored("Pending"), syncing("True")], "Pending", { now: LATER, message: "a" }).patch;
+    const next = (now, resourceVersion) =>
+      plan(conditions, "Pending", { now, message: "b", ...version(resourceVersion) });
+    expect(next(LATER + 9999, "8").requeueAt).toBe(LATER + 10_000);
+    expect(next(LATER + 10_000, "8").patch).toBeDefined();
+  });
+
+  const DB = problem("db", "0/1 ready");
+  const SKIPPED =
+    "1/3 ready, 1 skipped, 1 in progress. Deployment shop/web: its apply was skipped. Deployment shop/db: 0/1 ready";
+  const blocked = (blocker) => ({ blocker, message: blocker });
+  const retry = { ready: 1, progressing: 1, pending: 1 };
+
+  test.for([
+    ["a re-sync of a commit that has Succeeded", saying("Succeeded", "2/2 ready"), naming({ ready: 3 }), false],
+    [
+      "a retry that has met one of two errors",
+      saying("Blocked", "the apply failed with 2 errors: a: b"),
+      blocked("the apply failed: a: b"),
+      false,
+    ],
+    ["a retry of a failed actuation", saying("Blocked", "0/1 ready, 1 not applied"), naming({ skipped: 1 }), false],
+    ["a retry of a wait for a dependency", saying("InProgress", SKIPPED), naming(retry, DB), false],
+    [
+      "a retry that has met another error",
+      saying("Blocked", "the apply failed: a"),
+      blocked("the apply failed: b"),
+      true,
+    ],
+    ["a new cause", saying("InProgress", SKIPPED), naming(retry, { ...DB, cause: "OOMKilled" }), true],
+    ["a cause that is gone", saying("InProgress", `${SKIPPED}; OOMKilled`), naming(retry, DB), true],
+    ["another object", saying("InProgress", SKIPPED), naming(retry, problem("api", "0/1 ready")), true],
+    ["an object that has come up", saying("InProgress", SKIPPED), naming({ ready: 2, pending: 1 }), true],
+    ["another inventory", saying("InProgress", SKIPPED), naming({ ...retry, pending: 2 }, DB), true],
+    ["the first counts", saying("Pending", "no group yet"), naming({ pending: 1 }), true],
+    ["fewer objects in the way", saying("InProgress", SKIPPED), naming({ ready: 1, progressing: 2 }, DB), true],
+    [
+      "another generation",
+      saying("Blocked", "the apply failed: a"),
+      { ...blocked("the apply failed: a"), generation: 2 },
+      true,
+    ],
+  ] as const)("whether %s is written", ([, condition, fields, written]) => {
+    const { plan } = rig();
+    plan([condition, syncing("True")], condition.reason, fields);
+    const result = plan([condition, syncing("True")], condition.reason, { ...fields, now: LATER });
+    expect([result.patch !== undefined, result.requeueAt]).toEqual([written, Infinity]);
+  });
+});
+
+describe("a message whose causes are being looked up", () => {
+  const condition = saying("InProgress", "0/1 ready, 1 in progress. Deployment shop/web: 0/2 ready; OOMKilled");
+  const pending = (message) => naming({ progressing: 1 }, problem("web", message, { causePending: true }));
+
+  test("waits for them for 4 s, however often it changes meanwhile", () => {
+    const { plan } = rig();
+    const at = (now, message, before = [condition]) => plan(before, "InProgress", { now, ...pending(message) });
+    expect(at(LATER, "1/3 ready")).toEqual({ requeueAt: LATER + 4000 });
+    expect(at(LATER + 3999, "1/4 ready")).toEqual({ requeueAt: LATER + 4000 });
+    const { conditions } = at(LATER + 4000, "1/5 ready").patch;
+    expect(at(LATER + 14_000, "1/6 ready", conditions)).toEqual({ requeueAt: LATER + 18_000 });
+  });
+
+  test("is never written only to drop them, as after a restart", () => {
+    const { plan } = rig();
+    for (const now of [LATER, LATER + 60_000]) {
+      expect(plan([condition], "InProgress", { now, ...pending("0/2 ready") })).toEqual(IDLE);
+    }
+  });
 });
 
 describe("an edited condition", () => {

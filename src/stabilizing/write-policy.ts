@@ -5,13 +5,21 @@ import type { Log } from "../util/log.ts";
 import { isAbout, type Stabilizing } from "./condition.ts";
 import type { EvaluateResult } from "./evaluate.ts";
 import { ExternalEditDetector, type ConditionValue } from "./external-edits.ts";
-import { formatMessage } from "./message.ts";
+import { isContainedIn, isNewsDuringApply } from "./message-change.ts";
+import { formatMessage, type FormattedMessage } from "./message.ts";
 import { differs, statusPatch } from "./patch.ts";
+import { ReconcilerActivity } from "./reconciler-activity.ts";
 import { SentPatches } from "./sent-patches.ts";
 import { SidecarPrecedence } from "./sidecar-precedence.ts";
 import type { SyncStatus } from "./status.ts";
 import type { Sync } from "./sync.ts";
 import { WriteRateLimiter } from "./write-rate-limiter.ts";
+
+/**
+ * The longest that a changed message waits for its causes, and for the reconciler to leave the sync alone. In a large
+ * rollout some lookup may always be pending, and a reconciler may report all the time.
+ */
+const LONGEST_DELAY = 4000;
 
 /** Decides when a sync's status is written to its Stabilizing condition. */
 export class ConditionWritePolicy implements WritePolicy {
@@ -21,6 +29,9 @@ export class ConditionWritePolicy implements WritePolicy {
   readonly #sidecarPrecedence = new SidecarPrecedence();
   readonly #edits = new ExternalEditDetector();
   readonly #sent = new SentPatches();
+  readonly #reconciler = new ReconcilerActivity();
+  /** Since when a changed message that the rate limit allows has been held back. */
+  #delayedSince: number | undefined;
   #planned: { readonly value: ConditionValue; readonly version: string; readonly newRollout: boolean } | undefined;
   #loggedAnnotationErrors = "";
 
@@ -53,6 +64,7 @@ export class ConditionWritePolicy implements WritePolicy {
   /** The evaluation must be of this version of the sync, since the patch is locked to it. */
   plan(sync: Sync, evaluation: Pick<EvaluateResult, "status" | "requeueAt">, schema: StatusSchema, now: number): Plan {
     const { status, requeueAt } = evaluation;
+    this.#reconciler.observe(sync, now);
     if (!status) return { requeueAt, waiting: true };
     this.#logAnnotationErrors(sync, status);
 
@@ -60,7 +72,7 @@ export class ConditionWritePolicy implements WritePolicy {
     const deferring = this.defersTo(sync);
     const changed = differs(sync, status, schema);
     const deferredUntil = stored && deferring ? this.#sidecarPrecedence.endsAt(stored, status, now) : undefined;
-    if (!changed && (isSyncing(sync) || deferring)) return { requeueAt };
+    if (!changed && deferring) return { requeueAt };
 
     const ours = this.#provenanceOf(sync) === "ours";
     const newRollout = ours && (!stored || !isAbout(stored, status.rollout));
@@ -70,9 +82,13 @@ export class ConditionWritePolicy implements WritePolicy {
     const allowedAt = deferredUntil ?? (urgent ? now : limitedUntil);
     if (now < allowedAt) return { requeueAt: Math.min(requeueAt, allowedAt), waiting: changed && !deferring };
 
-    const { message, complete } = formatMessage(status, this.previousCondition(sync), this.#sidecar);
-    if (!changed && message === stored?.message) this.#edits.acceptStored(stored);
-    if (!changed && (message === stored?.message || !complete)) return { requeueAt };
+    const formatted = formatMessage(status, this.previousCondition(sync), this.#sidecar);
+    const { message } = formatted;
+    if (!changed && stored) {
+      if (message === stored.message) this.#edits.acceptStored(stored);
+      const dueAt = this.#messageDueAt(sync, stored, status, formatted, now);
+      if (now < dueAt) return { requeueAt: Math.min(requeueAt, dueAt) };
+    }
     const value = { reason: status.reason, commit: status.rollout.commit, message };
     this.#planned = { value, version: sync.resourceVersion, newRollout };
     return { requeueAt, patch: statusPatch(sync, status, message, schema, now) };
@@ -85,10 +101,35 @@ export class ConditionWritePolicy implements WritePolicy {
     this.#sent.add(version, value);
     this.#rateLimiter.wrote(now, newRollout);
     this.#sidecarPrecedence.overwritten();
+    this.#delayedSince = undefined;
   }
 
   shrink(): boolean {
     return false;
+  }
+
+  /** When a change of message alone is to be written, once the rate limit allows it. Infinity is not at all. */
+  #messageDueAt(
+    sync: Sync,
+    stored: Stabilizing,
+    status: SyncStatus,
+    { message, complete }: FormattedMessage,
+    now: number,
+  ): number {
+    const syncing = isSyncing(sync);
+    const unread = status.counts !== undefined && status.counts.loading + status.counts.watchFailing > 0;
+    const needless =
+      message === stored.message ||
+      (!complete && (unread || isContainedIn(status, message, stored))) ||
+      (syncing && !isNewsDuringApply(status, message, stored));
+    if (needless) {
+      this.#delayedSince = undefined;
+      return Infinity;
+    }
+    const latest = (this.#delayedSince ??= now) + LONGEST_DELAY;
+    if (!complete) return latest;
+    // Config Sync does not retry a status write that conflicts with ours.
+    return syncing ? Math.min(latest, this.#reconciler.quietAt) : now;
   }
 
   #provenanceOf(sync: Sync): ReturnType<ExternalEditDetector["provenanceOf"]> {

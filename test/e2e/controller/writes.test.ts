@@ -80,6 +80,90 @@ describe.concurrent("no write", () => {
   });
 });
 
+describe.concurrent("during a long apply", () => {
+  /** Returns once a second sync has had a change of message written, which takes 10 s. */
+  async function outlastDelays(context) {
+    const clock = await Scenario.start(plane, context);
+    await clock.reconciler.begin(sha(1), [clock.web]);
+    await clock.condition.until("InProgress");
+    await plane.api.patch(clock.web, { spec: { replicas: 77 } });
+    await setHealth(plane.api, clock.web, "progressing");
+    await clock.condition.until("InProgress", { message: /\/77/ });
+  }
+
+  test.for([5, 1])(
+    "the message follows the objects while the reconciler reports every %i s",
+    async (period, context) => {
+      const scenario = await Scenario.start(plane, context);
+      const { reconciler, condition, web, namespace } = scenario;
+      const api = deployment(namespace, "api");
+      await reconciler.startCommit(sha(1));
+      await reconciler.resetInventory([web, api]);
+      await reconciler.applyObjects([web]);
+      await condition.until("InProgress", { message: /\/web:/ });
+      const report = () => reconciler.updateSyncStatus((status) => (status.reconciler = `report-${Date.now()}`));
+      const reports = setInterval(() => void report(), period * 1000);
+      context.onTestFinished(() => clearInterval(reports));
+      await reconciler.applyObjects([api]);
+      await setHealth(plane.api, web, "ready");
+      await condition.until("InProgress", { message: /^1\/2 ready, 1 in progress\. Deployment \S+\/api:/ });
+      const [previous, last] = (await scenario.writes({ resource: "reposyncs", code: 200 })).slice(-2);
+      expect(last.start - previous.start).toBeGreaterThan(9000);
+    },
+  );
+
+  test.for(["Succeeded", "Blocked", "InProgress"])(
+    "a repeat of a commit that is %s causes no write",
+    async (reason, context) => {
+      const scenario = await Scenario.start(plane, context);
+      const { reconciler, condition, web, settings, namespace } = scenario;
+      const bad = configMap(namespace, "bad", { data: { "not a key!": "" } });
+      const objects = [web, reason === "Blocked" ? bad : settings];
+      const errorMessage = `KNV2009: skipped apply of ConfigMap, ${namespace}/settings: dependency apply reconcile timeout: ${namespace}_web_apps_Deployment`;
+      const begin = async () => {
+        await reconciler.startCommit(sha(1));
+        await reconciler.resetInventory(objects);
+        await reconciler.applyObjects(reason === "InProgress" ? [web] : objects);
+      };
+      await scenario.restart(async () => {
+        if (reason !== "InProgress") return reconciler.commit(sha(1), objects);
+        await begin();
+        await reconciler.finishInventory({ web: { reconcile: "Timeout" }, settings: { actuation: "Skipped" } });
+        await reconciler.finishSync([{ code: "2009", errorMessage }]);
+      });
+      await condition.until(reason, { commit: sha(1) });
+      await scenario.settle();
+      const since = await plane.audit.mark();
+      await begin();
+      await reconciler.reportProgress();
+      await outlastDelays(context);
+      await scenario.restart();
+      await outlastDelays(context);
+      expect(await scenario.writes({ since, resource: "reposyncs" })).toEqual([]);
+    },
+  );
+
+  test("a fight whose rate keeps changing leaves the commit Succeeded", async (context) => {
+    const scenario = await Scenario.start(plane, context);
+    const { reconciler, condition, web, namespace } = scenario;
+    const errorResources = [{ namespace, name: "web", gvk: { group: "apps", version: "v1", kind: "Deployment" } }];
+    const fight = (rate) => ({ code: "2005", errorMessage: `KNV2005: ${rate} updates a minute`, errorResources });
+    await scenario.restart(async () => {
+      await reconciler.begin(sha(1), [web]);
+      await setHealth(plane.api, web, "ready");
+      await reconciler.finishInventory();
+      await reconciler.finishSync([fight(6)]);
+    });
+    await condition.until("Succeeded", { commit: sha(1) });
+    const since = await plane.audit.mark();
+    await reconciler.startCommit(sha(1));
+    await scenario.settle();
+    await reconciler.finishSync([fight(60)]);
+    await outlastDelays(context);
+    expect(await scenario.writes({ since, resource: "reposyncs" })).toEqual([]);
+  });
+});
+
 describe.concurrent("one patch", () => {
   test("for each object when several things have changed at once", async (context) => {
     const { scenario, since } = await atRest(context);
