@@ -24,6 +24,8 @@ export class Ledger {
   readonly failing = new Set<RolloutId>();
   /** When a reconciler of each generation last wrote to the sync or the group. */
   readonly lastWrites = new Map<number, number>();
+  /** When a reconciler last wrote to the sync. */
+  syncWrittenAt = 0;
   /** The generations whose reconciler has published Syncing. */
   readonly announced = new Set<number>();
   /** When each generation began. */

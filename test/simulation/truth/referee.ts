@@ -58,7 +58,7 @@ export class Referee {
       reached.add("wrote the group");
       return this.report(this.#keepsGroup ? breachOfGroup(write) : ["undone field", "the group is another's to keep"]);
     }
-    this.report(breachOfSync(write));
+    this.report(breachOfSync(write, this.#ledger.syncWrittenAt));
     const [old, now] = [conditionOf(write.before, "Stabilizing"), conditionOf(write.after, "Stabilizing")];
     const continues = isSameRollout(old, now);
     if (continues && old.reason === now.reason) {

@@ -21,7 +21,10 @@ export function isSameRollout(a: Json, b: Json): boolean {
 const without = (conditions: Json[] = [], ...types: string[]) => conditions.filter(({ type }) => !types.includes(type));
 const untimed = ({ lastUpdateTime, lastTransitionTime, ...rest }: Json) => rest;
 
-export function breachOfSync({ before, after }: Write): Breach | undefined {
+/** How long the reconciler must have left a syncing sync alone before its message is changed. */
+const LEFT_ALONE = 2000;
+
+export function breachOfSync({ before, after, sentAt }: Write, syncWrittenAt: number): Breach | undefined {
   const theirs = ({ status }: Json) => ({ ...status, conditions: without(status?.conditions, "Stabilizing") });
   if (!same(theirs(before), theirs(after))) return ["undone field", "the sync's status changed beyond our condition"];
 
@@ -34,8 +37,13 @@ export function breachOfSync({ before, after }: Write): Breach | undefined {
   if (stockWrites && same(untimed(old), untimed({ ...now, observedGeneration: undefined }))) {
     return ["needless write", "it only puts back the generation that stock drops"];
   }
-  if (isTrue(before, "Syncing") && old.reason === now.reason && old.commit === now.commit) {
-    return ["needless write", "neither reason nor commit changed while the sync is syncing"];
+  if (
+    isTrue(before, "Syncing") &&
+    old.reason === now.reason &&
+    old.commit === now.commit &&
+    sentAt < syncWrittenAt + LEFT_ALONE
+  ) {
+    return ["needless write", "only the message changed, while the reconciler is writing"];
   }
   if (old.status === now.status && old.commit === now.commit && old.lastTransitionTime !== now.lastTransitionTime) {
     return ["flapping", "lastTransitionTime moved"];

@@ -89,6 +89,7 @@ export class Pod {
       .slice(before)
       .some(({ ref, object }) => (ref === SYNC || ref === GROUP) && object.metadata.managedFields.some(dated));
     if (wrote) ledger.lastWrites.set(this.#spec.generation, Date.now());
+    if (store.versions(SYNC).at(-1)!.revision > before) ledger.syncWrittenAt = Date.now();
     this.#timer = done ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
   }
 
