@@ -28,12 +28,13 @@ const LABELS = {
 const CLAIM = "/PersistentVolumeClaim";
 const WORKLOADS = [
   ...["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].map((kind) => `apps/${kind}`),
-  ...["batch/Job", "/Pod", "/ReplicationController"],
+  ...["batch/Job", "/Pod", "/ReplicationController", "argoproj.io/Rollout"],
 ];
 
-/** Extra permissions that the controller needs to explain why objects of these kinds are unhealthy. */
+/** Extra permissions that the controller needs to judge objects of these kinds by their Pods, and to give causes. */
 const EXTRAS = [
   { kinds: WORKLOADS, permission: { group: "", plural: "pods", verb: "list" } },
+  { kinds: WORKLOADS, permission: { group: "", plural: "pods", verb: "watch" } },
   { kinds: ["apps/Deployment"], permission: { group: "apps", plural: "replicasets", verb: "list" } },
   { kinds: [...WORKLOADS, CLAIM], permission: { group: "", plural: "events", verb: "list" } },
   // The StorageClass shows whether an unbound claim is only waiting for its first consumer. Its Events do too.

@@ -2,6 +2,7 @@ import { afterEach, beforeAll, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { claim, configMap, deployment, entryOf, namespace, poll, Reconciler, resource } from "../../support/index.ts";
 import { resourceGroup, ROOT_NAMESPACE, runCli, secret, setHealth, sha, startStabilizer } from "../../support/index.ts";
+import { crd, daemonSet, installCrd, job, pod, replicaSet, statefulSet } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 
 const plane = useControlPlane();
@@ -38,12 +39,27 @@ test("grants each kind where it is listed, and the extras where they are used", 
   const extras = [
     "cluster storage.k8s.io/storageclasses get",
     "shop /events list",
-    "shop /pods list",
+    "shop /pods list,watch",
     "shop apps/replicasets list",
   ];
   const { rights, warnings } = await rbac();
   expect([rights.sort(), warnings]).toEqual([[...needed, ...extras].sort(), []]);
   expect((await rbac("--no-extras")).rights).toEqual(needed);
+});
+
+test("each kind of workload gets the right to watch its Pods and to list their Events", async () => {
+  await installCrd(plane.api, crd("argoproj.io", "Rollout"));
+  const rollout = (namespace: string, name: string) => resource("argoproj.io/v1", "Rollout", namespace, name);
+  const members = [];
+  for (const build of [statefulSet, daemonSet, replicaSet, job, pod, rollout]) {
+    members.push(build(await plane.namespace(), "web"));
+  }
+  await plane.api.create(resourceGroup(ROOT_NAMESPACE, "root-sync", members));
+  const { rights } = await rbac();
+  for (const { kind, metadata } of members) {
+    const extras = [`${metadata.namespace} /pods list,watch`, `${metadata.namespace} /events list`];
+    expect(rights, kind).toEqual(expect.arrayContaining(extras));
+  }
 });
 
 test("a tenant's inventory widens nothing outside its namespace, unless it is trusted", async () => {
