@@ -6,6 +6,34 @@ import { addClusterFlags, addHealthFlags, type ClusterFlags, type HealthFlags } 
 export interface ReadingFlags extends ClusterFlags, HealthFlags {
   readonly contexts?: string[];
   readonly live?: boolean;
+  /** How many lines of each crashed container's log to show. */
+  readonly logs?: number;
+}
+
+const DEFAULT_LOG_LINES = 20;
+const MAX_LOG_LINES = 1000;
+
+/** Adds `--logs[=N]`. Commander would take the next argument as its value, and that may be the name of a sync. */
+export function addLogsFlag(command: Command): void {
+  const option = new Option(
+    "--logs [N]",
+    `show the last N lines of a crashed container's log (N is ${DEFAULT_LOG_LINES} if left out)`,
+  );
+  option.flags = "--logs[=N]";
+  const parseOptions = command.addOption(option.argParser(logLines)).parseOptions.bind(command);
+  const withValue = (argument: string, index: number, all: readonly string[]): string => {
+    if (argument !== "--logs") return argument;
+    const next = all[index + 1] ?? "";
+    // Taken for a name, the number would have `wait` look for that sync until the timeout.
+    if (/^\d+$/.test(next)) command.error(`error: write --logs=${next}; if ${next} is a sync's name, put it first`);
+    return `--logs=${DEFAULT_LOG_LINES}`;
+  };
+  command.parseOptions = (args) => parseOptions(args.map(withValue));
+}
+
+function logLines(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_LOG_LINES) return Number(text);
+  throw new InvalidArgumentError(`Expected a number of lines from 1 to ${MAX_LOG_LINES}.`);
 }
 
 export function addReadingFlags(command: Command): Command {

@@ -1,6 +1,7 @@
 // Reads a RootSync or a RepoSync. No code outside this folder knows how their status is laid out.
 import { latestTime, managersOf } from "../kube/managed-fields.ts";
 import { identityOf, type Identity } from "../kube/resource.ts";
+import { parseDuration } from "../util/duration.ts";
 import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
 import { classOf } from "./error-codes.ts";
 import { APPLIER, type SyncKind } from "./names.ts";
@@ -123,6 +124,13 @@ export function commitOf(sync: SyncResource, sourceCommit = ""): string {
 /** Whether reconciler-manager has seen the present spec. True for a sync that has no `observedGeneration`. */
 export function isObserved(sync: SyncResource): boolean {
   return (asNumber(sync.status.observedGeneration) ?? Infinity) >= sync.generation;
+}
+
+const DEFAULT_RECONCILE_TIMEOUT = 300_000;
+
+/** How long the reconciler waits for the objects of each step of an apply, in ms. */
+export function reconcileTimeoutOf({ spec }: SyncResource): number {
+  return parseDuration(asString(asObject(spec.override).reconcileTimeout)) || DEFAULT_RECONCILE_TIMEOUT;
 }
 
 /** `git`, `oci` or `helm`. */

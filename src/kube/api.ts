@@ -12,6 +12,11 @@ export interface ApiRequest {
   readonly contentType?: string;
   /** @default "application/json" */
   readonly accept?: string;
+  /**
+   * For `stream`, if the reply is plain text such as a log: how many bytes of it to read. Empty lines, and a last one
+   * with no newline, are then passed on too.
+   */
+  readonly textLimit?: number;
   /** Timeout for the whole response, in milliseconds. @default 60_000 */
   readonly timeout?: number;
   readonly signal?: AbortSignal;

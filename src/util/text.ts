@@ -3,7 +3,11 @@ const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Makes text from a cluster or a file safe to print: one line, with control characters escaped. */
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim().replace(UNSAFE, unicodeEscape);
+  return escapeControls(text.replace(/\s+/g, " ").trim());
+}
+
+export function escapeControls(text: string): string {
+  return text.replace(UNSAFE, unicodeEscape);
 }
 
 /** The `\uXXXX` escape for one UTF-16 unit. */

@@ -6,6 +6,12 @@ import { clusterFacts } from "./surface/cluster-facts.ts";
 import { offlineFacts } from "./surface/offline-facts.ts";
 import { inspectTypes } from "./surface/types.ts";
 
+/** The facts that a later version changed on purpose, each with the fact that must hold in its place. */
+const REPLACED: Record<string, string> = {
+  // It ended just before a Deployment's own deadline of 10 minutes could give an answer.
+  "stabilizer wait --timeout, default 10m": "stabilizer wait --timeout, default 15m",
+};
+
 function keepsEveryFact(parts: string[], observe: () => Promise<Record<string, string[]>>) {
   let present: Record<string, string[]>;
   beforeAll(async () => void (present = await observe()));
@@ -14,7 +20,7 @@ function keepsEveryFact(parts: string[], observe: () => Promise<Record<string, s
     test.for(parts)("nothing is lost from %s", (part) => {
       const recorded: string[] = recording.read(`surface/${part}.yaml`);
       expect(recorded).not.toHaveLength(0);
-      expect(recorded.filter((fact) => !present[part]!.includes(fact))).toEqual([]);
+      expect(recorded.filter((fact) => !present[part]!.includes(REPLACED[fact] ?? fact))).toEqual([]);
     });
   });
 }

@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { duration, durationOption, namespaceName } from "../flags.ts";
-import { addReadingFlags, healthFlagsGiven, syncName } from "../reading-flags.ts";
+import { addLogsFlag, addReadingFlags, healthFlagsGiven, syncName } from "../reading-flags.ts";
 import type { StatusFlags } from "./flags.ts";
 
 const EXAMPLES = `
@@ -28,13 +28,14 @@ export function addStatus(program: Command): void {
       new Option("--poll [interval]", "keep watching, and redraw at most this often")
         .preset("1s")
         .argParser(duration)
-        .conflicts("check"),
+        .conflicts(["check", "logs"]),
     )
     .addOption(durationOption("--timeout", "how long each context may take; 0 is no limit", "15s"))
     .option("--check", "exit by the worst sync, as wait does")
     .addOption(
       new Option("-o, --output <format>", "output format").choices(["text", "wide", "json", "yaml"]).default("text"),
     );
+  addLogsFlag(command);
   addReadingFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (name: string | undefined, flags: StatusFlags) =>

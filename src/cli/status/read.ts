@@ -1,5 +1,6 @@
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import type { ClusterReports, ReportOptions } from "../../engine/report/cluster-reports.ts";
+import type { LogLookup } from "../../engine/report/document.ts";
 import { behindSince, publishedReport, STALE_AFTER } from "../../engine/report/published.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { ForbiddenError, listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
@@ -12,6 +13,8 @@ export interface Query extends ReportOptions {
   readonly scope: Scope;
   /** For each context. Infinity is no limit. */
   readonly timeout: number;
+  /** Set by `--logs`. */
+  readonly logLines: number | undefined;
 }
 
 /** What one context gave. There may be reports as well as an error. */
@@ -21,6 +24,7 @@ export interface ClusterResult {
   readonly error?: string;
   /** The context's own namespace, if the user may not read the others. */
   readonly confinedTo?: string;
+  readonly logOf?: LogLookup;
 }
 
 /** Reads one context once. The engine is loaded only if some status must be computed from the objects. */
@@ -38,25 +42,28 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
       throw new UserError(await inTime(describeAbsence(connection.api, found.scope), deadline, query));
     }
     const reports = found.syncs.map((subject) => publishedReport(subject));
-    if (!reports.some((report) => query.live || needsLiveStatus(report))) return { context, reports, confinedTo };
+    if (!reports.some((report) => query.live || needsLiveStatus(report)))
+      return await withLogs({ context, reports, confinedTo }, connection, query);
 
     const { ClusterReports } = await import("../../engine/report/cluster-reports.ts");
     watch = new ClusterReports(connection.api, found, query);
     await inTime(watch.start(), deadline, query);
     const decided = await awaitLiveStatuses(watch, deadline);
     const late = `not every object was read in ${formatDuration(query.timeout)}; raise --timeout, or name one sync`;
-    return {
-      context,
-      confinedTo,
-      reports: watch.reports().map(frozen),
-      error: watch.problem ?? (decided ? undefined : late),
-    };
+    const error = watch.problem ?? (decided ? undefined : late);
+    return await withLogs({ context, confinedTo, reports: watch.reports().map(frozen), error }, connection, query);
   } catch (error) {
     return { context, reports: [], error: messageOf(error) };
   } finally {
     watch?.stop();
     connection?.api.close();
   }
+}
+
+async function withLogs(result: ClusterResult, { api }: Connection, { logLines }: Query): Promise<ClusterResult> {
+  if (!logLines) return result;
+  const { readLogs } = await import("../report/read-logs.ts");
+  return { ...result, logOf: await readLogs(api, result.reports, logLines) };
 }
 
 /** A user who may not read every namespace gets the context's own, as with kubectl. */

@@ -1,6 +1,6 @@
 import { excerptOf } from "../../configsync/error-text.ts";
 import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
-import { serialize, syncEntry } from "../../engine/report/document.ts";
+import { serialize, syncEntry, type LogLookup } from "../../engine/report/document.ts";
 import {
   problemsOf,
   shortCommit,
@@ -37,10 +37,10 @@ const LABEL_WIDTH = "inventory  ".length;
 
 export async function render(results: readonly ClusterResult[], view: View): Promise<string> {
   if (view.output === "json" || view.output === "yaml") {
-    const clusters = results.map(({ context, error, reports }) => ({
+    const clusters = results.map(({ context, error, reports, logOf }) => ({
       context,
       error: error ?? null,
-      syncs: [...reports].sort(byName).map(syncEntry),
+      syncs: [...reports].sort(byName).map((report) => syncEntry(report, logOf)),
     }));
     return serialize(clusters, view.output, Boolean(view.poll));
   }
@@ -54,14 +54,14 @@ function byName(a: SyncReport, b: SyncReport): number {
   return key(a) < key(b) ? -1 : 1;
 }
 
-function clusterLines({ context, error, reports }: ClusterResult, view: View): string[] {
+function clusterLines({ context, error, reports, logOf }: ClusterResult, view: View): string[] {
   const { screen } = view;
   const failure = error && view.errors ? paragraph(screen, `${context}: error: ${error}`, { colour: "red" }) : [];
   if (error && reports.length === 0) return failure;
   const heading = failure.length > 0 ? failure : paragraph(screen, context, { colour: "bold" });
   if (reports.length === 0) return [...heading, "  no syncs"];
   const sorted = [...reports].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
-  const blocks = sorted.map((report) => syncLines(report, view));
+  const blocks = sorted.map((report) => syncLines(report, view, logOf));
   // The worst come first, and so may have scrolled away.
   if (sorted.length > 1) blocks.push(paragraph(screen, countByReason(sorted), { indent: 2, colour: "bold" }));
   return [...heading, ...blocks.flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines))];
@@ -73,7 +73,7 @@ function countByReason(reports: readonly SyncReport[]): string {
   return `${plural(reports.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
 }
 
-function syncLines(report: SyncReport, view: View): string[] {
+function syncLines(report: SyncReport, view: View, logOf?: LogLookup): string[] {
   const { sync, group, commit, verdict, stale } = report;
   const { screen, now } = view;
   const wide = view.output === "wide";
@@ -102,7 +102,7 @@ function syncLines(report: SyncReport, view: View): string[] {
     field("", behind ? verdict.summary : report.headline());
   } else field("verdict", "none yet", "yellow");
   if (stale) field("warning", describeStale(stale, report), "yellow");
-  return [...lines, ...objectLines(rows, view)];
+  return [...lines, ...objectLines(rows, view, logOf)];
 }
 
 /** An error that fits keeps its link. */
@@ -118,11 +118,11 @@ function describeVerdict({ verdict, origin, stale }: SyncReport, now: number | u
   return `${head}${updated}${stale ? ", stale" : ""}`;
 }
 
-function objectLines(rows: readonly ObjectRow[], { screen, output, resources }: View): string[] {
+function objectLines(rows: readonly ObjectRow[], { screen, output, resources }: View, logOf?: LogLookup): string[] {
   const wide = output === "wide";
   const chosen = resources ? [...rows].sort(worstFirst) : problemsOf(rows);
   const shown = resources || wide ? chosen : chosen.slice(0, PROBLEMS_SHOWN);
   const more = `and ${chosen.length - shown.length} more in the way (-o wide)`;
   const rest = chosen.length > shown.length ? paragraph(screen, more, { indent: MARGIN.length, colour: "dim" }) : [];
-  return [...objectTable(shown, screen, MARGIN.length, wide), ...rest];
+  return [...objectTable(shown, screen, MARGIN.length, wide, logOf), ...rest];
 }

@@ -10,7 +10,7 @@ import type { StatusFlags } from "./flags.ts";
 import { readOnce, type Query } from "./read.ts";
 import { render } from "./render.ts";
 
-/** `judgingFlags` names those that were given and count only for a live verdict. */
+/** `healthFlags` names those that were given and count only for a live verdict. */
 export async function status(
   argument: string | undefined,
   flags: StatusFlags,
@@ -23,6 +23,7 @@ export async function status(
     scope: { namespace: flags.namespace, name: argument ?? flags.name },
     timeout: flags.timeout || Infinity,
     live: flags.live === true,
+    logLines: flags.logs,
     backdate: true,
     timing: flags,
     statusOptions: { rules: await loadRules(flags.rules ?? []), kstatusOnly: flags.kstatusOnly },

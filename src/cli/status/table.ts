@@ -1,6 +1,8 @@
 import { describeReference } from "../../configsync/reference.ts";
+import type { LogLookup } from "../../engine/report/document.ts";
 import type { ObjectRow } from "../../engine/report/sync-report.ts";
 import { restatesStatus } from "../../stabilizing/message.ts";
+import { logLines } from "../report/render-log.ts";
 import { colourOf, remarkOn } from "../report/wording.ts";
 import { layOutTable } from "../terminal/table.ts";
 import { paint, paragraph, sanitize, type Colour, type Screen } from "../terminal/terminal.ts";
@@ -10,7 +12,13 @@ const HEADER = ["OBJECT", "STATUS", "STRATEGY", "ACTUATION", "RECONCILE"];
 const MAX_COLUMN_WIDTH = 70;
 
 /** A table with each problem's cause under its row, or a list if the screen is too narrow for that. */
-export function objectTable(rows: readonly ObjectRow[], screen: Screen, indent: number, wide: boolean): string[] {
+export function objectTable(
+  rows: readonly ObjectRow[],
+  screen: Screen,
+  indent: number,
+  wide: boolean,
+  logOf?: LogLookup,
+): string[] {
   if (rows.length === 0) return [];
   const table = rows.map((row) => ({ row, cells: cellsOf(row, wide) }));
   const layout = layOutTable(screen, [HEADER, ...table.map(({ cells }) => cells.map(orDash))], MAX_COLUMN_WIDTH);
@@ -32,6 +40,7 @@ export function objectTable(rows: readonly ObjectRow[], screen: Screen, indent: 
     return [
       ...(fits ? [line(cells, colour)] : stacked(cells, colour)),
       ...(remark ? paragraph(screen, remark, { indent: indent + 2 }) : []),
+      ...logLines(logOf?.(row), screen, indent + 2),
     ];
   });
   return fits ? [paint(screen, "dim", line(HEADER)), ...body] : body;

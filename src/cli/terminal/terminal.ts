@@ -1,4 +1,4 @@
-import { oneLine } from "../../util/text.ts";
+import { escapeControls, oneLine } from "../../util/text.ts";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 
@@ -48,9 +48,18 @@ export function paint(screen: Screen, colour: Colour | undefined, text: string):
  * Actions and Azure Pipelines read as commands.
  */
 export function sanitize(text: string): string {
-  return oneLine(text)
-    .replace(/^::/, ": :")
-    .replace(/##(?=\w*\[)/g, "## ");
+  return withoutCommands(oneLine(text));
+}
+
+/** A line of a program's output, made safe to print behind a bar. It keeps its spacing, and loses its colours. */
+export function quote(line: string): string {
+  // eslint-disable-next-line no-control-regex
+  const plain = line.replace(/\x1b\[[\d;]*m/g, "").replaceAll("\t", "    ");
+  return withoutCommands(escapeControls(`| ${plain}`.trimEnd()));
+}
+
+function withoutCommands(line: string): string {
+  return line.replace(/^::/, ": :").replace(/##(?=\w*\[)/g, "## ");
 }
 
 export interface Layout {

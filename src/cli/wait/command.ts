@@ -1,13 +1,13 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { SYSTEM_NAMESPACE } from "../../configsync/names.ts";
 import { durationOption, namespaceName, repeatable } from "../flags.ts";
-import { addReadingFlags, healthFlagsGiven, syncName } from "../reading-flags.ts";
+import { addLogsFlag, addReadingFlags, healthFlagsGiven, syncName } from "../reading-flags.ts";
 import type { WaitFlags } from "./flags.ts";
 
 const EXAMPLES = `
 Examples:
   stabilizer wait --commit "$(git rev-parse HEAD)"
-  stabilizer wait repo-sync -n shop --commit 242b572 --timeout 20m
+  stabilizer wait repo-sync -n shop --commit 242b572 --timeout 20m --logs
   stabilizer wait --commit "$GITHUB_SHA" --or-later --only shop
   stabilizer wait --commit "$GITHUB_SHA" --contexts prod-eu,prod-us
 
@@ -28,8 +28,9 @@ export function addWait(program: Command): void {
     .option("--ignore <part>", "judge all but a namespace, Kind/name or label selector (repeatable)", repeatable)
     .addOption(durationOption("--blocked-for", "how long Blocked must last before exit 3", "1m"))
     .option("--keep-waiting", "sit out Failed, TimedOut and Blocked")
-    .addOption(durationOption("--timeout", "how long to wait; 0 is no limit", "10m"))
+    .addOption(durationOption("--timeout", "how long to wait; 0 is no limit", "15m"))
     .addOption(new Option("-o, --output <format>", "output format").choices(["text", "json"]).default("text"));
+  addLogsFlag(command);
   addReadingFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (name: string, flags: WaitFlags) =>

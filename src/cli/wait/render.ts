@@ -1,10 +1,11 @@
 // How a wait ended: as text, as JSON, and as Markdown.
 import { kindIn } from "../../configsync/names.ts";
-import { serialize, syncEntry } from "../../engine/report/document.ts";
+import { serialize, syncEntry, type LogLookup } from "../../engine/report/document.ts";
 import { publishedReport } from "../../engine/report/published.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { oneLine } from "../../util/text.ts";
 import { EXIT } from "../report/exit-codes.ts";
+import { logLines } from "../report/render-log.ts";
 import { colourOf } from "../report/wording.ts";
 import { joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
 import { finalSummaryOf, type WaitSummary } from "./summary.ts";
@@ -19,15 +20,21 @@ export interface Setting {
 const OBJECTS_SHOWN = 20;
 
 /** The remarks and the worst objects, indented to stand under a heading. */
-export function detailLines({ remarks, objects }: WaitSummary, screen: Screen, limit = OBJECTS_SHOWN): string[] {
+export function detailLines(
+  { remarks, objects }: WaitSummary,
+  screen: Screen,
+  limit = OBJECTS_SHOWN,
+  logOf?: LogLookup,
+): string[] {
   const rest = objects.length > limit ? `and ${objects.length - limit} more in the way` : undefined;
   return [
     ...remarks.flatMap((remark) => paragraph(screen, remark, { indent: 2 })),
     ...objects
       .slice(0, limit)
-      .flatMap(({ name, cause }) => [
+      .flatMap(({ row, name, cause }) => [
         ...paragraph(screen, name, { indent: 2, colour: "bold" }),
         ...paragraph(screen, cause, { indent: 4 }),
+        ...logLines(logOf?.(row), screen, 4),
       ]),
     ...(rest ? paragraph(screen, rest, { indent: 2, colour: "dim" }) : []),
   ];
@@ -40,7 +47,7 @@ export function renderText(outcomes: readonly Outcome[], { target, several }: Se
     const where = several ? `${outcome.context}: ` : "";
     if (outcome.error) return joinLines(paragraph(screen, `${where}error: ${outcome.error}`, { colour: "red" }));
     const heading = paragraph(screen, `${where}${word}: ${subject}, ${circumstances}`, { colour: colourOf(word) });
-    return joinLines([...heading, ...detailLines(summary, screen)]);
+    return joinLines([...heading, ...detailLines(summary, screen, OBJECTS_SHOWN, outcome.logOf)]);
   });
   return blocks.join("\n");
 }
@@ -51,14 +58,15 @@ export function renderJson(outcomes: readonly Outcome[], { target }: Setting): P
     ...syncEntry(publishedReport({ ...target, sync: undefined, group: undefined })),
     kind: kindIn(target.namespace),
   };
-  const clusters = outcomes.map(({ context, error, report, code }) => ({
+  const clusters = outcomes.map(({ context, error, report, code, logOf }) => ({
     context,
     error: error ?? null,
-    syncs: report || !error ? [{ ...(report ? syncEntry(report) : absent), exitCode: code }] : [],
+    syncs: report || !error ? [{ ...(report ? syncEntry(report, logOf) : absent), exitCode: code }] : [],
   }));
   return serialize(clusters, "json");
 }
 
+/** The job summary is stored, so it never has logs. */
 export function renderMarkdown(outcomes: readonly Outcome[], { target }: Setting): string {
   const sections = outcomes.map((outcome) => {
     const { word, subject, circumstances, remarks, objects } = finalSummaryOf(outcome, target);

@@ -2,7 +2,8 @@
 import { kindIn } from "../../configsync/names.ts";
 import { describeReference } from "../../configsync/reference.ts";
 import { stateOf } from "../../configsync/sync-state.ts";
-import { problemsOf, shortCommit, titleOf } from "../../engine/report/sync-report.ts";
+import { isSyncing, reconcileTimeoutOf } from "../../configsync/sync.ts";
+import { problemsOf, shortCommit, titleOf, type ObjectRow } from "../../engine/report/sync-report.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { EXIT } from "../report/exit-codes.ts";
@@ -16,7 +17,7 @@ export interface WaitSummary {
   readonly subject: string;
   readonly remarks: readonly string[];
   /** What is in the way, worst first. */
-  readonly objects: readonly { readonly name: string; readonly cause: string }[];
+  readonly objects: readonly { readonly row: ObjectRow; readonly name: string; readonly cause: string }[];
 }
 
 export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary {
@@ -30,6 +31,7 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
   const remarks = [
     outcome.absence,
     describeOtherCommit(outcome),
+    describeQueue(outcome),
     verdict && report?.headline(),
     relevant && behind && "the published condition has not caught up yet",
     relevant && report?.overdue && report.stale && describeStale(report.stale, report),
@@ -40,8 +42,8 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
     subject: `${title}${at}${relation === "later" ? `, which includes ${shortCommit(awaited)}` : ""}`,
     remarks: remarks.flatMap((remark) => remark || []),
     objects: problemsOf(rows).map((row) => ({
+      row,
       name: describeReference(row),
-
       cause: remarkOn({ ...row, message: row.message || row.status }),
     })),
   };
@@ -71,4 +73,15 @@ function describeOtherCommit({ report, awaited, relation, code }: Outcome): stri
   if (code === EXIT.overtaken) return `${subject} moved on from ${wanted} to ${present}${unknown}`;
   const state = report.sync ? ` (${stateOf(report.sync, report.commit).state})` : "";
   return `${subject} is at ${present}${state}, and ${wanted} is awaited${unknown}`;
+}
+
+/** The reconciler does not look for a new commit until it has finished the present one. */
+function describeQueue({ report, awaited, relation, relevant, code }: Outcome): string | undefined {
+  if (!report?.sync || !report.commit || awaited === undefined || !isSyncing(report.sync)) return undefined;
+  if (relevant || relation === "asking" || code !== EXIT.undecided) return undefined;
+  const limit = formatDuration(reconcileTimeoutOf(report.sync));
+  return (
+    `${shortCommit(awaited)} may be queued: the reconciler first waits for the objects of ${shortCommit(report.commit)}, ` +
+    `for up to ${limit} (spec.override.reconcileTimeout)`
+  );
 }

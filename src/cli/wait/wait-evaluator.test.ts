@@ -114,6 +114,12 @@ test("a selection that matches nothing is an error, once the inventory is the aw
   expect(codes([...trip, at(OURS, "Succeeded", { syncing: "True" })].map(empty))).toEqual([4, 4, 1, 1]);
 });
 
+test("a selection may yet match an object whose kind is not served", () => {
+  const errors = [{ code: "1021", errorMessage: 'KNV1021: nothing defines the type "Widget.example.com"' }];
+  const report = at(OURS, "InProgress", { status: { source: { commit: OURS, errors } } });
+  expect(codes([{ ...report, mismatch: () => "matches nothing" }])).toEqual([4]);
+});
+
 test("reading the sync again confirms a result or withdraws it", () => {
   const after = (first: any, second: any) => {
     const one = evaluator();

@@ -1,5 +1,5 @@
 // What a report on a sync means for one wait. Pure: the clock and git are arguments.
-import { hasFetchFailed } from "../../configsync/errors.ts";
+import { errorsAt, hasFetchFailed } from "../../configsync/errors.ts";
 import { conditionOf, isSyncing, sourceTypeOf, stageOf, trueCondition } from "../../configsync/sync.ts";
 import { isHash, type SyncReport } from "../../engine/report/sync-report.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
@@ -127,5 +127,7 @@ function mismatchOf(report: SyncReport, code: ExitCode): string | undefined {
 
 function hasApplied(sync: Sync, commit: string): boolean {
   const reported = conditionOf(sync, "Syncing") !== undefined;
+  // The inventory lacks the objects of an unknown kind until a retry applies them.
+  if (errorsAt(sync, commit).some(({ kinds }) => kinds.length > 0)) return false;
   return reported && !isSyncing(sync) && commit !== "" && stageOf(sync, "sync").commit === commit;
 }

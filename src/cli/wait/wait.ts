@@ -15,7 +15,7 @@ import { progressOn } from "./progress.ts";
 import { renderJson, renderMarkdown, renderText, type Setting } from "./render.ts";
 import { Waiter, type Outcome, type WaitOptions } from "./waiter.ts";
 
-/** `judgingFlags` names those that were given and count only for a live verdict. */
+/** `healthFlags` names those that were given and count only for a live verdict. */
 export async function wait(name: string, flags: WaitFlags, healthFlags: readonly string[]): Promise<void> {
   // Whatever else ends the process, it is no success.
   process.exitCode = EXIT.error;
@@ -60,7 +60,9 @@ async function optionsOf(flags: WaitFlags, { target }: Setting): Promise<WaitOpt
     ...{ target, selection, checkout, startedAt },
     endsAt: startedAt + (flags.timeout || Infinity),
     criteria: { commit, blockedFor, keepWaiting, descent: checkout?.descent.bind(checkout) },
-    live: flags.live === true || selection !== undefined,
+    // A published Succeeded would end the wait before any soak.
+    live: flags.live === true || selection !== undefined || flags.soak > 0,
+    logLines: flags.logs,
     backdate: false,
     timing: flags,
     statusOptions: { rules, kstatusOnly: flags.kstatusOnly },

@@ -2,6 +2,7 @@ import { EMPTY, firstValueFrom, merge, Subject, type Subscription } from "rxjs";
 import { kindIn } from "../../configsync/names.ts";
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-reports.ts";
+import type { LogLookup } from "../../engine/report/document.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { listSyncs } from "../../engine/sync-listing.ts";
 import { ApiError } from "../../kube/errors.ts";
@@ -11,6 +12,7 @@ import { messageOf } from "../../util/errors.ts";
 import { ResettableTimer, sleep } from "../../util/timers.ts";
 import { LATE, until } from "../../util/until.ts";
 import { EXIT } from "../report/exit-codes.ts";
+import { readLogs } from "../report/read-logs.ts";
 import { describeAbsence } from "../suggest.ts";
 import type { Checkout } from "./checkout.ts";
 import { confirmed, WaitEvaluator, type WaitCriteria, type WaitState } from "./wait-evaluator.ts";
@@ -22,6 +24,8 @@ export interface WaitOptions extends ReportOptions {
   readonly startedAt: number;
   /** When `--timeout` passes. */
   readonly endsAt: number;
+  /** Set by `--logs`. */
+  readonly logLines: number | undefined;
 }
 
 /** The state of the wait in one context, or how it ended there. */
@@ -32,6 +36,8 @@ export interface Outcome extends WaitState {
   readonly problem?: string;
   /** Says that there is no such sync, and names similar ones. */
   readonly absence?: string;
+  /** Set only on the final outcome. */
+  readonly logOf?: LogLookup;
 }
 
 /** How long a server that has never answered is tried, in case it is only restarting. */
@@ -70,16 +76,29 @@ export class Waiter {
       const result = await until(this.#options.endsAt, this.#waitForResult());
       if (result === LATE && this.#startFailure) throw new Error(this.#startFailure);
       const state = result === LATE ? { ...this.#state, code: EXIT.undecided, error: undefined } : result;
-      return this.#outcome({ ...state, report: state.report && frozen(state.report) });
+      const outcome = this.#outcome({ ...state, report: state.report && frozen(state.report) });
+      this.#stop();
+      return { ...outcome, logOf: await this.#readLogs(outcome) };
     } catch (error) {
       return this.#outcome({ ...this.#state, report: undefined, code: EXIT.error, error: messageOf(error) });
     } finally {
-      this.#over.abort();
-      this.#timer.cancel();
-      this.#subscription?.unsubscribe();
-      this.#watch?.stop();
+      this.#stop();
       this.#connection?.api.close();
     }
+  }
+
+  #stop(): void {
+    if (this.#over.signal.aborted) return;
+    this.#over.abort();
+    this.#timer.cancel();
+    this.#subscription?.unsubscribe();
+    this.#watch?.stop();
+  }
+
+  async #readLogs({ report, relevant, code, error }: Outcome): Promise<LogLookup | undefined> {
+    const { logLines } = this.#options;
+    if (!logLines || !this.#connection || !report || !relevant || error || code === EXIT.succeeded) return undefined;
+    return readLogs(this.#connection.api, [report], logLines);
   }
 
   async #waitForResult(): Promise<WaitState> {

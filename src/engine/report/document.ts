@@ -9,7 +9,19 @@ export interface ClusterEntry {
   readonly syncs: readonly JsonObject[];
 }
 
-export function syncEntry(report: SyncReport): JsonObject {
+/** The end of a crashed container's log. */
+export interface ContainerLog {
+  readonly pod: string;
+  readonly container: string;
+  readonly lines: readonly string[];
+  /** Why the lines are missing, or are not the last ones. */
+  readonly error: string | null;
+}
+
+/** Gives the log that was read for an object, if any. Logs are kept out of the report, so that only the output has them. */
+export type LogLookup = (row: ObjectRow) => ContainerLog | undefined;
+
+export function syncEntry(report: SyncReport, logOf?: LogLookup): JsonObject {
   const { namespace, name, sync, group, commit, origin, verdict } = report;
   const state = sync && stateOf(sync, commit);
   return {
@@ -31,15 +43,15 @@ export function syncEntry(report: SyncReport): JsonObject {
           commit: verdict.commit || null,
         }
       : null,
-    resources: report.objects().map(objectEntry),
+    resources: report.objects().map((row) => objectEntry(row, logOf?.(row))),
   };
 }
 
-function objectEntry(row: ObjectRow): JsonObject {
+function objectEntry(row: ObjectRow, logs: ContainerLog | undefined): JsonObject {
   const { group, kind, namespace, name, status, message } = row;
   const [strategy, actuation, reconcile] = [row.strategy || null, row.actuation || null, row.reconcile || null];
   const entry = { group, kind, namespace, name, status, strategy, actuation, reconcile, message };
-  return row.unhealthyBefore ? { ...entry, unhealthyBefore: true } : entry;
+  return { ...entry, ...(row.unhealthyBefore && { unhealthyBefore: true }), ...(logs && { logs }) };
 }
 
 /** With `streaming`, the document is one of several: a line of JSON, or YAML after a `---`. */

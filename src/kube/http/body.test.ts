@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { parseObject, readLines, readText } from "./body.ts";
+import { parseObject, readLines, readText, readTextLines } from "./body.ts";
 
 const reply = (chunks: Buffer[], headers = {}) => ({ status: 200, headers, body: Readable.from(chunks) });
 
@@ -20,6 +20,15 @@ test("lines are reassembled across chunks, and an unfinished one is dropped", as
       expect(lines).toEqual(["größe", "🙂 two"]);
     }),
   );
+});
+
+test("plain text keeps its empty and unfinished lines, and is read only up to the limit", async () => {
+  expect(await readTextLines(reply([Buffer.from("a\n\n"), Buffer.from("b")]), 100)).toEqual(["a", "", "b"]);
+  expect(await readTextLines(reply([Buffer.from("a\n")]), 100)).toEqual(["a"]);
+  expect(await readTextLines(reply([]), 100)).toEqual([]);
+  const body = new Readable({ read: () => void setImmediate(() => body.push("again\n")) });
+  expect(await readTextLines({ status: 200, headers: {}, body }, 8)).toEqual(["again", "ag"]);
+  expect(body.destroyed).toBe(true);
 });
 
 test("a handler that throws ends the stream with its error", async () => {

@@ -47,6 +47,21 @@ export function readLines({ body }: Incoming, onLine: (text: string) => void): P
   });
 }
 
+/** Every line of the first `limit` bytes. The rest of the reply is not read. */
+export async function readTextLines({ body }: Incoming, limit: number): Promise<string[]> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  await consume(body, (chunk) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= limit) body.destroy();
+  }).catch((error: unknown) => {
+    if (size < limit) throw error;
+  });
+  const text = Buffer.concat(chunks, Math.min(size, limit)).toString();
+  return text ? text.replace(/\n$/, "").split("\n") : [];
+}
+
 /** Undefined for text that is not JSON, such as a load balancer's error page. */
 export function parseObject(text: string): JsonObject | undefined {
   try {

@@ -8,7 +8,7 @@ import type { Credentials } from "../config/credentials.ts";
 import type { Context } from "../config/kubeconfig.ts";
 import { isLoopback, proxyFromEnvironment } from "../config/proxy.ts";
 import { ApiError, errorFromStatus } from "../errors.ts";
-import { parseObject, readLines, readText } from "./body.ts";
+import { parseObject, readLines, readText, readTextLines } from "./body.ts";
 import { Http1Transport } from "./http1.ts";
 import { GoAwayError, Http2Transport, NoHttp2Error } from "./http2.ts";
 import type { Incoming, Outgoing, Transport } from "./transport.ts";
@@ -60,8 +60,11 @@ export class HttpApi implements Api {
   }
 
   stream(request: ApiRequest, handler: LineHandler): Promise<void> {
-    return this.#exchange({ ...request, streaming: true }, (reply) => {
+    return this.#exchange({ ...request, streaming: true }, async (reply) => {
       handler.opened();
+      if (request.textLimit !== undefined) {
+        return (await readTextLines(reply, request.textLimit)).forEach((text) => handler.line(text));
+      }
       return readLines(reply, (text) => handler.line(text)).catch((error: unknown) => {
         if (!(error instanceof GoAwayError)) throw error;
       });

@@ -4,7 +4,7 @@ import { pipeline } from "node:stream";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { runPods } from "../../../demo/pods.ts";
 import { configMap, deployment, freePort, Reconciler, resourceGroup } from "../../support/index.ts";
-import { setHealth, sha, statefulSet } from "../../support/index.ts";
+import { job, setHealth, sha, statefulSet } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { contexts, firstSync, ORIGINS, publish, READ_SYNCS, proxyTo, scene, start } from "./scene.ts";
 
@@ -118,6 +118,48 @@ describe.each(ORIGINS)("%s", (origin) => {
     expect(newest.stdout).toMatch(new RegExp(`^Overtaken: .*\n +the sync moved on from ${short(1)} to ${short(2)}\n$`));
   });
 
+  test("a commit may be queued for as long as the reconciler waits for another's objects", async () => {
+    const { reconciler, web, wait } = await scene(plane, origin);
+    await reconciler.begin(sha(1), [web]);
+    const queued = (limit: string) =>
+      new RegExp(`${short(2)} may be queued: .* objects of ${short(1)}, for up to ${limit} .*reconcileTimeout`);
+    const waiting = wait(["--commit", sha(2)]);
+    await waiting.waitForOutput(queued("5m"));
+    await reconciler.changeSpec({ override: { reconcileTimeout: "1m30s" } });
+    await reconciler.begin(sha(1), [web]);
+    await waiting.waitForOutput(queued("1m30s"));
+    await reconciler.finish();
+    await waiting.waitForOutput(/\(SYNCED\), and \w+ is awaited\n/);
+    const seen = waiting.stderr.length;
+    await reconciler.begin(sha(2), [web]);
+    await waiting.waitForOutput(line("InProgress", 2));
+    expect(waiting.stderr.slice(seen)).not.toContain("queued");
+  });
+
+  test("a shortened error keeps its reason", async () => {
+    const { namespace, reconciler, wait, status } = await scene(plane, origin);
+    await reconciler.commit(sha(1), [job(namespace, "migrate")]);
+    await reconciler.commit(sha(2), [job(namespace, "migrate", { image: "app:2" })]);
+    const { code, stdout, stderr } = await wait(["--commit", sha(2), "--blocked-for", "0"]).waitForExit();
+    for (const output of [stdout, stderr]) expect(output).toMatch(/Invalid value: \S*{…}: field is immutable/);
+    expect((await status()).stdout).toMatch(/ error +KNV2009: .*field is immutable\n/);
+    expect(code).toBe(3);
+  });
+
+  test("a nested sync that waits for a dependency is InProgress, and one that cannot apply is Failed", async () => {
+    const { reconciler, wait, namespace } = await scene(plane, origin);
+    const nested = new Reconciler(plane.api, { namespace, name: "nested" });
+    await reconciler.commit(sha(1), [nested.sync]);
+    await nested.observeSpec();
+    await nested.startCommit(sha(7));
+    const skipped = "KNV2009: skipped apply of Service, shop/web: dependency apply reconcile timeout: shop_db_apps_Job";
+    await nested.finishSync([{ code: "2009", errorMessage: skipped }]);
+    const waiting = wait(["--commit", sha(1)]);
+    await waiting.waitForOutput(/InProgress: .*\/nested: sync error: KNV2009: skipped apply/);
+    await nested.finishSync([{ code: "2009", errorMessage: "KNV2009: failed to apply Service, shop/web: denied" }]);
+    expect(await waiting.waitForExit()).toMatchObject({ code: 2, stdout: expect.stringContaining("denied") });
+  });
+
   test("1: a branch in place of a commit", async () => {
     const { reconciler, wait } = await scene(plane, origin);
     await reconciler.commit(sha(1), []);
@@ -188,10 +230,26 @@ test("a condition that stays behind gives way to a live verdict", async () => {
   const { reconciler, web, wait } = await scene(plane, "live");
   await publish(reconciler, "Failed", sha(1), "0/1 ready [generation 1]");
   await reconciler.commit(sha(2), [web]);
-  const { code, stdout, stderr } = await wait(["--commit", sha(2), "--soak", "1s"]).waitForExit();
-  expect(stderr).toMatch(/--soak cannot change a published verdict[^]*has not caught up[^]*soaking for 1s/);
+  const { code, stdout, stderr } = await wait(["--commit", sha(2), "--grace", "1s"]).waitForExit();
+  expect(stderr).toMatch(/--grace cannot change a published verdict[^]*has not caught up/);
   expect(stdout).toMatch(/^Succeeded: .*, judged live\n[^]*the controller may not be running/);
   expect(code).toBe(0);
+});
+
+test("--soak does not take a published Succeeded for an answer", async () => {
+  const { reconciler, web, wait, status } = await scene(plane, "live");
+  await reconciler.commit(sha(1), [web]);
+  await publish(reconciler, "Succeeded", sha(1), "1/1 ready [generation 1]");
+  const [short, long] = ["1s", "1h"].map((soak) => wait(["--commit", sha(1), "--soak", soak, "--grace", "0"]));
+  expect(await short!.waitForExit()).toMatchObject({ code: 0, stdout: expect.stringContaining("judged live") });
+  await long!.waitForOutput(/soaking for 1h/);
+  await setHealth(plane.api, web, "failed");
+  expect(await long!.waitForExit()).toMatchObject({ code: 2, stderr: expect.not.stringContaining("warning") });
+
+  // Neither of these can soak.
+  const unused = { code: 0, stderr: expect.stringContaining("--soak cannot change a published verdict") };
+  expect(await wait(["--commit", sha(1), "--soak", "0"]).waitForExit()).toMatchObject(unused);
+  expect(await status("--check", "--soak", "1h")).toMatchObject(unused);
 });
 
 test("--grace lets a dip pass that would restart the soak", async () => {
