@@ -14,6 +14,7 @@ export interface HealthFlags {
   readonly deadline: number;
   readonly soak: number;
   readonly grace: number;
+  readonly failAfter: number;
 }
 
 export function addClusterFlags(command: Command): Command {
@@ -27,6 +28,9 @@ export function addHealthFlags(command: Command): Command {
     .option("--rules <file>", "health rules in CEL (repeatable)", repeatable)
     .option("--kstatus-only", "judge by plain kstatus, without bundled rules and conventions")
     .addOption(durationOption("--deadline", "Pending or InProgress for longer is TimedOut; 0 turns it off", "30m"))
+    .addOption(
+      durationOption("--fail-after", "a workload whose Pods are stuck for this long is Failed; 0 turns it off", "60s"),
+    )
     .addOption(durationOption("--soak", "how long everything must stay Current before Succeeded", "0"))
     .addOption(durationOption("--grace", "how long an object that was Current may be InProgress unreported", "0"));
 }

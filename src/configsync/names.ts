@@ -40,3 +40,6 @@ export const SYNCS: Readonly<Record<SyncKind, Resource>> = {
 export function kindIn(namespace: string): SyncKind {
   return namespace === SYSTEM_NAMESPACE ? "RootSync" : "RepoSync";
 }
+
+/** Overrides `--fail-after`, on a sync or on one of its workloads. */
+export const FAIL_AFTER_ANNOTATION = "config-sync-stabilizer/fail-after";

@@ -13,7 +13,7 @@ import { SyncEvaluator, type Evaluation, type EvaluatorOptions, type PreviousCon
 import type { SyncInformers } from "./sync-informers.ts";
 import { SyncSessions, type SyncChange, type SyncSession, type SyncUpdate } from "./sync-session.ts";
 
-export interface EngineOptions extends InventoriesOptions, EvaluatorOptions {
+export interface EngineOptions extends InventoriesOptions, Omit<EvaluatorOptions, "statusOptions"> {
   /** Whether a ResourceGroup that has no sync, such as kpt's, is treated as a sync. @default false */
   readonly loneGroups?: boolean;
   /** Changes within this many ms are evaluated together. @default 0, which is one turn of the event loop */
@@ -121,7 +121,14 @@ export class Engine {
   startEvaluating(session: SyncSession, previous: PreviousCondition): Pick<SyncEvaluator, "summary"> {
     const inventory = this.inventories.retain(session.reference);
     const requeue = (): void => this.#invalidate(session);
-    const evaluator = new SyncEvaluator(session, inventory, previous, this.#options, requeue);
+    const evaluator = new SyncEvaluator(
+      session,
+      inventory,
+      this.inventories.objects.discovery,
+      previous,
+      this.#options,
+      requeue,
+    );
     this.stopEvaluating(session);
     this.#evaluators.set(session, evaluator);
     this.#due.next(session);
@@ -139,6 +146,11 @@ export class Engine {
   /** Undefined for a sync that is not being evaluated. */
   inventoryOf(session: SyncSession): Inventory | undefined {
     return this.#evaluators.get(session)?.inventory;
+  }
+
+  /** How many objects of a sync have inherited a failure, and have neither recovered nor used up their chance. */
+  inheritedFailuresOf(session: SyncSession): number {
+    return this.#evaluators.get(session)?.health.inherited ?? 0;
   }
 
   /**

@@ -1,18 +1,36 @@
 import type { InventoryChange } from "../inventory/inventories.ts";
 import type { Inventory } from "../inventory/inventory.ts";
-import type { Stabilizing } from "../stabilizing/condition.ts";
+import type { Member } from "../inventory/snapshot.ts";
+import type { StatusOptions } from "../inventory/status-watcher/status-watcher.ts";
+import { nextSeq } from "../kube/cache/sequence.ts";
+import type { Discovery } from "../kube/discovery.ts";
+import { isAbout, type Stabilizing } from "../stabilizing/condition.ts";
 import { evaluate, type EvaluateResult } from "../stabilizing/evaluate.ts";
-import { advance, initialState, withGroupChange, type RolloutState } from "../stabilizing/rollout-state.ts";
+import type { HealthContext } from "../stabilizing/health/context.ts";
+import { healthContextOf } from "../stabilizing/health/rollout-context.ts";
+import { RolloutHealth, type HealthView } from "../stabilizing/health/rollout-health.ts";
+import { storedFailuresOf, type StoredFailures } from "../stabilizing/health/stored-failures.ts";
+import {
+  advance,
+  initialState,
+  withGroupChange,
+  type Advanced,
+  type RolloutState,
+} from "../stabilizing/rollout-state.ts";
 import { RolloutSummary, type Selector, type SummaryView } from "../stabilizing/rollout-summary.ts";
 import type { SyncSnapshot } from "../stabilizing/snapshot.ts";
 import type { Timing } from "../stabilizing/timing.ts";
 import { ResettableTimer } from "../util/timers.ts";
+import { KindLookups } from "./kind-lookups.ts";
 import type { SyncSession } from "./sync-session.ts";
 
 export interface EvaluatorOptions {
   readonly timing: Timing;
   /** Set if only part of each inventory counts. */
   readonly select?: Selector;
+  readonly statusOptions: Pick<StatusOptions, "kstatusOnly">;
+  /** Whether timestamps may show that a clock has run out, for a caller that will not stay to watch it. */
+  readonly backdate?: boolean;
 }
 
 /** The result of the latest evaluation. */
@@ -28,7 +46,13 @@ export class SyncEvaluator {
   readonly #previous: PreviousCondition;
   readonly #options: EvaluatorOptions;
   readonly #summary = new RolloutSummary();
+  readonly #health: RolloutHealth;
+  readonly #kindLookups: KindLookups;
   readonly #timer: ResettableTimer;
+  #healthContext: HealthContext | undefined;
+  /** The condition that was stored when we started, until the inventory is there to read it with. */
+  #stored: Stabilizing | undefined;
+  #storedFailures: StoredFailures | undefined;
   #state: RolloutState;
   /** Undefined once something that it depends on has changed. */
   #latest: Evaluation | undefined;
@@ -37,6 +61,7 @@ export class SyncEvaluator {
   constructor(
     session: SyncSession,
     inventory: Inventory,
+    discovery: Discovery,
     previous: PreviousCondition,
     options: EvaluatorOptions,
     requeue: () => void,
@@ -45,12 +70,19 @@ export class SyncEvaluator {
     this.#session = session;
     this.#previous = previous;
     this.#options = options;
+    this.#health = new RolloutHealth(inventory, nextSeq);
+    this.#kindLookups = new KindLookups(discovery, requeue);
     this.#timer = new ResettableTimer(requeue);
+    this.#stored = session.sync?.stabilizing;
     this.#state = initialState(session.sync?.stabilizing);
   }
 
   get summary(): SummaryView {
     return this.#summary;
+  }
+
+  get health(): HealthView {
+    return this.#health;
   }
 
   /** Updates the counts or the state. If the change could alter the status, it invalidates it and returns true. */
@@ -59,7 +91,14 @@ export class SyncEvaluator {
     if (change.type === "group") {
       this.#state = withGroupChange({ sync: this.#session.sync, inventory: this.inventory.snapshot() }, this.#state);
     } else {
-      for (const member of change.members) matters = this.#summary.update(member, now) || matters;
+      const { inherited, annotationError } = this.#health;
+      const judged = change.members.flatMap((member) => this.#health.update(member, now));
+      for (const member of new Set([...change.members, ...judged]))
+        matters = this.#summary.update(member, now) || matters;
+      matters ||=
+        this.#health.wakeAt < this.#timer.at ||
+        inherited !== this.#health.inherited ||
+        annotationError !== this.#health.annotationError;
     }
     if (matters) this.invalidate();
     return matters;
@@ -77,16 +116,41 @@ export class SyncEvaluator {
   evaluate(now: number): Evaluation {
     const snapshot = this.#snapshot();
     const advanced = advance(snapshot, this.#state, now);
-    this.#summary.align(snapshot.inventory.members, advanced.criteria, now);
-    const { state, status, reads, requeueAt } = evaluate(snapshot, this.#state, now, advanced);
+    const { members } = snapshot.inventory;
+    const judged = this.#alignHealth(members, advanced, now);
+    this.#summary.align(members, advanced.criteria, now);
+    for (const member of judged) this.#summary.update(member, now);
+    const { state, status, reads, lookUp, ...result } = evaluate(snapshot, this.#state, now, advanced);
+    const requeueAt = Math.min(result.requeueAt, this.#health.wakeAt);
     this.#state = state;
     this.inventory.read(reads);
+    if (lookUp) this.#kindLookups.start(lookUp);
     this.#timer.set(requeueAt);
     return (this.#latest = { status, requeueAt });
   }
 
   close(): void {
     this.#timer.cancel();
+    this.#health.close();
+  }
+
+  #alignHealth(members: readonly Member[], advanced: Advanced, now: number): Member[] {
+    const { backdate = false, statusOptions } = this.#options;
+    const options = { backdate, kstatusOnly: statusOptions.kstatusOnly === true };
+    const context = healthContextOf(advanced, this.#session.sync, this.#healthContext, options);
+    this.#healthContext = context;
+    if (context.sawStart) this.#stored = this.#storedFailures = undefined;
+    if (this.#stored && members.length > 0) {
+      const ours = advanced.prior?.message === this.#stored.message;
+      const about = ours ? "ours" : isAbout(this.#stored, advanced.state.rollout) ? "this" : "another";
+      this.#storedFailures = storedFailuresOf(
+        this.#stored,
+        about,
+        members.map(({ item }) => item),
+      );
+      this.#stored = undefined;
+    }
+    return this.#health.align(members, context, this.#storedFailures, now);
   }
 
   #snapshot(): SyncSnapshot {
@@ -99,6 +163,9 @@ export class SyncEvaluator {
       syncWatch: health && { kind: health.kind, state: health.state, problem: health.problem },
       inventory: this.inventory.snapshot(),
       summary: this.#summary,
+      health: this.#health,
+      kindLookup: this.#kindLookups.latest,
+      seq: nextSeq(),
       previous: this.#previous(),
       timing: this.#options.timing,
       select: this.#options.select,

@@ -18,7 +18,7 @@ export interface InventoriesOptions extends StatusWatcherOptions {
 export type InventoryChange =
   /** The group, a subgroup or the health of their watches may have changed, or they were read again. */
   | { readonly type: "group"; readonly key: string }
-  /** `changed` is false if these objects' statuses are the same, and only their freshness or their watch changed. */
+  /** `changed` is false if these objects' statuses are the same, and only their Pods, freshness or watch changed. */
   | { readonly type: "objects"; readonly key: string; readonly members: readonly Member[]; readonly changed: boolean };
 
 /** The inventories of one cluster that are in use. They share one informer for each kind and one entry for each object. */
@@ -26,13 +26,17 @@ export class Inventories {
   readonly objects: StatusWatcher<TrackedObject>;
   /** Inventories follow their groups only while this stream has a subscriber. */
   readonly changes$: Observable<InventoryChange>;
+  /** The key of each inventory in which a rollout has just amended an object's status. */
+  readonly amended$: Observable<string>;
   readonly #context: InventoryContext;
   readonly #retained = new Map<string, { readonly inventory: Inventory; holders: number }>();
 
   constructor(api: Api, groups: GroupInformers, options: InventoriesOptions) {
     const groupReads = new Subject<string>();
+    const amended = new Subject<string>();
+    this.amended$ = amended;
     this.objects = new StatusWatcher(api, options);
-    this.#context = { groups, objects: this.objects, access: options.access, groupReads };
+    this.#context = { groups, objects: this.objects, access: options.access, groupReads, amended };
 
     const groupChanges$ = groups.changes$.pipe(
       tap(({ inventoryKey, groupKey }) => this.#retained.get(inventoryKey)?.inventory.groupChanged(groupKey)),

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Observer } from "rxjs";
 import { sameInventory, type Group } from "../configsync/group.ts";
 import type { Informer } from "../kube/cache/informer.ts";
@@ -9,10 +10,10 @@ import { ResettableTimer } from "../util/timers.ts";
 import type { Access } from "./access.ts";
 import type { GroupInformers } from "./group-informers.ts";
 import { resolveEntries, type ResolvedEntry } from "./resolve-entries.ts";
-import type { InventorySnapshot, Member, ReadRequest } from "./snapshot.ts";
+import type { Amendment, InventorySnapshot, Member, ReadRequest } from "./snapshot.ts";
 import { CacheEntry } from "./status-watcher/cache-entry.ts";
 import type { StatusWatcher } from "./status-watcher/status-watcher.ts";
-import { TrackedObject } from "./tracked-object.ts";
+import { TrackedObject, type TrackingContext } from "./tracked-object.ts";
 
 /** What all the inventories of one cluster share. */
 export interface InventoryContext {
@@ -21,6 +22,8 @@ export interface InventoryContext {
   readonly access: Access;
   /** Is given an inventory's key when a read of its groups has succeeded, or has failed and may be tried again. */
   readonly groupReads: Pick<Observer<string>, "next">;
+  /** Is given an inventory's key when a rollout has amended the status of one of its objects. */
+  readonly amended: Pick<Observer<string>, "next">;
 }
 
 /** The group or one of its subgroups. */
@@ -37,6 +40,7 @@ export class Inventory implements NamespacedName {
   readonly name: string;
   readonly key: string;
   readonly #context: InventoryContext;
+  readonly #tracking: TrackingContext;
   readonly #root: GroupNode;
   /** The group and its subgroups, by key. */
   #nodes = new Map<string, GroupNode>();
@@ -52,6 +56,7 @@ export class Inventory implements NamespacedName {
     this.name = named.name;
     this.key = keyOf(named);
     this.#context = context;
+    this.#tracking = { key: this.key, watcher: context.objects, amendments: new WeakMap() };
     this.#root = this.#retainGroup(named);
     this.#rebuild();
   }
@@ -80,14 +85,25 @@ export class Inventory implements NamespacedName {
   /** Starts the reads that a decision asked for. Their results arrive as changes of the inventory. */
   read(requests: readonly ReadRequest[]): void {
     for (const request of requests) {
-      if (request.type === "group") {
-        this.#readGroups(request.after);
-        continue;
-      }
-      for (const { cacheEntry } of request.members) {
-        if (cacheEntry instanceof CacheEntry) cacheEntry.ensureFresh(request.after);
+      if (request.type === "group") this.#readGroups(request.after);
+      else if (request.type === "pods") this.#readPods(request.member, request.notBefore);
+      else {
+        for (const { cacheEntry } of request.members) {
+          if (cacheEntry instanceof CacheEntry) cacheEntry.ensureFresh(request.after);
+        }
       }
     }
+  }
+
+  /** Sets or removes the amendment of a member's status. */
+  amend({ cacheEntry }: Member, amendment: Amendment | undefined): void {
+    const { amendments } = this.#tracking;
+    if (!cacheEntry) return;
+    const before = amendments.get(cacheEntry);
+    if (before === amendment || isDeepStrictEqual(before, amendment)) return;
+    if (amendment) amendments.set(cacheEntry, amendment);
+    else amendments.delete(cacheEntry);
+    this.#context.amended.next(this.key);
   }
 
   /** Brings the members up to date after the group or a subgroup has changed in its informer. */
@@ -106,6 +122,10 @@ export class Inventory implements NamespacedName {
 
   #visibleNodes(): GroupNode[] {
     return [...this.#nodes.values()].filter(({ blind }) => !blind);
+  }
+
+  #readPods({ cacheEntry }: Member, notBefore: number): void {
+    if (cacheEntry instanceof CacheEntry) this.#context.objects.pods.ensureReadAfter(cacheEntry, notBefore);
   }
 
   #readGroups(after: Seq): void {
@@ -178,7 +198,7 @@ export class Inventory implements NamespacedName {
   /** The new members are retained before the old ones are released, so that no watch stops in between. */
   #replace(entries: readonly ResolvedEntry[], nodes: Map<string, GroupNode>): void {
     const old = this.#members;
-    this.#members = entries.map((entry) => new TrackedObject(entry, this.key, this.#context.objects));
+    this.#members = entries.map((entry) => new TrackedObject(entry, this.#tracking));
     this.#awaitingActuation = entries.some(({ item }) => item.actuation === "Pending");
     for (const member of old) member.release();
     for (const [key, node] of this.#nodes) if (!nodes.has(key)) this.#context.groups.release(node, this.key);

@@ -2,6 +2,9 @@
 import type { Group, InventoryEntry } from "../configsync/group.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 import type { WatchHealth, WatchState } from "../kube/cache/watch-health.ts";
+import type { Result } from "../kstatus/verdict.ts";
+import type { Cause } from "./diagnosis/cause.ts";
+import type { WorkloadPods } from "./diagnosis/workload-pods.ts";
 import type { ObjectStatus } from "./status-watcher/object-status.ts";
 
 /** A read-only view of one object of an inventory. It is not a copy, since that would cost time for each event. */
@@ -11,8 +14,16 @@ export interface Member {
   readonly branch: string | undefined;
   /** Whether a Config Sync reconciler manages the group that lists it. */
   readonly managed: boolean;
-  /** Undefined until the object has been read. */
+  /** Its status by what the object itself says. Undefined until it has been read. */
+  readonly ownStatus: ObjectStatus | undefined;
+  /** The status that counts: its own, as the rollout has amended it. */
   readonly objectStatus: ObjectStatus | undefined;
+  /** Undefined unless it is a workload whose Pods have been asked for. */
+  readonly pods: WorkloadPods | undefined;
+  /** What its Pods or Events say is wrong. */
+  readonly cause: Cause | undefined;
+  /** Whether its status awaits a read, such as that of its Pods, before it may end a rollout. */
+  readonly unconfirmed: boolean;
   readonly watchState: WatchState;
   /** When its last consistent read started. The status reflects all that the server had stored by then. */
   readonly readSeq: Seq;
@@ -20,6 +31,15 @@ export interface Member {
   readonly lookupPending: boolean;
   /** Identifies the object when the group changes and its members are made anew. Undefined if it is not watched. */
   readonly cacheEntry: object | undefined;
+}
+
+/** How a rollout corrects an object's own status, from the object's Pods and from what happened before the rollout. */
+export interface Amendment {
+  readonly result?: Result;
+  readonly cause?: Cause;
+  /** The object's deadline counts from no earlier than this. */
+  readonly since?: number;
+  readonly unconfirmed?: boolean;
 }
 
 export type WatchSnapshot = Pick<WatchHealth, "kind" | "state" | "problem">;
@@ -47,4 +67,6 @@ export interface InventorySnapshot {
 export type ReadRequest =
   /** The group and its subgroups. */
   | { readonly type: "group"; readonly after: Seq }
-  | { readonly type: "objects"; readonly members: readonly Member[]; readonly after: Seq };
+  | { readonly type: "objects"; readonly members: readonly Member[]; readonly after: Seq }
+  /** A workload's Pods. This one is asked for by the time of day, since it is a clock that runs out. */
+  | { readonly type: "pods"; readonly member: Member; readonly notBefore: number };

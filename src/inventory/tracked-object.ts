@@ -1,39 +1,68 @@
 import type { InventoryEntry } from "../configsync/group.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 import type { WatchState } from "../kube/cache/watch-health.ts";
+import type { Cause } from "./diagnosis/cause.ts";
+import type { WorkloadPods } from "./diagnosis/workload-pods.ts";
 import type { ResolvedEntry } from "./resolve-entries.ts";
-import type { Member } from "./snapshot.ts";
+import type { Amendment, Member } from "./snapshot.ts";
 import type { CacheEntry } from "./status-watcher/cache-entry.ts";
 import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 import type { StatusWatcher } from "./status-watcher/status-watcher.ts";
 
 const EXPIRED = syntheticStatus("Current", "completed, and removed after its time to live");
 
+/** What the objects of one inventory share. */
+export interface TrackingContext {
+  readonly key: string;
+  readonly watcher: StatusWatcher<TrackedObject>;
+  /** By cache entry, so that they outlast a change of the group, which makes the members anew. */
+  readonly amendments: WeakMap<object, Amendment>;
+}
+
 /** One object of one inventory: its entry in the ResourceGroup, joined with its cached status. */
 export class TrackedObject implements Member {
   item: InventoryEntry;
-  readonly inventoryKey: string;
   readonly branch: string | undefined;
   readonly managed: boolean;
   readonly cacheEntry: CacheEntry | undefined;
   readonly #fixed: ObjectStatus | undefined;
-  readonly #watcher: StatusWatcher<TrackedObject>;
+  readonly #context: TrackingContext;
 
-  constructor(
-    { item, branch, managed, fixed }: ResolvedEntry,
-    inventoryKey: string,
-    watcher: StatusWatcher<TrackedObject>,
-  ) {
+  constructor({ item, branch, managed, fixed }: ResolvedEntry, context: TrackingContext) {
     this.item = item;
-    this.inventoryKey = inventoryKey;
     this.branch = branch;
     this.managed = managed;
     this.#fixed = fixed;
-    this.#watcher = watcher;
-    this.cacheEntry = fixed ? undefined : watcher.retain(item, this);
+    this.#context = context;
+    this.cacheEntry = fixed ? undefined : context.watcher.retain(item, this);
+  }
+
+  get inventoryKey(): string {
+    return this.#context.key;
   }
 
   get objectStatus(): ObjectStatus | undefined {
+    const own = this.ownStatus;
+    const amendment = this.#amendment();
+    if (!own || !amendment) return own;
+    const { result = own.result, since = 0 } = amendment;
+    const { unhealthy } = own;
+    return { ...own, result, unhealthy: unhealthy && unhealthy.since < since ? { ...unhealthy, since } : unhealthy };
+  }
+
+  get pods(): WorkloadPods | undefined {
+    return this.cacheEntry?.pods;
+  }
+
+  get cause(): Cause | undefined {
+    return this.#amendment()?.cause ?? (this.ownStatus?.unhealthy && this.pods?.cause);
+  }
+
+  get unconfirmed(): boolean {
+    return this.#amendment()?.unconfirmed === true;
+  }
+
+  get ownStatus(): ObjectStatus | undefined {
     const cached = this.#fixed ?? this.cacheEntry?.objectStatus;
     if (cached?.result.ifFirstConsumer && this.lookupPending) return undefined;
     if (cached && this.#ignoredMutation(cached)) return { ...cached, ignoresMutation: true };
@@ -50,11 +79,15 @@ export class TrackedObject implements Member {
   }
 
   get lookupPending(): boolean {
-    return this.cacheEntry !== undefined && this.#watcher.isLookupPending(this.cacheEntry);
+    return this.cacheEntry !== undefined && this.#context.watcher.isLookupPending(this.cacheEntry);
   }
 
   release(): void {
-    if (this.cacheEntry) this.#watcher.release(this.item, this.cacheEntry, this);
+    if (this.cacheEntry) this.#context.watcher.release(this.item, this.cacheEntry, this);
+  }
+
+  #amendment(): Amendment | undefined {
+    return this.cacheEntry && this.#context.amendments.get(this.cacheEntry);
   }
 
   /**
@@ -70,7 +103,7 @@ export class TrackedObject implements Member {
   /** Whether this is a completed Job that its TTL removes. If we did not see the deletion, the group's status tells. */
   #isExpiredJob({ result, gone }: ObjectStatus): boolean {
     const { group, kind, strategy, resourceStatus: stored } = this.item;
-    if (kind !== "Job" || group !== "batch" || strategy === "Delete" || this.#watcher.kstatusOnly) return false;
+    if (kind !== "Job" || group !== "batch" || strategy === "Delete" || this.#context.watcher.kstatusOnly) return false;
     if (result.status === "Terminating") return result.expiring === true;
     if (result.status !== "NotFound") return false;
     return gone?.expired ?? (stored?.reconcile ? stored.reconcile === "Succeeded" : stored?.status === "Current");

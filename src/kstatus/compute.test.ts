@@ -212,14 +212,40 @@ describe("built-in kinds, by kstatus alone and by default", () => {
     });
   });
 
-  test("an unschedulable Pod fails after 15 s", () => {
+  test("an unschedulable Pod fails after 15 s by kstatus alone, and otherwise waits for a node", () => {
     const unschedulable = pod({ phase: "Pending", conditions: ["PodScheduled=False/Unschedulable"] });
-    expect(compute(unschedulable, { now: CREATED + 14_999 })).toMatchObject({
+    expect(compute(unschedulable, { now: CREATED + 14_999, kstatusOnly: true })).toMatchObject({
       status: "InProgress",
       next: { at: CREATED + 15_000, result: { status: "Failed" } },
     });
-    expect(computeStatus(unschedulable, { now: new Date(CREATED + 15_000) }).status).toBe("Failed");
+    expect(compute(unschedulable, { now: CREATED + 14_999 }).next).toBeUndefined();
+    expect(computeStatus(unschedulable, { now: new Date(CREATED + 15_000) }).status).toBe("InProgress");
   });
+
+  test.for([
+    [{ replicas: 2, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2 }, "Current", /^paused, with every/],
+    [{ replicas: 2, updatedReplicas: 0, readyReplicas: 2, availableReplicas: 2 }, "InProgress", /^paused; /],
+    [{ replicas: 2, updatedReplicas: 2, readyReplicas: 1, availableReplicas: 1 }, "InProgress", /^paused; /],
+  ] as const)("a paused Deployment with %j", ([counts, status, message]) => {
+    const spec = { replicas: 2, paused: true, progressDeadlineSeconds: 600 };
+    const conditions = [{ type: "Progressing", status: "Unknown", reason: "DeploymentPaused" }];
+    const object = { apiVersion: "apps/v1", kind: "Deployment", metadata: { generation: 1 }, spec };
+    const result = compute({ ...object, status: { observedGeneration: 1, conditions, ...counts } }, { now });
+    expect(result).toMatchObject({ status, message: expect.stringMatching(message) });
+  });
+
+  test.for([
+    [30, 0, "InProgress"],
+    [30, 1, "Current"],
+    [0, 0, "Current"],
+  ] as const)(
+    "a StatefulSet with minReadySeconds %d and %d available is %s",
+    ([minReadySeconds, available, verdict]) => {
+      const counts = { replicas: 1, readyReplicas: 1, currentReplicas: 1, availableReplicas: available };
+      const object = { apiVersion: "apps/v1", kind: "StatefulSet", spec: { replicas: 1, minReadySeconds } };
+      expect(compute({ ...object, status: counts }, { now }).status).toBe(verdict);
+    },
+  );
 
   test("only a complete Job with a TTL is expiring", () => {
     const ttl = { ttlSecondsAfterFinished: 0 };
@@ -327,7 +353,7 @@ describe("conditions for the group's status", () => {
 test("a message is one short line, whatever the object says", () => {
   const condition = { type: "Ready", status: "False", message: `\u001b[2J\n${"x".repeat(100_000)}` };
   const { message } = compute(make("example.com/v1 Widget", { status: { conditions: [condition] } }), { now });
-  expect(message).toBe(`\\u001b[2J ${"x".repeat(289)}…`);
+  expect(message).toBe(`\\u001b[2J ${"x".repeat(140)}…${"x".repeat(149)}`);
 });
 
 test("any JSON gets a verdict, and only a wrong type is Unknown", () => {

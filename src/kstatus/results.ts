@@ -1,4 +1,4 @@
-import { oneLine, truncate } from "../util/text.ts";
+import { abridge } from "../util/text.ts";
 import type { Basis, Result, Status } from "./verdict.ts";
 
 /** The message for an object that does not exist. */
@@ -8,7 +8,7 @@ const MESSAGE_LIMIT = 300;
 
 /** Text from an object as one short, printable line that does not keep the original in memory. */
 export function brief(text: string): string {
-  return truncate(oneLine(text.slice(0, MESSAGE_LIMIT * 4)), MESSAGE_LIMIT);
+  return abridge(text, MESSAGE_LIMIT);
 }
 
 export function resultOf(status: Status, basis: Basis, message: string, field?: string): Result {

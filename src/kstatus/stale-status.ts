@@ -1,5 +1,6 @@
 // Handles a custom resource whose status may be missing or stale, and has no observedGeneration to show it. Such an
 // object is InProgress for a limited time, to let its operator write the status.
+import { hashOf } from "../util/hash.ts";
 import { asObject, asObjects, asTime, isObject, type JsonObject } from "../util/json.ts";
 import { asGeneration, generationOf } from "./generation.ts";
 import { resultOf, until } from "./results.ts";
@@ -72,7 +73,7 @@ function trackVersion(
   previous: PreviousVersion | undefined,
 ): PreviousVersion {
   const { specAt, statusAt } = lastWrites(object);
-  const statusHash = hash(JSON.stringify([statusAt, object.status]));
+  const statusHash = hashOf(JSON.stringify([statusAt, object.status]));
   const written = statusHash !== previous?.statusHash;
   const since = (changedAt: number | undefined): PreviousVersion =>
     new PreviousVersion(generation, statusHash, changedAt);
@@ -107,11 +108,4 @@ function hasObservedGeneration(status: unknown): boolean {
   return [ready.length > 0 ? ready : conditions, parents, ancestors, bindings]
     .flatMap(asObjects)
     .some(hasObservedGeneration);
-}
-
-/** FNV-1a. */
-function hash(text: string): number {
-  let value = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
-  return value;
 }

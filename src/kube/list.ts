@@ -10,6 +10,8 @@ export interface ListOptions {
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
   readonly metadataOnly?: boolean;
+  /** For each request, in milliseconds. @default 60_000 */
+  readonly timeout?: number;
   /**
    * The `limit` of each request. For a kind whose objects vary widely in size, pass a function of the previous page,
    * which is empty on the first call.
@@ -52,6 +54,7 @@ export async function list<T>(
           // After a continue token expires (410), use larger pages so that the retry finishes in time.
           query: { labelSelector, fieldSelector, limit: String(size * 4 ** attempt), continue: token },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
+          timeout: listOptions.timeout,
           signal,
         });
         // Treating any other reply as an empty list would make every object look deleted.

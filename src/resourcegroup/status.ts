@@ -7,7 +7,7 @@ import { conditionsToSend, type StatusSchema } from "../kube/conditions.ts";
 import { keyOf } from "../kube/resource.ts";
 import { groupBy } from "../util/collections.ts";
 import { asArray, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
-import { oneLine, truncate } from "../util/text.ts";
+import { abridge, oneLine, truncate } from "../util/text.ts";
 import { entryFor, timed, unobservable, type Detail } from "./entry.ts";
 
 /** An object of the group or of a subgroup. Without a status, its stored entry is kept. */
@@ -146,10 +146,7 @@ function subgroupEntries(group: Group, inputs: readonly EntryInput[], now: numbe
     const conditions = (["Failed", "Unknown"] as const).flatMap((severity) => {
       const example = contents.find((input) => contributionOf(input) === severity);
       if (!example) return [];
-      const message = truncate(
-        oneLine(`${describeReference(example.item)}: ${example.objectStatus?.result.message ?? ""}`),
-        512,
-      );
+      const message = abridge(`${describeReference(example.item)}: ${example.objectStatus?.result.message ?? ""}`, 512);
       const stalled = { type: "Stalled", status: "True", reason: "ComponentFailed", message };
       return [timed(severity === "Failed" ? stalled : unobservable(message), asObjects(before?.conditions), now)];
     });

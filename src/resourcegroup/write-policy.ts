@@ -61,7 +61,8 @@ export class GroupWritePolicy implements WritePolicy {
       return { requeueAt: readsTimeOutAt, waiting: true };
     };
     const loading =
-      inventory.loading || members.some((member) => !member.objectStatus && member.watchState !== "broken");
+      inventory.loading ||
+      members.some((member) => (!member.objectStatus || member.unconfirmed) && member.watchState !== "broken");
     if (loading && now < readsTimeOutAt) return wait();
 
     // An object's watch may lag behind the group's. A status from before the apply must not be written as its result.

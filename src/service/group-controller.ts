@@ -48,6 +48,9 @@ export class GroupController {
     this.#defersToSidecar = defersToSidecar;
     this.#subscriptions.add(engine.syncChanges$.subscribe((change) => this.#syncChanged(change)));
     this.#subscriptions.add(engine.inventories.changes$.subscribe((change) => this.#inventoryChanged(change)));
+    this.#subscriptions.add(
+      engine.inventories.amended$.subscribe((key) => this.#writers.get(key)?.reconciler.enqueue(GROUP_DELAY)),
+    );
   }
 
   /** The inventories in this controller's scope, whether or not it writes their status. */

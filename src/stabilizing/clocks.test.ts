@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { isWaiting, withClocks } from "./clocks.ts";
 import { timingOf } from "./timing.ts";
 
-const timing = { deadline: 60_000, soak: 90_000, grace: 0 };
+const timing = { deadline: 60_000, soak: 90_000, grace: 0, failAfter: 60_000 };
 const at = (now, reason, more = {}, note?) =>
   withClocks({ reason, note }, { now, timing, waitingSince: 1000, healthySince: 2000, soaked: false, ...more });
 const unchanged = (reason) => ({ ruleResult: { reason }, changesAt: Infinity });
@@ -27,6 +27,7 @@ test("Succeeded waits for the soak, even past the deadline", () => {
   expect(at(91_999, "Succeeded")).toEqual({
     ruleResult: { reason: "InProgress", note: "soaking for 1m30s" },
     changesAt: 92_000,
+    soaking: true,
   });
   expect(at(92_000, "Succeeded")).toEqual(unchanged("Succeeded"));
   expect(at(3000, "Succeeded", { soaked: true })).toEqual(unchanged("Succeeded"));
@@ -34,8 +35,8 @@ test("Succeeded waits for the soak, even past the deadline", () => {
 });
 
 test("annotations override the flags, and a bad one is reported", () => {
-  expect(timingOf({ deadline: "0", soak: "soon", grace: "1m30s" }, timing)).toEqual({
-    timing: { deadline: 0, soak: 90_000, grace: 90_000 },
+  expect(timingOf({ deadline: "0", soak: "soon", grace: "1m30s", failAfter: "0" }, timing)).toEqual({
+    timing: { deadline: 0, soak: 90_000, grace: 90_000, failAfter: 0 },
     annotationErrors: ['config-sync-stabilizer/soak "soon" is not a duration; using 1m30s'],
   });
 });

@@ -14,7 +14,10 @@ export interface Clocks {
 }
 
 /** Applies the soak and the deadline to the table's result, and says when the passing of time would change it. */
-export function withClocks(ruleResult: RuleResult, clocks: Clocks): { ruleResult: RuleResult; changesAt: number } {
+export function withClocks(
+  ruleResult: RuleResult,
+  clocks: Clocks,
+): { ruleResult: RuleResult; changesAt: number; soaking?: boolean } {
   const { now, timing } = clocks;
   const soakEnds = clocks.healthySince + timing.soak;
   if (ruleResult.reason === "Succeeded" && timing.soak > 0 && !clocks.soaked && now < soakEnds) {
@@ -22,6 +25,7 @@ export function withClocks(ruleResult: RuleResult, clocks: Clocks): { ruleResult
     return {
       ruleResult: { reason: "InProgress", note: `soaking for ${formatDuration(timing.soak)}` },
       changesAt: soakEnds,
+      soaking: true,
     };
   }
   if (!isWaiting(ruleResult.reason) || timing.deadline === 0) return { ruleResult, changesAt: Infinity };

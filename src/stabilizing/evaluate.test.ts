@@ -16,9 +16,10 @@ const readsOf = ({ reads }) =>
   reads.map(({ type, members, after }) => `${type === "objects" ? namesOf(members) : type} after ${after}`);
 
 test("gives a typed status, and a state that is plain data", () => {
+  const cause = { reason: "OOMKilled", message: "", object: { kind: "Pod", name: "web-1" } };
   const members = [
     member("ok", "Current"),
-    member("web", "InProgress", { cause: "pod web-1 OOMKilled" }),
+    member("web", "InProgress", { cause, pods: { pods: [{ name: "web-1", cause }] } }),
     member("db", "Failed", { lookupPending: true }),
   ];
   const { state, status, reads, requeueAt } = once({
@@ -30,16 +31,25 @@ test("gives a typed status, and a state that is plain data", () => {
     rollout: { commit: COMMIT, generation: 1, startedAt: NOW, reapplying: false },
     reason: "Failed",
     held: false,
+    inherited: false,
     annotationErrors: [expect.stringContaining("not a duration")],
     counts: countsOf({ ready: 1, progressing: 1, failed: 1 }),
     problems: [
-      { object: reference("db"), phase: "failed", status: "Failed", message: "is Failed", causePending: true },
+      {
+        object: reference("db"),
+        phase: "failed",
+        status: "Failed",
+        message: "is Failed",
+        children: [],
+        causePending: true,
+      },
       {
         object: reference("web"),
         phase: "progressing",
         status: "InProgress",
         message: "is InProgress",
-        cause: "pod web-1 OOMKilled",
+        cause,
+        children: [{ name: "web-1", cause }],
         causePending: false,
       },
     ],
@@ -500,10 +510,19 @@ describe("the deadline", () => {
 describe("a soak of 5 s", () => {
   const timing = { soak: 5000 };
 
-  test("is InProgress until it ends, and is not repeated for a stored Succeeded", () => {
+  test("is InProgress until it ends on a fresh read, and is not repeated for a stored Succeeded", () => {
     const sync = evaluations();
     expect(sync.next({ timing })).toMatchObject({ status: { reason: "InProgress" }, requeueAt: NOW + 5000 });
-    expect(sync.next({ timing }, NOW + 5000).status.reason).toBe("Succeeded");
+    const { status, reads } = sync.next({ timing }, NOW + 5000);
+    expect([status, reads.map(({ type, after }) => [type, after])]).toEqual([
+      undefined,
+      [
+        ["group", FRESH + 1],
+        ["objects", FRESH + 1],
+      ],
+    ]);
+    const reread = { members: [member("web", "Current", { readSeq: FRESH + 2 })], inventory: { readSeq: FRESH + 2 } };
+    expect(sync.next({ timing, ...reread, seq: FRESH + 3 }, NOW + 5010).status.reason).toBe("Succeeded");
     expect(once({ timing, previous: condition("Succeeded") }).status.reason).toBe("Succeeded");
   });
 

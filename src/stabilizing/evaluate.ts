@@ -1,3 +1,4 @@
+import { describeUnknownKinds, type GroupKind } from "../configsync/errors.ts";
 import type { ReadRequest } from "../inventory/snapshot.ts";
 import { isWaiting, withClocks } from "./clocks.ts";
 import { earliestUnhealthy, longestInProgress, rolloutWaitingSince } from "./deadline-clock.ts";
@@ -8,6 +9,7 @@ import { advance, type Advanced, type RolloutState } from "./rollout-state.ts";
 import { decide, type RuleInput, type RuleResult } from "./rule.ts";
 import type { SyncSnapshot } from "./snapshot.ts";
 import { problemsOf, type SyncStatus } from "./status.ts";
+import { withUnknownKinds } from "./unknown-kinds.ts";
 
 export interface EvaluateResult {
   /** To be passed to the next call. */
@@ -16,6 +18,8 @@ export interface EvaluateResult {
   readonly status: SyncStatus | undefined;
   /** For the caller to make. Their results lead to another call. */
   readonly reads: readonly ReadRequest[];
+  /** The kinds that the caller is to look up in discovery, which also leads to another call. */
+  readonly lookUp: readonly GroupKind[] | undefined;
   /** When to evaluate again even if nothing changes, or Infinity. */
   readonly requeueAt: number;
 }
@@ -28,9 +32,11 @@ export function evaluate(
   snapshot: SyncSnapshot,
   before: RolloutState,
   now: number,
-  advanced: Advanced = advance(snapshot, before, now),
+  given: Advanced = advance(snapshot, before, now),
 ): EvaluateResult {
-  const { summary } = snapshot;
+  const { summary, health } = snapshot;
+  const kinds = withUnknownKinds(given.progress, health.idleSince, snapshot.kindLookup, now);
+  const advanced = kinds.progress === given.progress ? given : { ...given, progress: kinds.progress };
   const { prior, progress, timing, criteria } = advanced;
 
   // The reason: the table first, then the soak and the deadline.
@@ -39,11 +45,12 @@ export function evaluate(
   const healthySince = healthySinceOf(advanced.state, untimed, ruleInput, now);
   const waitingSince = rolloutWaitingSince(advanced.state.waitingSince, prior, now);
   const inherited = earliestUnhealthy(summary.inProgressBeforeRollout, criteria.restoredClocks, criteria.freshAfter);
-  const { ruleResult, changesAt } = withClocks(untimed, {
+  const soakFrom = Math.max(healthySince ?? now, summary.lastUnhealthyAt);
+  const { ruleResult, changesAt, soaking } = withClocks(untimed, {
     now,
     timing: progress.deleting ? { ...timing, deadline: 0 } : timing,
     waitingSince: Math.min(waitingSince, inherited),
-    healthySince: Math.max(healthySince ?? now, summary.lastUnhealthyAt),
+    healthySince: soakFrom,
     soaked: prior?.reason === "Succeeded",
   });
 
@@ -54,20 +61,24 @@ export function evaluate(
   if (summary.awaitingLabels.size > 0) {
     reads.push({ type: "objects", members: [...summary.awaitingLabels], after: criteria.freshAfter });
   }
-  const undecided = needed.outstanding || awaitsSyncUpdate(snapshot, advanced, ruleResult.reason);
+  const outstanding = needed.outstanding || kinds.outstanding === true;
+  const undecided = outstanding || awaitsSyncUpdate(snapshot, advanced, ruleResult.reason);
   const undecidedSince = undecided ? (before.undecidedSince ?? now) : undefined;
 
   const rollout = { ...advanced.state.rollout, appliedOnce: isAppliedOnce(snapshot, advanced) };
-  const state = { ...advanced.state, rollout, healthySince, waitingSince, undecidedSince };
+  const soakingSince = soaking ? soakFrom : advanced.state.soakingSince;
+  const state = { ...advanced.state, rollout, healthySince, soakingSince, waitingSince, undecidedSince };
+  const { lookUp } = kinds;
   if (undecidedSince !== undefined) {
-    const requeueAt = waitEndsAt(before, undecidedSince, needed.outstanding, snapshot.inventory, now);
-    if (now < requeueAt) return { state, status: undefined, reads, requeueAt };
+    const requeueAt = waitEndsAt(before, undecidedSince, outstanding, snapshot.inventory, now);
+    if (now < requeueAt) return { state, status: undefined, reads, lookUp, requeueAt };
   }
   return {
     state: { ...state, everDecided: before.everDecided || !decidedBySync },
     status: statusOf(snapshot, state, advanced, ruleInput, ruleResult),
     reads,
-    requeueAt: Math.min(changesAt, summary.graceEndsAt),
+    lookUp,
+    requeueAt: Math.min(changesAt, summary.graceEndsAt, kinds.changesAt),
   };
 }
 
@@ -81,7 +92,10 @@ function ruleInputOf({ inventory, summary, syncWatch }: SyncSnapshot, advanced: 
     groupFresh,
     counts,
     watchFailure: blind && `${blind.kind} cannot be watched: ${blind.problem}`,
-    allFresh: summary.notFresh === 0 && !inventory.interrupted && syncWatch?.state !== "broken",
+    allFresh:
+      summary.notFresh + summary.awaitingConfirmation.size === 0 &&
+      !inventory.interrupted &&
+      syncWatch?.state !== "broken",
     appliedOnce: criteria.appliedOnce,
     failuresUnrelated: counts.failed > 0 && counts.skipped > 0 && dependenciesLive(progress, summary),
     retriesFailure: prior?.reason === "Failed" && state.rollout.sameCommit && awaitsApplyFailing(summary),
@@ -111,7 +125,7 @@ function isAppliedOnce({ sync, summary }: SyncSnapshot, { state, progress, group
 }
 
 function statusOf(
-  { reference, summary }: SyncSnapshot,
+  { reference, summary, health }: SyncSnapshot,
   state: Advanced["state"],
   { progress, timing, annotationErrors }: Advanced,
   { group, watchFailure }: RuleInput,
@@ -129,8 +143,9 @@ function statusOf(
     reason,
     held,
     blocker: progress.blocker,
-    note: note || undefined,
-    annotationErrors,
+    note: notesOf(note, progress).join("; ") || undefined,
+    inherited: health.inherited > 0,
+    annotationErrors: health.annotationError ? [...annotationErrors, health.annotationError] : annotationErrors,
     counts: objectsMatter ? { ...summary.counts } : undefined,
     deadline:
       since === undefined
@@ -144,4 +159,10 @@ function statusOf(
       return problemsOf(reported, commit, limit);
     },
   };
+}
+
+/** The reason's own note, and then what Config Sync reports that does not stand in the way. */
+function notesOf(note: string | undefined, { blocker, unknownKinds, notes = [] }: Advanced["progress"]): string[] {
+  const awaited = unknownKinds && `${describeUnknownKinds(unknownKinds.kinds)} yet`;
+  return (blocker ? [note] : [note, awaited, ...notes]).flatMap((each) => each || []);
 }

@@ -13,13 +13,13 @@ import {
 } from "../../test/unit/fixtures.ts";
 import { describeReference } from "../configsync/reference.ts";
 import { progressOf } from "./apply-progress.ts";
-import { formatMessage, formatProblem, parseSummary, reportsStall } from "./message.ts";
+import { formatMessage, formatProblem, parseCrash, parseSummary, reportsStall } from "./message.ts";
 import { problemsOf } from "./status.ts";
 import { formatTrailer, splitTrailer } from "./trailer.ts";
 
-const obstacle = (name, phase, objectStatus, strategy = "Apply"): any => ({
+const obstacle = (name, phase, objectStatus, strategy = "Apply", cause?): any => ({
   phase,
-  member: { item: { ...reference(name), strategy }, objectStatus },
+  member: { item: { ...reference(name), strategy }, objectStatus, cause },
 });
 
 const compose = (obstacles, counts = {}, [note]: string[] = []) =>
@@ -31,7 +31,11 @@ const compose = (obstacles, counts = {}, [note]: string[] = []) =>
 test("gives counts, then the worst objects with their causes, in any order of arrival", () => {
   const obstacles = [
     obstacle("late", "pending", seen("Current", { token: EARLIER_COMMIT })),
-    obstacle("web", "progressing", seen("InProgress", { unhealthy: { cause: "pod web-1 OOMKilled" } })),
+    obstacle("web", "progressing", seen("InProgress"), "Apply", {
+      object: { kind: "Pod", name: "web-1" },
+      reason: "OOMKilled",
+      message: "",
+    }),
     obstacle("api", "progressing", seen("InProgress")),
     obstacle("old", "failed", seen("Current"), "Delete"),
   ];
@@ -62,11 +66,12 @@ test("a trailer reads back as it was written, whatever the message before it imi
     since: NOW,
     spec: "1a2b3c4d",
     specSince: NOW - 5000,
+    inherited: true,
     sidecar: true,
   };
   const text = formatTrailer(trailer);
   expect(text).toBe(
-    " [generation 12, same commit, since 2026-03-04T05:06:07Z, spec 1a2b3c4d since 2026-03-04T05:06:02Z, sidecar]",
+    " [generation 12, same commit, since 2026-03-04T05:06:07Z, spec 1a2b3c4d since 2026-03-04T05:06:02Z, inherited, sidecar]",
   );
   expect(splitTrailer(`x [generation 1]${text}`)).toEqual({ summary: "x [generation 1]", trailer });
   expect(splitTrailer("x [generation 2, from a later version]").trailer).toMatchObject({
@@ -82,7 +87,7 @@ test("a message reads back as the status that it was formatted from", () => {
   const problem = fc.record({
     object: fc.stringMatching(/^[a-z][a-z.:-]{0,6}$/).map((name) => reference(name)),
     message: text,
-    cause: fc.option(text, { nil: undefined }),
+    cause: fc.option(fc.record({ reason: text, message: text }), { nil: undefined }),
   });
   const problems = fc.uniqueArray(problem, { selector: ({ object }) => object.name, maxLength: 3 });
   const rollout = fc.record({ generation: fc.nat(), reapplying: fc.boolean() });
@@ -102,6 +107,7 @@ test("a message reads back as the status that it was formatted from", () => {
       expect({ ...parsed, causes: [...parsed.causes] }).toEqual({
         headline,
         readiness: { ready, total: ready + problems.length },
+        failed: problems.length,
         causes: problems.map((problem: any) => [describeReference(problem.object), formatProblem(problem)]),
       });
     }),
@@ -126,4 +132,14 @@ test.for([
 ] as const)("whether the previous message is kept for %s", ([, fields, reason, kept]) => {
   const previous = condition(reason, "1/2 ready; denied [generation 1]");
   expect(formatMessage(statusWith(fields), previous).message === previous.message).toBe(kept);
+});
+
+test.for([
+  ["Deployment", "0/1 ready; pod web-1 CrashLoopBackOff: container app stopped with exit code 3", "web-1", "app"],
+  ["Job", "0/1 completed; pod web-1 Error: init container setup stopped with exit code 1", "web-1", "setup"],
+  ["Pod", "not ready; OOMKilled: container app ran out of memory (exit code 137)", "web", "app"],
+  ["Widget", "its operator says; Error: container app is sad"],
+  ["Deployment", "0/1 ready; pod web-1 ImagePullBackOff: app:2 not found"],
+])("the container that crashed is read back from a %s's %j", ([kind, text, pod, container]) => {
+  expect(parseCrash(text, reference("web", kind))).toEqual(pod && { pod, container });
 });

@@ -1,8 +1,9 @@
 // The condition's message: its formatter, and its only parser. Config Sync's CRDs have no field for anything more
 // structured, so whoever has only the published condition must read the details back from this text.
 import { describeReference, type ObjectReference } from "../configsync/reference.ts";
+import type { Cause } from "../inventory/diagnosis/cause.ts";
 import { NOT_FOUND_MESSAGE } from "../kstatus/results.ts";
-import { oneLine, truncate } from "../util/text.ts";
+import { abridge, truncate } from "../util/text.ts";
 import { STALLED } from "./apply-progress.ts";
 import { isAbout, type Stabilizing } from "./condition.ts";
 import { isObstacle, PHASES, type Counts, type ObjectPhase } from "./object-phase.ts";
@@ -13,6 +14,10 @@ const MESSAGE_LIMIT = 1024;
 const OBJECTS_NAMED = 5;
 const NOTE_LIMIT = 600;
 const OBJECT_LIMIT = 400;
+
+/** How the text about an object starts if its clock has run out, and if it has a fresh chance. A restart reads both. */
+export const NO_POD_UP = "no Pod has been up for";
+export const INHERITED = "inherited a failure from before this commit, and may yet recover";
 
 const WORDS: Readonly<Partial<Record<ObjectPhase, string>>> = {
   applyFailed: "not applied",
@@ -50,8 +55,8 @@ export function formatMessage(
   const problems = status.problems(OBJECTS_NAMED);
   let text = headline;
   for (const problem of problems) {
-    const line = oneLine(`${describeReference(problem.object)}: ${formatProblem(problem)}`);
-    const longer = `${text}. ${truncate(line, OBJECT_LIMIT)}`;
+    const line = `${describeReference(problem.object)}: ${formatProblem(problem)}`;
+    const longer = `${text}. ${abridge(line, OBJECT_LIMIT)}`;
     if (longer.length > room) break;
     text = longer;
   }
@@ -60,12 +65,25 @@ export function formatMessage(
 }
 
 /** `1/2 ready; pod web-1 OOMKilled`. */
-export function formatProblem({ status, message, cause }: ObjectProblem): string {
-  return [message, cause].filter(Boolean).join("; ") || (status ?? "");
+export function formatProblem({ status, message, cause }: Pick<ObjectProblem, "status" | "message" | "cause">): string {
+  return [message, cause && formatCause(cause)].filter(Boolean).join("; ") || (status ?? "");
 }
 
-function trailerOf({ rollout, deadline }: SyncStatus, sidecar: boolean): Trailer {
-  const trailer = { generation: rollout.generation, sameCommit: rollout.reapplying, sidecar };
+/** `pod web-1 OOMKilled: container app ran out of memory (exit code 137)`. */
+export function formatCause({ object, reason, message }: Cause): string {
+  return `${object ? `${object.kind.toLowerCase()} ${object.name} ` : ""}${reason}${message && `: ${message}`}`;
+}
+
+/** The container whose crash the text about an object gives as its cause. */
+export function parseCrash(text: string, object: ObjectReference): { pod: string; container: string } | undefined {
+  const [, pod, container] =
+    /; (?:pod ([a-z0-9.-]+) )?(?:CrashLoopBackOff|OOMKilled|Error): (?:init )?container ([a-z0-9-]+) /.exec(text) ?? [];
+  if (!container || (!pod && object.kind !== "Pod")) return undefined;
+  return { pod: pod ?? object.name, container };
+}
+
+function trailerOf({ rollout, deadline, inherited }: SyncStatus, sidecar: boolean): Trailer {
+  const trailer = { generation: rollout.generation, sameCommit: rollout.reapplying, inherited, sidecar };
   if (!deadline) return trailer;
   const { since } = deadline;
   const oldest = deadline.longestInProgress();
@@ -97,7 +115,7 @@ function formatCounts(counts: Counts): string {
 }
 
 function formatNote(note: string): string {
-  return truncate(oneLine(note), NOTE_LIMIT);
+  return abridge(note, NOTE_LIMIT);
 }
 
 export interface ParsedSummary {
@@ -105,6 +123,8 @@ export interface ParsedSummary {
   readonly headline: string;
   /** Undefined if it has no counts. */
   readonly readiness: { readonly ready: number; readonly total: number } | undefined;
+  /** How many objects it counts as failed. */
+  readonly failed: number;
   /** The text about each object that it names, worst first, under the name that `describeReference` gives. */
   readonly causes: ReadonlyMap<string, string>;
 }
@@ -125,6 +145,7 @@ export function parseSummary(summary: string, objects: readonly ObjectReference[
   return {
     headline: summary.slice(0, marks[0]?.index),
     readiness: ready === undefined ? undefined : { ready: Number(ready), total: Number(total) },
+    failed: Number(/^\d+\/\d+ ready[^.;]*?, (\d+) failed/.exec(summary)?.[1] ?? 0),
     causes: new Map(causes),
   };
 }

@@ -62,38 +62,68 @@ export interface ApplyEvidence {
 
 export function phaseOf(member: Member, evidence: ApplyEvidence): ObjectPhase {
   const { item, objectStatus } = member;
-  const stated = item.actuation || (member.managed ? "Pending" : "Succeeded");
-  const actuation = evidence.actuations === "stale" ? "Pending" : stated;
+  const actuation = actuationOf(member, evidence);
   if (actuation === "Failed" && evidence.actuations === "ours") return "applyFailed";
   if (actuation === "Skipped" && item.strategy === "Delete") return "uncounted";
   if (!objectStatus) return member.watchState === "broken" ? "watchFailing" : "loading";
 
-  const phaseBy = item.strategy === "Delete" ? ofPruned : ofApplied;
-  // A subgroup's objects carry the tokens of another sync.
-  const phase = phaseBy(objectStatus, actuation, member.branch === undefined ? evidence : { ...evidence, commit: "" });
+  const phase =
+    item.strategy === "Delete"
+      ? ofPruned(objectStatus, actuation, evidence)
+      : ofApplied(member, objectStatus, evidence);
   const terminal = phase === "failed" || phase === "skipped";
-  return terminal && member.readSeq <= evidence.freshAfter ? "failedUnconfirmed" : phase;
+  return terminal && (member.readSeq <= evidence.freshAfter || member.unconfirmed) ? "failedUnconfirmed" : phase;
 }
 
-function ofApplied(observed: ObjectStatus, actuation: string, evidence: ApplyEvidence): ObjectPhase {
+/** Whether this rollout has applied an object. */
+export function isApplied(
+  member: Member,
+  observed: ObjectStatus,
+  evidence: Omit<ApplyEvidence, "freshAfter">,
+): boolean {
+  if (hasOtherToken(member, observed, evidence)) return false;
+  const token = tokenOf(member, observed, evidence);
+  return (
+    (token !== "" && token === evidence.commit && evidence.tokensProve) ||
+    (evidence.actuations === "ours" && wasActedOn(actuationOf(member, evidence), observed)) ||
+    (evidence.appliedOnce && observed.result.status !== "NotFound")
+  );
+}
+
+/** Empty if it says nothing about this rollout. A subgroup's objects carry the tokens of another sync. */
+export function tokenOf(
+  { branch }: Member,
+  { token }: ObjectStatus,
+  { commit }: Pick<ApplyEvidence, "commit">,
+): string {
+  return commit && branch === undefined ? token : "";
+}
+
+function hasOtherToken(member: Member, observed: ObjectStatus, evidence: Pick<ApplyEvidence, "commit">): boolean {
+  const token = tokenOf(member, observed, evidence);
+  return token !== "" && token !== evidence.commit && !observed.ignoresMutation;
+}
+
+function actuationOf({ item, managed }: Member, { actuations }: Pick<ApplyEvidence, "actuations">): string {
+  return actuations === "stale" ? "Pending" : item.actuation || (managed ? "Pending" : "Succeeded");
+}
+
+function wasActedOn(actuation: string, { ignoresMutation }: ObjectStatus): boolean {
+  return actuation === "Succeeded" || (actuation === "Skipped" && ignoresMutation);
+}
+
+function ofApplied(member: Member, observed: ObjectStatus, evidence: ApplyEvidence): ObjectPhase {
   const { status, basis } = observed.result;
-  const ours = evidence.actuations === "ours";
-  const leftAlone = actuation === "Skipped" && observed.ignoresMutation;
+  const actuation = actuationOf(member, evidence);
   // An object that cannot be read may be one that ignores mutation.
-  if (actuation === "Skipped" && !leftAlone && ours)
+  if (actuation === "Skipped" && !observed.ignoresMutation && evidence.actuations === "ours")
     return observed.uid === "" && status === "Unknown" ? "unknown" : "skipped";
 
-  const token = evidence.commit ? observed.token : "";
-  if (token && token !== evidence.commit && !observed.ignoresMutation) return "pending";
-  const acted = actuation === "Succeeded" || leftAlone;
-  const applied =
-    (token !== "" && token === evidence.commit && evidence.tokensProve) ||
-    (acted && ours) ||
-    (evidence.appliedOnce && status !== "NotFound");
-  if (!applied) {
+  if (hasOtherToken(member, observed, evidence)) return "pending";
+  if (!isApplied(member, observed, evidence)) {
     if (evidence.appliedOnce) return "missing";
     // InProgress is not a terminal reason, so an actuation that may be from the previous rollout is enough for it.
-    return acted && status === "InProgress" ? "progressing" : "pending";
+    return wasActedOn(actuation, observed) && status === "InProgress" ? "progressing" : "pending";
   }
   if (status === "Current") return basis === "assumed" ? "assumed" : "ready";
   if (status === "InProgress") return "progressing";

@@ -41,7 +41,8 @@ export function readsFor(
   if (stale.length > 0) reads.push({ type: "objects", members: stale, after: freshAfter });
   const listing =
     inventory.loading || counts.loading > 0 || readable.some(({ watchState }) => watchState === "starting");
-  return { reads, outstanding: listing || stale.length > 0 || (readGroup && !inventory.interrupted) };
+  const confirming = stale.length + summary.awaitingConfirmation.size > 0;
+  return { reads, outstanding: listing || confirming || (readGroup && !inventory.interrupted) };
 }
 
 /** Whether the group shows a step of the reconciler that the sync is about to show too. */

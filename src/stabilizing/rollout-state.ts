@@ -23,6 +23,8 @@ export interface RolloutState {
   readonly waitingSince: number | undefined;
   /** Since when all of its objects have been Current. */
   readonly healthySince: number | undefined;
+  /** When the soak began, until the reads that end it have been asked for. */
+  readonly soakingSince: number | undefined;
 
   // The rest outlives a rollout.
   /** Since when the status has been held back, as for reads. */
@@ -57,6 +59,7 @@ export function initialState(stored: Stabilizing | undefined): RolloutState {
     succeededBefore: false,
     waitingSince: undefined,
     healthySince: undefined,
+    soakingSince: undefined,
     undecidedSince: undefined,
     everDecided: false,
     storedAtStart: stored,
@@ -78,9 +81,15 @@ export function advance(input: SyncInput, before: RolloutState, now: number): Ad
   const observed = observeSync(started.rollout, sync, input.syncObservedSeq, inventory, select !== undefined);
   const { progress, reads } = observed;
   const prior = previous && isAbout(previous, observed.rollout) ? previous : undefined;
-  const rollout = { ...observed.rollout, appliedOnce: wasAppliedOnce(input, observed.rollout, progress, prior) };
-
   const { timing, annotationErrors } = timingOf(sync?.timing ?? {}, input.timing);
+  // A watch may be late, so everything is read again when a soak ends, as after a step of the apply.
+  const soakEnded = now >= (started.soakingSince ?? Infinity) + timing.soak;
+  const rollout = {
+    ...observed.rollout,
+    appliedOnce: wasAppliedOnce(input, observed.rollout, progress, prior),
+    stepSeq: soakEnded ? input.seq : observed.rollout.stepSeq,
+  };
+
   const group = groupStateOf(inventory.group, rollout.commit);
   const groupFresh = !inventory.loading && inventory.readSeq > rollout.stepSeq;
   const evidence = evidenceOf(rollout, progress, group, inventory);
@@ -105,7 +114,8 @@ export function advance(input: SyncInput, before: RolloutState, now: number): Ad
     restoredClocks,
     ...evidence,
   };
-  const state = { ...started, rollout, storedAtStart, restoredClocks };
+  const soakingSince = soakEnded ? undefined : started.soakingSince;
+  const state = { ...started, rollout, soakingSince, storedAtStart, restoredClocks };
   return { state, prior, progress, group, groupFresh, timing, annotationErrors, criteria, reads };
 }
 
@@ -127,7 +137,15 @@ function withPresentRollout(input: SyncInput, state: RolloutState, now: number):
   if (isPresentRollout(state.rollout, input)) return { ...state, rollout: state.rollout };
   const rollout = startRollout(presentCommit(input), sync, sync && state.rollout, previous ?? sync?.stabilizing);
   const succeededBefore = previous?.reason === "Succeeded" && isAbout(previous, rollout);
-  return { ...state, rollout, startedAt: now, succeededBefore, waitingSince: undefined, healthySince: undefined };
+  return {
+    ...state,
+    rollout,
+    startedAt: now,
+    succeededBefore,
+    waitingSince: undefined,
+    healthySince: undefined,
+    soakingSince: undefined,
+  };
 }
 
 /** After a restart, the stored condition can show that the rollout was applied, even in the middle of a re-sync. */

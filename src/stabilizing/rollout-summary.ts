@@ -35,6 +35,8 @@ export interface SummaryView {
   readonly inProgressBeforeRollout: ReadonlySet<Member>;
   /** The objects whose labels must be read again before the selector can say whether they count. */
   readonly awaitingLabels: ReadonlySet<Member>;
+  /** The objects whose status awaits a read that has been asked for, such as that of their Pods. */
+  readonly awaitingConfirmation: ReadonlySet<Member>;
   /** How many objects are not fresh: they were read before the apply, or their watch is not live. */
   readonly notFresh: number;
   /** How many of those can become fresh soon, since their watch is not broken. */
@@ -73,6 +75,7 @@ export class RolloutSummary implements SummaryView {
   readonly unconfirmed = new Set<Member>();
   readonly inProgressBeforeRollout = new Set<Member>();
   readonly awaitingLabels = new Set<Member>();
+  readonly awaitingConfirmation = new Set<Member>();
   notFresh = 0;
   awaitingRead = 0;
   lastUnhealthyAt = 0;
@@ -139,6 +142,7 @@ export class RolloutSummary implements SummaryView {
     const before = this.#states.get(member);
     if (before === undefined || !this.#criteria) return true;
     const wasInGrace = this.#graceEnds.has(member);
+    const wasUnconfirmed = this.awaitingConfirmation.has(member);
     this.#count(member, this.#criteria, now);
     // If the read that it awaited started too early, another must be asked for, although nothing has changed.
     const awaitedRead = (before & AWAITING_READ) !== 0;
@@ -146,6 +150,7 @@ export class RolloutSummary implements SummaryView {
       awaitedRead ||
       this.obstacles.has(member) ||
       this.#states.get(member) !== before ||
+      wasUnconfirmed !== this.awaitingConfirmation.has(member) ||
       wasInGrace !== this.#graceEnds.has(member)
     );
   }
@@ -166,6 +171,7 @@ export class RolloutSummary implements SummaryView {
     this.#addToTotals(state, 1);
     if (isObstacle(phase)) this.obstacles.add(member);
     if (phase === "failedUnconfirmed") this.unconfirmed.add(member);
+    if (member.unconfirmed && phase !== "uncounted") this.awaitingConfirmation.add(member);
     if (phase === "progressing" && unhealthySince(member, criteria.restoredClocks) < criteria.startedAt) {
       this.inProgressBeforeRollout.add(member);
     }
@@ -184,6 +190,7 @@ export class RolloutSummary implements SummaryView {
     this.unconfirmed.delete(member);
     this.inProgressBeforeRollout.delete(member);
     this.awaitingLabels.delete(member);
+    this.awaitingConfirmation.delete(member);
     this.#graceEnds.delete(member);
   }
 
@@ -198,7 +205,10 @@ export class RolloutSummary implements SummaryView {
     const { cacheEntry } = member;
     const status = member.objectStatus?.result.status;
     if (!cacheEntry || !status) return phase;
-    if (this.#assumeWasCurrent || (status === "Current" && phase !== "pending" && fresh && criteria.specApplied)) {
+    if (
+      this.#assumeWasCurrent ||
+      (status === "Current" && phase !== "pending" && fresh && !member.unconfirmed && criteria.specApplied)
+    ) {
       this.#wasCurrent.add(cacheEntry);
     }
     if (status !== "InProgress") {

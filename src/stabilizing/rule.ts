@@ -45,6 +45,8 @@ const GROUP_OBSTACLES: Readonly<Partial<Record<GroupState, string>>> = {
   awaitingReconciler: "the reconciler has not written the ResourceGroup's status yet",
 };
 
+const UNFINISHED = "the reconciler has not finished this commit";
+
 /** The table of reasons in docs/condition.md, without the soak and the deadline. */
 export function decide(input: RuleInput): RuleResult {
   const { progress, counts, prior } = input;
@@ -86,9 +88,18 @@ function obstacleTo({ progress, group, counts, appliedOnce }: RuleInput): string
   const structural = progress.notReadyReason ?? (appliedOnce ? undefined : GROUP_OBSTACLES[group]);
   if (structural) return structural;
   if (progress.awaitsDependency) return "some objects wait for one that they depend on";
-  if (!progress.applySucceeded && !appliedOnce) return "the reconciler has not finished this commit";
+  if (!progress.applySucceeded && !appliedOnce) {
+    // The reconciler may be waiting for an object that it judges differently, or for one that we do not count.
+    return isEveryObjectReady(counts) && !progress.unknownKinds
+      ? `every object is ready, but ${UNFINISHED}`
+      : UNFINISHED;
+  }
   if (group !== "disabled" && counts.pending + counts.missing + counts.applyFailed + counts.skipped > 0) return "";
   return undefined;
+}
+
+function isEveryObjectReady({ ready, assumed, pruned, uncounted, ...others }: Counts): boolean {
+  return ready + assumed > 0 && Object.values(others).every((count) => count === 0);
 }
 
 /** Pending, except that a rollout which is InProgress does not go back to Pending. */

@@ -4,9 +4,11 @@ import type { InventorySnapshot, WatchSnapshot } from "../inventory/snapshot.ts"
 import type { Seq } from "../kube/cache/sequence.ts";
 import type { NamespacedName } from "../kube/resource.ts";
 import type { Stabilizing } from "./condition.ts";
+import type { HealthView } from "./health/rollout-health.ts";
 import type { Selector, SummaryView } from "./rollout-summary.ts";
 import type { Sync } from "./sync.ts";
 import type { Timing } from "./timing.ts";
+import type { KindLookup } from "./unknown-kinds.ts";
 
 /** A sync, or a ResourceGroup that has none. */
 export interface SyncReference extends NamespacedName {
@@ -29,9 +31,14 @@ export interface SyncInput {
   readonly timing: Timing;
   /** Set if only part of the inventory counts. */
   readonly select: Selector | undefined;
+  /** The present moment. A read that has a higher number started after this snapshot was taken. */
+  readonly seq: Seq;
 }
 
 export interface SyncSnapshot extends SyncInput {
   /** The objects, counted by the criteria that `advance` gives for the same input, state and time. */
   readonly summary: SummaryView;
+  readonly health: HealthView;
+  /** What discovery last said about the kinds that the reconciler reports as unknown. */
+  readonly kindLookup: KindLookup | undefined;
 }

@@ -1,5 +1,7 @@
 // The typed result of `evaluate`. The condition's message is one rendering of it.
 import { referenceKey, type ObjectReference } from "../configsync/reference.ts";
+import type { Cause } from "../inventory/diagnosis/cause.ts";
+import type { PodStatus } from "../inventory/diagnosis/pod-status.ts";
 import type { Member } from "../inventory/snapshot.ts";
 import type { Status } from "../kstatus/verdict.ts";
 import type { Reason } from "./condition.ts";
@@ -28,7 +30,9 @@ export interface SyncStatus {
   readonly blocker: string | undefined;
   /** What the objects alone do not explain. It is the blocker, if there is one. */
   readonly note: string | undefined;
-  /** What is wrong with the sync's timing annotations. */
+  /** Whether some object has inherited a failure, and its fresh chance has not run out. */
+  readonly inherited: boolean;
+  /** What is wrong with the timing annotations of the sync and its objects. */
   readonly annotationErrors: readonly string[];
   /** Undefined if the objects have no bearing on the reason, as when the source cannot be fetched. */
   readonly counts: Counts | undefined;
@@ -47,7 +51,9 @@ export interface ObjectProblem {
   /** Why it is in the way. */
   readonly message: string;
   /** What its Pods or Events say is wrong. */
-  readonly cause: string | undefined;
+  readonly cause: Cause | undefined;
+  /** For a workload, the Pods of its current revision, as far as they have been read. */
+  readonly children: readonly PodStatus[];
   /** Whether the first lookup of that cause has yet to return. */
   readonly causePending: boolean;
 }
@@ -68,14 +74,15 @@ export function problemsOf(obstacles: readonly Obstacle[], commit: string, limit
 
 export function problemOf({ member, phase }: Obstacle, commit: string): ObjectProblem {
   const { group, kind, namespace, name } = member.item;
-  const { result, unhealthy } = member.objectStatus ?? {};
+  const result = member.objectStatus?.result;
   const applyProblem = describeApplyProblem({ member, phase }, commit);
   return {
     object: { group, kind, namespace, name },
     phase,
     status: result?.status,
     message: applyProblem ?? result?.message ?? "not read yet",
-    cause: applyProblem === undefined ? unhealthy?.cause : undefined,
+    cause: applyProblem === undefined ? member.cause : undefined,
+    children: member.pods?.pods ?? [],
     causePending: member.lookupPending,
   };
 }

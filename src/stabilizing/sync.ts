@@ -8,7 +8,7 @@ import { TIMING_ANNOTATIONS, type Timing } from "./timing.ts";
 /** A RootSync or a RepoSync, with this project's condition and annotations. */
 export interface Sync extends SyncResource {
   readonly stabilizing: Stabilizing | undefined;
-  /** The annotations that override `--deadline`, `--soak` and `--grace`, unparsed. */
+  /** The annotations that override the flags of `Timing`, unparsed. */
   readonly timing: Readonly<Partial<Record<keyof Timing, string>>>;
   /** The types of the conditions in which our field manager owns a field. */
   readonly ownedConditions: readonly string[];

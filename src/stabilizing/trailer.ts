@@ -14,16 +14,19 @@ export interface Trailer {
   readonly spec?: string;
   /** Since when it has, if that is earlier than `since`. */
   readonly specSince?: number;
+  /** Some object has inherited a failure, and its fresh chance has not run out. */
+  readonly inherited?: boolean;
   /** A sidecar wrote the condition, so a standalone controller leaves it alone. */
   readonly sidecar?: boolean;
 }
 
-export function formatTrailer({ generation, sameCommit, since, spec, specSince, sidecar }: Trailer): string {
+export function formatTrailer({ generation, sameCommit, since, spec, specSince, inherited, sidecar }: Trailer): string {
   const parts = [
     `generation ${generation ?? 0}`,
     sameCommit && "same commit",
     since !== undefined && `since ${timestamp(since)}`,
     spec && `spec ${spec}${specSince === undefined ? "" : ` since ${timestamp(specSince)}`}`,
+    inherited && "inherited",
     sidecar && "sidecar",
   ];
   return ` [${parts.filter(Boolean).join(", ")}]`;
@@ -42,6 +45,7 @@ export function splitTrailer(message: string): { summary: string; trailer: Trail
     since: asTime(words("since")[1]),
     spec: words("spec")[1],
     specSince: asTime(words("spec")[3]),
+    inherited: parts.includes("inherited"),
     sidecar: parts.includes("sidecar"),
   };
   return { summary: message.slice(0, start), trailer };

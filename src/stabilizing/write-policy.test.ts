@@ -260,7 +260,12 @@ describe("while the sync is syncing", () => {
       blocked("the apply failed: b"),
       true,
     ],
-    ["a new cause", saying("InProgress", SKIPPED), naming(retry, { ...DB, cause: "OOMKilled" }), true],
+    [
+      "a new cause",
+      saying("InProgress", SKIPPED),
+      naming(retry, { ...DB, cause: { reason: "OOMKilled", message: "" } }),
+      true,
+    ],
     ["a cause that is gone", saying("InProgress", `${SKIPPED}; OOMKilled`), naming(retry, DB), true],
     ["another object", saying("InProgress", SKIPPED), naming(retry, problem("api", "0/1 ready")), true],
     ["an object that has come up", saying("InProgress", SKIPPED), naming({ ready: 2, pending: 1 }), true],

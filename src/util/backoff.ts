@@ -16,8 +16,10 @@ export const DELAYS = {
   connect: { first: 500, longest: 2000 },
   /** A context that `status --poll` cannot reach, which may stay down for hours. */
   reconnect: { first: 1000, longest: 30_000 },
-  /** Reading an unhealthy workload's Pods again, since they are not watched. */
+  /** Reading an unhealthy object's Events, ReplicaSets or storage class again, since they are not watched. */
   causeLookup: { first: 2000, longest: 30_000 },
+  /** Listing a workload's Pods again, where the role does not allow a watch. */
+  podPoll: { first: 1000, longest: 4000 },
 } as const satisfies Record<string, Delays>;
 
 /** Delays that double after each failure. Each is stretched by up to half, at random, so that clients spread out. */

@@ -35,6 +35,11 @@ export function asTime(value: unknown): number | undefined {
   return Number.isNaN(time) ? undefined : time;
 }
 
+/** The latest moment that a timestamp can stand for, since Kubernetes cuts off the fraction of a second. */
+export function endOfSecond(time: number): number {
+  return Math.floor(time / 1000) * 1000 + 999;
+}
+
 /** A time as Kubernetes writes it: RFC 3339, in whole seconds. */
 export function timestamp(time: number): string {
   return `${new Date(time).toISOString().slice(0, 19)}Z`;

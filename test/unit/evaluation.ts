@@ -31,7 +31,9 @@ function inputOf({ members = [member("web", "Current")], inventory, timing, ...f
     sync: synced(),
     syncObservedSeq: APPLIED,
     syncWatch: LIVE,
-    timing: { deadline: DEADLINE, soak: 0, grace: 0, ...timing },
+    timing: { deadline: DEADLINE, soak: 0, grace: 0, failAfter: 60_000, ...timing },
+    seq: FRESH + 1,
+    health: { idleSince: Infinity, inherited: 0 },
     ...fields,
     inventory: {
       ...{ group: groupWith({}), members, changedSeq: APPLIED - 1, readSeq: FRESH, watch: LIVE },

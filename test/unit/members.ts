@@ -16,11 +16,12 @@ export function member(name: string, status?: string, fields: any = {}): any {
     cause,
     ...rest
   } = fields;
-  const unhealthy = status === "InProgress" || status === "Failed" ? { spec, since, cause } : undefined;
+  const unhealthy = status === "InProgress" || status === "Failed" ? { spec, since } : undefined;
   return {
     item: { ...reference(name), strategy, actuation },
     managed: true,
     objectStatus: status && seen(status, { token, unhealthy }),
+    cause: unhealthy && cause,
     watchState: "live",
     readSeq: status ? FRESH : 0,
     lookupPending: false,

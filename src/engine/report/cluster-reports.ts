@@ -53,6 +53,7 @@ export class ClusterReports {
     this.#options = options;
     this.#engine = new Engine(api, new SyncInformers(api, { ...scope, kinds, log: silent }), {
       timing,
+      backdate: options.backdate,
       select: selection && selectorFor(selection),
       statusOptions: { ...options.statusOptions, extract: extractExtraFields },
       loneGroups: true,

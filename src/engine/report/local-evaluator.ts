@@ -1,7 +1,6 @@
 import { referenceKey } from "../../configsync/reference.ts";
 import { isSyncing } from "../../configsync/sync.ts";
 import type { Member } from "../../inventory/snapshot.ts";
-import { explanationOf } from "../../inventory/status-watcher/object-status.ts";
 import { entryFor } from "../../resourcegroup/entry.ts";
 import { isAbout, readCondition, type Stabilizing } from "../../stabilizing/condition.ts";
 import { formatMessage, formatProblem } from "../../stabilizing/message.ts";
@@ -104,7 +103,10 @@ export class LocalEvaluator {
     // It is normal for an object not to be applied yet while the apply is running.
     const inTheWay = isObstacle(phase) && !(phase === "pending" && syncing);
     const entry = objectStatus ? entryFor(item, objectStatus, "", NO_DETAIL, 0) : item.resourceStatus;
-    const explanation = objectStatus ? explanationOf(objectStatus) : "not read yet";
+    const { cause } = member;
+    const explanation = objectStatus
+      ? formatProblem({ status: undefined, message: objectStatus.result.message, cause })
+      : "not read yet";
     const known = isObstacle(phase) && objectStatus?.result.status !== "Unknown";
     const message = known ? formatProblem(problemOf({ member, phase }, commit)) : explanation;
     const unlabelled = this.#selection && !extra && !isSelected(this.#selection, this.#candidate(member));
@@ -117,6 +119,9 @@ export class LocalEvaluator {
       message: inTheWay && unlabelled ? `${message} (judged, since its labels are not known)` : message,
       rank: inTheWay ? PHASES.indexOf(phase) : undefined,
       unhealthyBefore: (phase === "failed" || phase === "progressing") && wasUnhealthy,
+      crashed: cause?.crashedContainer
+        ? { pod: cause.object?.name ?? name, container: cause.crashedContainer }
+        : undefined,
     };
   }
 }

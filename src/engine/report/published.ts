@@ -1,9 +1,10 @@
 // A report from what the controller has published on a sync and its group. It needs no object to be read.
+import { errorsAt } from "../../configsync/errors.ts";
 import type { InventoryEntry } from "../../configsync/group.ts";
 import { describeReference, referenceKey } from "../../configsync/reference.ts";
 import { conditionOf, isObserved, isSyncing, lastSyncedCommitOf, stageOf, STAGES } from "../../configsync/sync.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
-import { parseSummary } from "../../stabilizing/message.ts";
+import { parseCrash, parseSummary } from "../../stabilizing/message.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { asObjects, asString } from "../../util/json.ts";
 import { presentCommit, type ObjectRow, type SyncReport, type SyncWithGroup } from "./sync-report.ts";
@@ -16,7 +17,9 @@ function isCurrent(condition: Stabilizing, sync: Sync, commit: string): boolean 
   if (condition.commit !== commit) return false;
   // The sync has come back to this commit from another, which the controller missed.
   const returning = isSyncing(sync) && (lastSyncedCommitOf(sync) ?? commit) !== commit;
-  if (returning && condition.reason === "Succeeded") return false;
+  // A fight keeps lastSyncedCommit at the commit before, through every retry.
+  const noted = (): boolean => errorsAt(sync, commit).some(({ stage, type }) => stage === "sync" && type === "note");
+  if (returning && !noted() && condition.reason === "Succeeded") return false;
   if (condition.generation !== undefined) return condition.generation === sync.generation;
   if (!isObserved(sync)) return false;
   return sync.generation <= 1 || (condition.lastUpdateTime ?? 0) >= (sync.specChangedAt ?? 0);
@@ -63,13 +66,15 @@ function rowsOf(
     const status = asString(resourceStatus.status) || "Unknown";
     const reference = describeReference(item);
     const remarks = asObjects(resourceStatus.conditions).flatMap(({ message }) => asString(message) || []);
+    const message = causes.get(reference) ?? remarks.join("; ");
     // A group's status can lag, so it is used only if the condition does not name everything that is in the way.
     const ownRank = namesAll ? undefined : rankOf(item, status);
     const rank = causes.has(reference) ? named.indexOf(reference) - named.length : ownRank;
     return {
       ...{ group, kind, namespace, name, status, strategy, actuation, rank },
       reconcile: asString(resourceStatus.reconcile),
-      message: causes.get(reference) ?? remarks.join("; "),
+      message,
+      crashed: parseCrash(message, item),
       unhealthyBefore:
         rank !== undefined &&
         (unhealthyBefore.has(referenceKey(item)) || (inProgressBeforeRollout && status === "InProgress")),

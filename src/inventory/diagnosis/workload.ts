@@ -1,6 +1,8 @@
+import { FAIL_AFTER_ANNOTATION } from "../../configsync/names.ts";
 import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
 import { isLooseDNS1123Subdomain, isLooseLabelValue, isLooseQualifiedName } from "../../kube/validation.ts";
-import { asArray, asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
+import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
+import { hasReadinessProbe } from "./pod-status.ts";
 
 const KINDS = {
   Pod: "Pod",
@@ -9,57 +11,107 @@ const KINDS = {
   "apps/Deployment": "Deployment",
   "apps/ReplicaSet": "ReplicaSet",
   "apps/StatefulSet": "StatefulSet",
+  "argoproj.io/Rollout": "Rollout",
   "batch/Job": "Job",
 } as const;
 
-/** The data needed to find the Pods of a workload's current revision. Callers compare it by deep equality. */
+/** What is needed to find and judge the Pods of a workload's current revision. */
 export interface Workload {
   readonly kind: (typeof KINDS)[keyof typeof KINDS];
   readonly namespace: string;
   readonly name: string;
   readonly uid: string;
-  /** A label selector for its Pods. Empty for a Pod, which is found by name. */
+  /** A label selector for its Pods of every revision. Empty for a Pod, which is found by name. */
   readonly selector: string;
-  /** A Deployment's revision number. Empty for other kinds, whose selector already names the revision. */
-  readonly revision: string;
+  /** Names the current revision, and is empty for a kind that has none. Undefined until its controller has seen it. */
+  readonly revision: string | undefined;
+  /** How many ready Pods its status counts. */
+  readonly readyPods: number;
+  /** For a DaemonSet: whether its status says that every Pod has the current revision. */
+  readonly allUpdated: boolean;
+  /** For a StatefulSet: from which ordinal on an unready Pod of an earlier revision stops the update. */
+  readonly blockedFrom: number;
+  /** True if its template has no readiness probe. A Pod may then still have one, in a container that was injected. */
+  readonly lacksProbe: boolean;
+  /** Its fail-after annotation, unparsed. */
+  readonly failAfter: string | undefined;
 }
 
 export const REVISION = "deployment.kubernetes.io/revision";
 
-/** Undefined for an object that has no Pods, or whose current revision is not known yet. */
-export function workloadOf(object: JsonObject): Workload | undefined {
+export function isWorkloadKind(key: string): key is keyof typeof KINDS {
+  return Object.hasOwn(KINDS, key);
+}
+
+/**
+ * Undefined for an object that has no Pods. `sameTemplate` is the result for the previous version, if the Pod template
+ * has not changed since: a change of annotation or of replicas leaves the revision as it was.
+ */
+export function workloadOf(object: JsonObject, sameTemplate?: Workload): Workload | undefined {
   const key = kindKey(groupKindOf(object));
-  if (!Object.hasOwn(KINDS, key)) return undefined;
-  const kind = KINDS[key as keyof typeof KINDS];
-  const metadata = asObject(object.metadata);
-  const status = asObject(object.status);
-  const annotations = asObject(metadata.annotations);
-  const identity = {
-    namespace: asString(metadata.namespace),
-    name: asString(metadata.name),
+  if (!isWorkloadKind(key)) return undefined;
+  const kind = KINDS[key];
+  const [metadata, spec, status] = [asObject(object.metadata), asObject(object.spec), asObject(object.status)];
+  const [namespace, name] = [asString(metadata.namespace), asString(metadata.name)];
+  if (!isLooseDNS1123Subdomain(namespace) || !isLooseDNS1123Subdomain(name)) return undefined;
+  const selector = sameTemplate?.selector ?? selectorOf(kind, spec);
+  if (selector === undefined) return undefined;
+
+  const failAfter = asObject(metadata.annotations)[FAIL_AFTER_ANNOTATION];
+  const template = asObject(spec.template).spec;
+  return {
+    kind,
+    namespace,
+    name,
     uid: asString(metadata.uid),
+    selector,
+    revision: revisionOf(kind, object) ?? sameTemplate?.revision,
+    readyPods:
+      kind === "Pod" ? Number(status.phase === "Running") : (asNumber(status.readyReplicas ?? status.numberReady) ?? 0),
+    allUpdated:
+      kind === "DaemonSet" && isObserved(object) && status.updatedNumberScheduled === status.currentNumberScheduled,
+    blockedFrom: kind === "StatefulSet" ? blockedFrom(spec) : Infinity,
+    lacksProbe: template !== undefined && !hasReadinessProbe(asObject(template)),
+    failAfter: failAfter === undefined ? undefined : asString(failAfter),
   };
-  if (!isLooseDNS1123Subdomain(identity.namespace) || !isLooseDNS1123Subdomain(identity.name)) return undefined;
-  if (kind === "Pod") return { kind, ...identity, selector: "", revision: "" };
+}
 
+/** Argo Rollouts writes its observedGeneration as a string. */
+function isObserved({ metadata, status }: JsonObject): boolean {
+  const { generation } = asObject(metadata);
+  return String(asObject(status).observedGeneration ?? generation) === String(generation);
+}
+
+function revisionOf(kind: Workload["kind"], object: JsonObject): string | undefined {
+  const status = asObject(object.status);
+  const annotations = asObject(asObject(object.metadata).annotations);
+  // The API server itself sets a DaemonSet's, so it is never behind.
+  if (kind === "DaemonSet") return asString(annotations["deprecated.daemonset.template.generation"]);
+  if (kind !== "Deployment" && kind !== "StatefulSet" && kind !== "Rollout") return "";
   // Until its controller has seen a new spec, the revision on an object is still the old one.
-  const hasRevisions = kind === "Deployment" || kind === "StatefulSet" || kind === "DaemonSet";
-  if (hasRevisions && (status.observedGeneration ?? metadata.generation) !== metadata.generation) return undefined;
+  if (!isObserved(object)) return undefined;
+  if (kind === "Deployment") return asString(annotations[REVISION]);
+  return kind === "StatefulSet" ? asString(status.updateRevision) : asString(status.currentPodHash) || undefined;
+}
 
-  const { selector } = asObject(object.spec);
-  const criteria = termsOf(kind === "ReplicationController" ? { matchLabels: selector } : asObject(selector));
-  if (criteria.length === 0) return undefined;
-  const templateGeneration = annotations["deprecated.daemonset.template.generation"];
-  if (kind === "StatefulSet" && status.updateRevision)
-    criteria.push(equals("controller-revision-hash", status.updateRevision));
-  if (kind === "DaemonSet" && templateGeneration) criteria.push(equals("pod-template-generation", templateGeneration));
-  if (criteria.includes(undefined)) return undefined;
-  const revision = kind === "Deployment" ? asString(annotations[REVISION]) : "";
-  return { kind, ...identity, selector: criteria.join(","), revision };
+/** Under OrderedReady the controller replaces no Pod while one is unready, and under OnDelete it replaces none at all. */
+function blockedFrom({ updateStrategy, podManagementPolicy, ordinals }: Readonly<JsonObject>): number {
+  const { type, rollingUpdate } = asObject(updateStrategy);
+  if (podManagementPolicy === "Parallel" && type !== "OnDelete") return Infinity;
+  return (asNumber(asObject(ordinals).start) ?? 0) + (asNumber(asObject(rollingUpdate).partition) ?? 0);
+}
+
+/** Undefined if it is malformed, or would select every Pod. */
+function selectorOf(kind: Workload["kind"], { selector }: Readonly<JsonObject>): string | undefined {
+  if (kind === "Pod") return "";
+  // A Rollout that refers to a Deployment may leave its selector out.
+  if (kind === "Rollout" && selector === undefined) return "rollouts-pod-template-hash";
+  const terms = termsOf(kind === "ReplicationController" ? { matchLabels: selector } : asObject(selector));
+  return terms.length === 0 || terms.includes(undefined) ? undefined : terms.join(",");
 }
 
 /** A `key=value` selector term. Undefined if either part is not valid in a label, and so could alter the selector. */
-export function equals(key: string, value: unknown): string | undefined {
+function equals(key: string, value: unknown): string | undefined {
   return isLooseQualifiedName(key) && isLabelValue(value) ? `${key}=${value}` : undefined;
 }
 

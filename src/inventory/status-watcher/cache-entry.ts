@@ -1,11 +1,12 @@
 import { nextSeq, type Seq, type VersionStamp } from "../../kube/cache/sequence.ts";
 import type { WatchState } from "../../kube/cache/watch-health.ts";
+import type { WorkloadPods } from "../diagnosis/workload-pods.ts";
 import { sameObjectStatus, type ObjectStatus } from "./object-status.ts";
 
 /** Some cache entries that were updated together, as by one event or one list. */
 export interface EntryUpdate {
   readonly entries: readonly CacheEntry[];
-  /** False if their statuses are the same as before, and only their freshness or the state of their watch changed. */
+  /** False if their statuses are the same as before, and only their Pods, their freshness or their watch changed. */
   readonly changed: boolean;
 }
 
@@ -33,6 +34,8 @@ export class CacheEntry implements VersionStamp {
   pendingReadSeq: Seq = 0;
   /** The last status that was computed, whatever the state of the watch. */
   last: ObjectStatus | undefined;
+  /** Set for a workload whose Pods are being followed, or have been since it last changed. */
+  pods: WorkloadPods | undefined;
 
   constructor(namespace: string, name: string) {
     this.namespace = namespace;

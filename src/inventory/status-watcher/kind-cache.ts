@@ -138,7 +138,8 @@ export class KindCache {
   #set(entry: CacheEntry, objectStatus: ObjectStatus, version: string): boolean {
     entry.version = version;
     entry.observedSeq = nextSeq();
-    return entry.set(this.#options.follow(entry, objectStatus));
+    const { pods } = entry;
+    return entry.set(this.#options.follow(entry, objectStatus)) || entry.pods !== pods;
   }
 
   #observe(object: JsonObject, mapping: RESTMapping, entry: CacheEntry): ObjectStatus {

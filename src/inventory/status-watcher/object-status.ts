@@ -2,10 +2,14 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { MUTATION, OWNING_INVENTORY, TOKEN } from "../../configsync/names.ts";
 import { compute, type ComputeOptions } from "../../kstatus/compute.ts";
+import { conditionField, conditionsOf } from "../../kstatus/conditions.ts";
+import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
 import { NOT_FOUND_MESSAGE } from "../../kstatus/results.ts";
 import type { Result, Status } from "../../kstatus/verdict.ts";
-import { asObject, asString, type JsonObject } from "../../util/json.ts";
-import { workloadOf, type Workload } from "../diagnosis/workload.ts";
+import { asObject, asString, asTime, type JsonObject } from "../../util/json.ts";
+import { isWorkloadKind, workloadOf, type Workload } from "../diagnosis/workload.ts";
+import { canaryOf, type Canary } from "./canary.ts";
+import { changeHistoryOf, type ChangeHistory } from "./change-history.ts";
 
 /** An object's computed status, and the few fields that are kept with it. The object itself is dropped. */
 export interface ObjectStatus {
@@ -19,6 +23,10 @@ export interface ObjectStatus {
   readonly ignoresMutation: boolean;
   /** Set while the object is InProgress or Failed. */
   readonly unhealthy?: UnhealthyDetail;
+  /** Set for an object that has a spec or a status. */
+  readonly history?: ChangeHistory;
+  readonly workload?: Workload;
+  readonly canary?: Canary;
   /** For an absent object that we had seen: its uid, and whether it was a completed Job that its TTL removed. */
   readonly gone?: { readonly uid: string; readonly expired: boolean };
   /** What `ObserveOptions.extract` took from the object. */
@@ -30,9 +38,8 @@ export interface UnhealthyDetail {
   readonly spec: string;
   /** Since when the object has had this spec without being Current. */
   readonly since: number;
-  readonly workload: Workload | undefined;
-  /** What its Pods say is wrong. */
-  readonly cause?: string;
+  /** For a Failed object: the timestamp of the condition that says so, if it has one. */
+  readonly failedAt?: number;
 }
 
 export interface ObserveOptions extends Omit<ComputeOptions, "previousVersion"> {
@@ -53,17 +60,29 @@ export function observe(object: JsonObject, previous: ObjectStatus | undefined, 
   const uid = asString(metadata.uid);
   const earlier = previous?.uid === uid ? previous : undefined;
   const result = compute(object, { previousVersion: earlier?.result.previousVersion, ...options });
-  const objectStatus: ObjectStatus = {
-    result,
-    uid,
-    token: tokens(asString(annotations[TOKEN])),
-    owner: owners(asString(annotations[OWNING_INVENTORY])),
-    ignoresMutation: annotations[MUTATION] === "ignore",
-  };
+  const token = tokens(asString(annotations[TOKEN]));
+  const owner = owners(asString(annotations[OWNING_INVENTORY]));
+  const ignoresMutation = annotations[MUTATION] === "ignore";
   const isUnhealthy = result.status === "InProgress" || result.status === "Failed";
-  if (!isUnhealthy && !options.extract) return objectStatus;
-  const unhealthy = isUnhealthy ? unhealthyDetailOf(object, earlier?.unhealthy, options.now) : undefined;
-  return { ...objectStatus, unhealthy, extra: options.extract?.(object) };
+  const extra = options.extract?.(object);
+  // Most objects of a large inventory are ConfigMaps and the like, which are kept as small as they can be.
+  if (object.spec === undefined && object.status === undefined && !isUnhealthy && !options.extract) {
+    return { result, uid, token, owner, ignoresMutation };
+  }
+
+  const { now } = options;
+  const history = changeHistoryOf(object, {
+    earlier: earlier?.history,
+    created: previous !== undefined && !earlier,
+    tokenChanged: token !== earlier?.token,
+    isWorkload: isWorkloadKind(kindKey(groupKindOf(object))),
+    now,
+  });
+  const sameTemplate = history.templateHash === earlier?.history?.templateHash;
+  const workload = workloadOf(object, sameTemplate ? earlier.workload : undefined);
+  const canary = canaryOf(object, earlier?.canary, now);
+  const unhealthy = isUnhealthy ? unhealthyDetailOf(object, result, earlier?.unhealthy, now) : undefined;
+  return { result, uid, token, owner, ignoresMutation, unhealthy, history, workload, canary, extra };
 }
 
 /** The status of an object that does not exist, given its last status if it had one. */
@@ -94,7 +113,9 @@ export function sameObjectStatus(a: ObjectStatus | undefined, b: ObjectStatus): 
     a.owner === b.owner &&
     a.ignoresMutation === b.ignoresMutation &&
     a.unhealthy?.since === b.unhealthy?.since &&
-    a.unhealthy?.cause === b.unhealthy?.cause &&
+    a.history === b.history &&
+    a.workload?.failAfter === b.workload?.failAfter &&
+    a.canary?.takenUpAt === b.canary?.takenUpAt &&
     x.status === y.status &&
     x.message === y.message &&
     x.basis === y.basis &&
@@ -104,16 +125,25 @@ export function sameObjectStatus(a: ObjectStatus | undefined, b: ObjectStatus): 
   );
 }
 
-/** The result's message, followed by the cause if one was found. */
-export function explanationOf({ result, unhealthy }: ObjectStatus): string {
-  return [result.message, unhealthy?.cause].filter(Boolean).join("; ");
-}
-
-function unhealthyDetailOf(object: JsonObject, earlier: UnhealthyDetail | undefined, now: number): UnhealthyDetail {
+function unhealthyDetailOf(
+  object: JsonObject,
+  result: Result,
+  earlier: UnhealthyDetail | undefined,
+  now: number,
+): UnhealthyDetail {
   const content = JSON.stringify([asObject(object.metadata).uid, object.spec]);
   const spec = createHash("sha256").update(content).digest("hex").slice(0, 8);
-  const workload = workloadOf(object);
-  return earlier?.spec === spec ? { ...earlier, workload } : { spec, since: now, workload };
+  return { spec, since: earlier?.spec === spec ? earlier.since : now, failedAt: failedAtOf(object, result) };
+}
+
+/** The time of the condition that decided the failure. If another field decided it, that of the newest condition. */
+function failedAtOf(object: JsonObject, result: Result): number | undefined {
+  const failure = [result, result.next?.result].find((each) => each?.status === "Failed");
+  if (!failure) return undefined;
+  const conditions = conditionsOf(object);
+  const deciding = conditions.filter(({ type }) => conditionField(asString(type)) === failure.field);
+  const times = (deciding.length > 0 ? deciding : conditions).map((each) => asTime(each.lastTransitionTime) ?? 0);
+  return times.reduce((latest, time) => Math.max(latest, time), 0) || undefined;
 }
 
 /** Consecutive objects mostly have the same commit and inventory, so they share one copy of the string to save memory. */

@@ -6,6 +6,7 @@ import type { WatchHealth } from "../../kube/cache/watch-health.ts";
 import { Discovery } from "../../kube/discovery.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import type { Log } from "../../util/log.ts";
+import { PodWatcher } from "../pods/pod-watcher.ts";
 import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 import { KindInformers, type KindOptions } from "./kind-informers.ts";
 import type { ObserveOptions } from "./object-status.ts";
@@ -15,6 +16,8 @@ export type StatusOptions = Pick<ObserveOptions, "kstatusOnly" | "rules" | "extr
 
 export interface StatusWatcherOptions extends RecheckOptions {
   readonly statusOptions: StatusOptions;
+  /** How long a workload may be InProgress before its Pods are read. Most changes to a workload are over sooner. */
+  readonly causeDelay: number;
   readonly log: Log;
 }
 
@@ -25,6 +28,8 @@ export interface StatusWatcherOptions extends RecheckOptions {
 export class StatusWatcher<Holder> {
   /** The streams of all kinds, present and future, merged into one. */
   readonly updates$: Observable<EntryUpdate>;
+  readonly pods: PodWatcher;
+  readonly discovery: Discovery;
   readonly #kinds = new Map<string, KindInformers>();
   readonly #addedKinds = new Subject<KindInformers>();
   readonly #rechecker: StatusRechecker;
@@ -36,15 +41,20 @@ export class StatusWatcher<Holder> {
   constructor(api: Api, options: StatusWatcherOptions) {
     this.#statusOptions = options.statusOptions;
     this.#rechecker = new StatusRechecker(api, options);
+    this.pods = new PodWatcher(api, options.causeDelay);
+    this.discovery = new Discovery(api);
     this.#kindOptions = {
       api,
       log: options.log,
-      discovery: new Discovery(api),
+      discovery: this.discovery,
       statusOptions: () => this.#statusOptions,
-      follow: (entry, objectStatus) => this.#rechecker.follow(entry, objectStatus),
+      follow: (entry, objectStatus) => {
+        this.pods.follow(entry, objectStatus);
+        return this.#rechecker.follow(entry, objectStatus);
+      },
     };
     const kinds$ = defer(() => this.#addedKinds.pipe(startWith(...this.#kinds.values())));
-    this.updates$ = merge(kinds$.pipe(mergeMap((kind) => kind.updates$)), this.#rechecker.updates$);
+    this.updates$ = merge(kinds$.pipe(mergeMap((kind) => kind.updates$)), this.#rechecker.updates$, this.pods.updates$);
   }
 
   get kstatusOnly(): boolean {
@@ -61,7 +71,7 @@ export class StatusWatcher<Holder> {
 
   /** Whether the first lookup of the object's cause, or of its storage class, has yet to return. */
   isLookupPending(entry: CacheEntry): boolean {
-    return this.#rechecker.isLookupPending(entry);
+    return entry.pods?.state === "loading" || this.#rechecker.isLookupPending(entry);
   }
 
   /** Starts no new kind until `retainAll` is done, so that each kind's first list covers all of its objects. */
@@ -89,6 +99,7 @@ export class StatusWatcher<Holder> {
     const key = `${group}/${kind}`;
     const informers = this.#kinds.get(key);
     this.#rechecker.drop(entry);
+    this.pods.drop(entry);
     informers?.remove(entry);
     if (!informers?.empty) return;
     informers.stop();

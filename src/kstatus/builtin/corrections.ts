@@ -13,6 +13,7 @@ const JOB_SUSPENDED = sharedCurrent("bundled", "suspended", "spec.suspend");
 const HAS_ADDRESS = sharedCurrent("bundled", "it has an address", "status.loadBalancer.ingress");
 const AVAILABLE = sharedCurrent("bundled", "available", conditionField("Available"));
 const AWAITS_CONSUMER = sharedCurrent("bundled", "it binds when a Pod first uses it", "spec.storageClassName");
+const PAUSED = sharedCurrent("bundled", "paused, with every replica updated and available", "spec.paused");
 const ON_DELETE = sharedCurrent("bundled", "ready; Pods are updated only when deleted", "spec.updateStrategy.type");
 
 /** Whether this is a Job that has completed, and that its TTL will remove. */
@@ -41,6 +42,33 @@ function failedInPhase(phase: string, object: JsonObject): Result | undefined {
   if (status.phase !== phase) return undefined;
   const detail = [status.reason, status.message].map(asString).filter(Boolean).join(": ");
   return resultOf("Failed", "bundled", detail || `phase is ${phase}`, "status.phase");
+}
+
+/** kstatus fails a Pod after 15 s without a node, which is less than an autoscaler needs to add one. */
+function pod(object: JsonObject, upstream: Result): Result | undefined {
+  if (upstream.field !== conditionField("PodScheduled")) return failedInPhase("Failed", object);
+  return resultOf("InProgress", "bundled", upstream.message, upstream.field);
+}
+
+/** A pause replaces the NewReplicaSetAvailable that kstatus waits for, and stops the rollout of a new template. */
+function deployment(object: JsonObject, upstream: Result): Result | undefined {
+  const [spec, status] = [asObject(object.spec), asObject(object.status)];
+  if (spec.paused !== true || upstream.status === "Current") return undefined;
+  const wanted = asNumber(spec.replicas) ?? 1;
+  const counts = [status.replicas, status.updatedReplicas, status.availableReplicas];
+  if (status.observedGeneration !== undefined && counts.every((count) => (count ?? 0) === wanted)) return PAUSED;
+  return { ...upstream, message: `paused; ${upstream.message}` };
+}
+
+/** kstatus counts ready replicas, which become available only after `minReadySeconds`. */
+function statefulSet(object: JsonObject, upstream: Result): Result | undefined {
+  const spec = asObject(object.spec);
+  const unready = readyReplicas(object, upstream);
+  if (unready || upstream.status !== "Current" || !spec.minReadySeconds) return unready;
+  const wanted = asNumber(spec.replicas) ?? 1;
+  const available = asNumber(asObject(object.status).availableReplicas) ?? 0;
+  if (available >= wanted) return undefined;
+  return resultOf("InProgress", "bundled", `${available}/${wanted} available`, "status.availableReplicas");
 }
 
 function loadBalancer(object: JsonObject, upstream: Result): Result | undefined {
@@ -92,7 +120,7 @@ function disruptionBudget(object: JsonObject): Result | undefined {
 const CORRECTIONS: ReadonlyMap<string, Correction> = new Map<string, Correction>([
   ["PersistentVolume", (object) => failedInPhase("Failed", object)],
   ["PersistentVolumeClaim", claim],
-  ["Pod", (object) => failedInPhase("Failed", object)],
+  ["Pod", pod],
   ["ReplicationController", readyReplicas],
   [
     "Service",
@@ -100,7 +128,8 @@ const CORRECTIONS: ReadonlyMap<string, Correction> = new Map<string, Correction>
   ],
   ["apiregistration.k8s.io/APIService", apiService],
   ["apps/DaemonSet", daemonSet],
-  ["apps/StatefulSet", readyReplicas],
+  ["apps/Deployment", deployment],
+  ["apps/StatefulSet", statefulSet],
   ["autoscaling/HorizontalPodAutoscaler", autoscaler],
   ["batch/Job", job],
   ["extensions/Ingress", loadBalancer],

@@ -5,7 +5,7 @@ import { apiVersionOf } from "../../kube/resource.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { timestamp, type JsonObject } from "../../util/json.ts";
-import { truncate } from "../../util/text.ts";
+import { abridge } from "../../util/text.ts";
 
 const WARNINGS = ["Blocked", "Failed", "TimedOut", "Unobservable"];
 
@@ -21,7 +21,7 @@ export function eventFor(sync: Sync, { reason, commit, summary }: Stabilizing, n
     involvedObject: { apiVersion: apiVersionOf(SYNCS[kind]), kind, namespace, name, uid, resourceVersion },
     type: WARNINGS.includes(reason) ? "Warning" : "Normal",
     reason,
-    message: truncate(commit ? `Commit ${commit}: ${summary}` : summary, 1024),
+    message: abridge(commit ? `Commit ${commit}: ${summary}` : summary, 1024),
     source: { component: "config-sync-stabilizer" },
     reportingComponent: FIELD_MANAGER,
     reportingInstance: hostname(),

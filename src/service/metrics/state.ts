@@ -47,6 +47,12 @@ export function registerState(registry: Registry, { controller, leading, regress
       for (const [status, count] of Object.entries(countVerdicts(members))) add(count, { ...labels, status });
     }),
   );
+  define(
+    "sync_inherited_failures",
+    "A sync's objects that were failing before its commit, and still have their fresh chance.",
+    SYNC,
+    (add) => eachSync((session, labels) => add(controller.engine.inheritedFailuresOf(session), labels)),
+  );
   define("regressions_total", "Times that a rollout which had Succeeded became unhealthy.", SYNC, (add) =>
     eachSync((session, labels) => add(regressionsOf(session), labels)),
   );

@@ -17,7 +17,7 @@ async function startEngine(previous = (_session): any => undefined) {
   const api = await openApi({ kubeconfig: plane.kubeconfig({ user }) });
   const seen = { statuses: [] as any[], transitions: [] as any[], closed: [] as any[], errors: [] as any[] };
   const log = { ...silent, error: (fields) => seen.errors.push(fields) };
-  const timing = { deadline: 0, soak: 0, grace: 0 };
+  const timing = { deadline: 0, soak: 0, grace: 0, failAfter: 0 };
   const options = { log, timing, access: UNRESTRICTED, statusOptions: {}, confined: false, causeDelay: 1000 };
   const engine = new Engine(api, new SyncInformers(api, { namespace, log }), options);
   onTestFinished(() => {

@@ -1,0 +1,81 @@
+import type { Api } from "../../kube/api.ts";
+import { nameSelector } from "../../kube/resource.ts";
+import { getOrCreate } from "../../util/collections.ts";
+import type { Workload } from "../diagnosis/workload.ts";
+import { PodInformer, type PodScope } from "./pod-informer.ts";
+import type { Refusals } from "./refusals.ts";
+
+/** This many workloads of a namespace get a watch of their own Pods. Any more share one watch of the whole namespace. */
+const SEPARATE_WATCHES = 4;
+
+/** A workload's use of an informer. */
+export interface PodSubscription {
+  readonly informer: PodInformer;
+  /** Chooses the index keys whose changes are passed on. */
+  listenTo(keys: readonly string[]): void;
+  close(): void;
+}
+
+interface SharedInformer {
+  readonly informer: PodInformer;
+  readonly listeners: Set<() => void>;
+  readonly listenersByKey: Map<string, Set<() => void>>;
+}
+
+interface NamespaceInformers {
+  separate: number;
+  whole: SharedInformer | undefined;
+}
+
+/** Starts and stops the Pod informers, so that they cover the workloads that are being followed and little else. */
+export class PodInformers {
+  readonly #api: Api;
+  readonly #refusals: Refusals;
+  readonly #namespaces = new Map<string, NamespaceInformers>();
+
+  constructor(api: Api, refusals: Refusals) {
+    this.#api = api;
+    this.#refusals = refusals;
+  }
+
+  subscribe({ kind, namespace, name, selector }: Workload, listener: () => void): PodSubscription {
+    const informers = getOrCreate(this.#namespaces, namespace, () => ({ separate: 0, whole: undefined }));
+    const separate = !informers.whole && informers.separate < SEPARATE_WATCHES;
+    const narrowing = kind === "Pod" ? { fieldSelector: nameSelector(name) } : { labelSelector: selector };
+    const shared = separate
+      ? this.#start({ namespace, ...narrowing })
+      : (informers.whole ??= this.#start({ namespace }));
+    const { informer, listeners, listenersByKey } = shared;
+    informers.separate += Number(separate);
+    listeners.add(listener);
+
+    let keys: readonly string[] = [];
+    const listenTo = (next: readonly string[]): void => {
+      for (const key of keys) {
+        const others = listenersByKey.get(key);
+        if (others?.delete(listener) && others.size === 0) listenersByKey.delete(key);
+      }
+      for (const key of (keys = next)) getOrCreate(listenersByKey, key, () => new Set()).add(listener);
+    };
+    const close = (): void => {
+      listenTo([]);
+      listeners.delete(listener);
+      if (listeners.size > 0) return;
+      informer.stop();
+      if (separate) informers.separate--;
+      else informers.whole = undefined;
+      if (informers.separate === 0 && !informers.whole) this.#namespaces.delete(namespace);
+    };
+    return { informer, listenTo, close };
+  }
+
+  #start(scope: PodScope): SharedInformer {
+    const informer = new PodInformer(this.#api, scope, this.#refusals);
+    const shared: SharedInformer = { informer, listeners: new Set(), listenersByKey: new Map() };
+    informer.changes$.subscribe((keys) => {
+      const affected = keys?.flatMap((key) => [...(shared.listenersByKey.get(key) ?? [])]) ?? shared.listeners;
+      for (const listener of new Set(affected)) listener();
+    });
+    return shared;
+  }
+}

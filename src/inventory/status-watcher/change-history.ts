@@ -1,0 +1,115 @@
+// What has changed in an object, and when. A rollout needs this to tell the objects that it changed from the rest.
+import { APPLIER } from "../../configsync/names.ts";
+import { latestTime, managersOf, type Manager } from "../../kube/managed-fields.ts";
+import { hashOf } from "../../util/hash.ts";
+import { asNumber, asObject, asObjects, asTime, endOfSecond, type JsonObject } from "../../util/json.ts";
+
+/** `template` is a workload's Pod template. A new object counts as a change of that too. */
+export type Change = "template" | "spec" | "nothing" | "unknown";
+
+/** Times are 0 where they are not known. Those that come from timestamps are rounded up, and never lie ahead. */
+export interface ChangeHistory {
+  readonly generation: number | undefined;
+  /** For a workload, whose generation also moves with its annotations. */
+  readonly specHash: number;
+  readonly templateHash: number;
+  /** What changed together with its present token. It is unknown if we did not see the version before. */
+  readonly withToken: Change;
+  /** Where that is unknown: whether its status shows that its Pod template is older than the apply. */
+  readonly keptTemplate: boolean;
+  /** When it was last applied, by `managedFields`. */
+  readonly appliedAt: number;
+  readonly firstSeenAt: number;
+  /** When its status had last been written, as of then. */
+  readonly statusWrittenAt: number;
+  /** When we saw it appear, or saw its spec change. */
+  readonly specChangedAt: number;
+  /** When its Pod template was last replaced by another. */
+  readonly templateChangedAt: number;
+  /** Whether we saw it appear. */
+  readonly sawCreation: boolean;
+}
+
+export interface Step {
+  /** Undefined for the first version of this object that we see. */
+  readonly earlier: ChangeHistory | undefined;
+  /** Whether there was no such object before. */
+  readonly created: boolean;
+  readonly tokenChanged: boolean;
+  readonly isWorkload: boolean;
+  readonly now: number;
+}
+
+/** A Deployment with no replicas has rolled out a new template within this long. */
+const EMPTY_ROLLOUT = 5000;
+
+export function changeHistoryOf(object: JsonObject, step: Step): ChangeHistory {
+  const { earlier, tokenChanged, isWorkload, now } = step;
+  const generation = asNumber(asObject(object.metadata).generation);
+  // Before Kubernetes 1.33 a Pod has no generation.
+  const sameSpec = generation === earlier?.generation && (generation !== undefined || !isWorkload);
+  if (earlier && sameSpec && !tokenChanged) return earlier;
+
+  const managers = managersOf(object);
+  const appliedAt = dated(appliedAtOf(managers), now);
+  const { template, containers, ...rest } = asObject(object.spec);
+  const templateHash = isWorkload ? hashOf(JSON.stringify([template, containers])) : 0;
+  const specHash = isWorkload ? hashOf(JSON.stringify(rest)) : (generation ?? 0);
+  if (!earlier) return firstVersion(object, { generation, specHash, templateHash, appliedAt }, managers, step);
+
+  const change =
+    templateHash !== earlier.templateHash ? "template" : specHash !== earlier.specHash ? "spec" : "nothing";
+  return {
+    ...earlier,
+    generation,
+    specHash,
+    templateHash,
+    withToken: tokenChanged ? change : earlier.withToken,
+    keptTemplate: earlier.keptTemplate && change !== "template",
+    appliedAt,
+    specChangedAt: change === "nothing" ? earlier.specChangedAt : now,
+    // The watch may have been late, and a new token shows that the timestamp is that of this change.
+    templateChangedAt: change === "template" ? (tokenChanged && appliedAt) || now : earlier.templateChangedAt,
+  };
+}
+
+function firstVersion(
+  object: JsonObject,
+  known: Pick<ChangeHistory, "generation" | "specHash" | "templateHash" | "appliedAt">,
+  managers: readonly Manager[],
+  { created, now }: Step,
+): ChangeHistory {
+  const { generation, specHash, templateHash, appliedAt } = known;
+  const appliedOnce = appliedAt > 0 && dated(asTime(asObject(object.metadata).creationTimestamp), now) >= appliedAt;
+  const progress = asObjects(asObject(object.status).conditions).find(({ type }) => type === "Progressing");
+  const rolledOutAt = dated(asTime(progress?.lastUpdateTime), now);
+  const replaced = !appliedOnce && !created && rolledOutAt >= appliedAt && rolledOutAt <= appliedAt + EMPTY_ROLLOUT;
+  const observed = asObject(object.status).observedGeneration === generation;
+  const unchanged = generation === 1 && appliedAt > 0;
+  return {
+    generation,
+    specHash,
+    templateHash,
+    withToken: created || appliedOnce ? "template" : unchanged ? "nothing" : "unknown",
+    keptTemplate: observed && rolledOutAt > 0 && rolledOutAt < appliedAt - 1000,
+    appliedAt,
+    firstSeenAt: now,
+    statusWrittenAt: dated(latestTime(managers.filter(({ fields }) => "f:status" in fields)), now),
+    specChangedAt: created ? now : 0,
+    templateChangedAt: replaced ? appliedAt : 0,
+    sawCreation: created,
+  };
+}
+
+/** Each commit changes the token, and a re-sync changes nothing, so Config Sync's last write is the commit's apply. */
+function appliedAtOf(managers: readonly Manager[]): number | undefined {
+  const writers = managers.filter(({ subresource }) => subresource === "");
+  return (
+    latestTime(writers.filter(({ name }) => name === APPLIER)) ??
+    latestTime(writers.filter(({ fields }) => "f:spec" in fields))
+  );
+}
+
+function dated(timestamp: number | undefined, now: number): number {
+  return timestamp === undefined ? 0 : Math.min(endOfSecond(timestamp), now);
+}

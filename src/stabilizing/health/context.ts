@@ -1,0 +1,46 @@
+// What the health of one object depends on in its rollout.
+import type { Change, ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
+import type { Member } from "../../inventory/snapshot.ts";
+import type { ObjectStatus } from "../../inventory/status-watcher/object-status.ts";
+import { tokenOf, type ApplyEvidence } from "../object-phase.ts";
+
+export interface HealthContext extends Omit<ApplyEvidence, "freshAfter"> {
+  /** The rollout's commit and generation. */
+  readonly rolloutKey: string;
+  /** Whether the rollout applies a commit again under a new spec, so that its objects' tokens stay as they are. */
+  readonly sameCommit: boolean;
+  /** When the sync's spec last changed, or 0. */
+  readonly specChangedAt: number;
+  /** When the rollout was first evaluated. */
+  readonly startedAt: number;
+  /** Whether we were watching before it began. */
+  readonly sawStart: boolean;
+  /** Whether the reconciler is still working on its first whole apply. */
+  readonly applying: boolean;
+  /** Whether it has been Succeeded at some time. */
+  readonly succeeded: boolean;
+  readonly failAfter: number;
+  /** With `--kstatus-only`, no status is amended. */
+  readonly kstatusOnly: boolean;
+  /** Whether timestamps may show that a clock has run out. Otherwise we must watch it run. */
+  readonly backdate: boolean;
+}
+
+/** An object's token, or empty if that cannot show which rollout applied it. */
+export function tellingTokenOf(member: Member, own: ObjectStatus, context: HealthContext): string {
+  return context.sameCommit || own.ignoresMutation ? "" : tokenOf(member, own, context);
+}
+
+/** What this rollout changed in an object that it has applied. `token` is from `tellingTokenOf`. */
+export function changeIn(history: ChangeHistory, token: string, context: HealthContext): Change {
+  const { startedAt, sawStart } = context;
+  if (history.templateChangedAt >= startedAt) return "template";
+  const aboutThisRollout = !sawStart || history.firstSeenAt >= startedAt || token !== "";
+  const change = aboutThisRollout ? history.withToken : "nothing";
+  return change === "nothing" && history.specChangedAt >= startedAt ? "spec" : change;
+}
+
+/** The start of the second in which this rollout applied an object, or 0. An earlier timestamp is from before the apply. */
+export function applySecondOf({ appliedAt }: ChangeHistory, { sameCommit, specChangedAt }: HealthContext): number {
+  return Math.floor(Math.max(appliedAt, sameCommit ? specChangedAt : 0) / 1000) * 1000;
+}

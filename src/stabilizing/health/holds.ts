@@ -1,0 +1,161 @@
+// What could still mend a stuck Pod: objects that the apply has yet to bring, and those that are still coming up.
+import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
+import type { Member } from "../../inventory/snapshot.ts";
+import type { ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
+import { isWorkloadKind } from "../../inventory/diagnosis/workload.ts";
+import { isBuiltInGroup, kindKey, type GroupKind } from "../../kstatus/identity.ts";
+import type { HealthContext } from "./context.ts";
+
+/** What the clocks of stuck workloads read. */
+export interface HoldsView {
+  /** When the latest object of this apply arrived. Infinity while some object has not been read. */
+  readonly arrivedAt: number;
+  /** When the last hold ended, or Infinity during one. An arrival counts as a hold that ends at once. */
+  readonly endedAt: number;
+  /** Until when more objects are expected. */
+  readonly arrivingUntil: number;
+  /** When something last happened that may have mended a Pod: an object arrived, or one that held the clock came up. */
+  readonly mendedAt: number;
+  /** Whether the apply that is under way has yet to bring this object. */
+  awaits(object: ObjectReference): boolean;
+}
+
+/**
+ * How long objects that have not arrived are expected after the last one did. The reconciler also pauses for minutes
+ * until a dependency is ready, and that dependency may be the very workload that is stuck.
+ */
+const ARRIVAL_GAP = 20_000;
+/** A status that was written later than this after its object's apply is not taken for the end of its rollout. */
+const LONGEST_ROLLOUT = 1_800_000;
+
+/** Custom resources that only front a workload. They wait for it, so it must not wait for them. */
+const FRONTS =
+  /(Route|Gateway|Ingress|Certificate|Autoscaler|Budget)$|^(ScaledObject|Canary|VirtualService|HTTPProxy|DomainMapping)$/;
+
+/** Whether a Pod could need an object of this kind to come up first. */
+export function canMend({ group, kind }: GroupKind): boolean {
+  const key = kindKey({ group, kind });
+  return isWorkloadKind(key) || key === "PersistentVolumeClaim" || (!isBuiltInGroup(group) && !FRONTS.test(kind));
+}
+
+/** The holds of one rollout. Objects are known by their cache entries, which outlast a change of the group. */
+export class Holds implements HoldsView {
+  /** Goes up whenever a clock may have to be worked out again. */
+  version = 0;
+  readonly #unread = new Set<object>();
+  readonly #awaited = new Set<object>();
+  /** A retry of the apply does not make these arrive again. Dropped once the whole apply has succeeded. */
+  #arrived: WeakSet<object> | undefined = new WeakSet();
+  readonly #holders = new Set<object>();
+  readonly #inProgress = new Set<object>();
+  #members: readonly Member[] = [];
+  #byReference: Map<string, Member> | undefined;
+  #applying = false;
+  #arrivedAt: number;
+  #mendedAt = 0;
+  #releasedAt = 0;
+  #busyAt = 0;
+
+  constructor({ sawStart, startedAt, specChangedAt }: HealthContext) {
+    this.#arrivedAt = sawStart ? startedAt : Math.min(specChangedAt, startedAt);
+  }
+
+  get arrivedAt(): number {
+    return this.#unread.size > 0 ? Infinity : this.#arrivedAt;
+  }
+
+  get endedAt(): number {
+    return this.#holders.size > 0 ? Infinity : Math.max(this.arrivedAt, this.#mendedAt, this.#releasedAt);
+  }
+
+  get arrivingUntil(): number {
+    return this.#applying && this.#awaited.size > 0 ? this.#arrivedAt + ARRIVAL_GAP : 0;
+  }
+
+  get mendedAt(): number {
+    return Math.max(this.#arrivedAt, this.#mendedAt);
+  }
+
+  /** Since when no object has been arriving or InProgress, whatever its kind. Infinity while one is. */
+  get idleSince(): number {
+    const busy = this.#inProgress.size > 0 || (this.#applying && this.#awaited.size > 0);
+    return busy ? Infinity : Math.max(this.endedAt, this.#busyAt);
+  }
+
+  awaits(object: ObjectReference): boolean {
+    if (!this.#applying || this.#awaited.size === 0) return false;
+    this.#byReference ??= new Map(this.#members.map((member) => [referenceKey(member.item), member]));
+    const entry = this.#byReference.get(referenceKey(object))?.cacheEntry;
+    return entry !== undefined && this.#awaited.has(entry);
+  }
+
+  /** Takes the present members and the state of the apply, and forgets the objects that have left the inventory. */
+  align(members: readonly Member[], { applying, appliedOnce }: HealthContext, now: number): void {
+    this.version++;
+    this.#applying = applying;
+    if (appliedOnce) this.#arrived = undefined;
+    if (members === this.#members) return;
+    this.#members = members;
+    this.#byReference = undefined;
+    const sets = [this.#unread, this.#awaited, this.#holders, this.#inProgress];
+    if (sets.every(({ size }) => size === 0)) return;
+    const kept = new Set(members.flatMap(({ item, cacheEntry }) => (item.strategy === "Delete" ? [] : [cacheEntry])));
+    for (const set of sets) {
+      for (const entry of set) {
+        if (kept.has(entry)) continue;
+        set.delete(entry);
+        if (set === this.#holders) this.#releasedAt = now;
+      }
+    }
+  }
+
+  /** Records whether an object has been read and applied. Returns whether this rollout has applied it at some time. */
+  observeApply(
+    entry: object,
+    state: "unread" | "awaited" | "applied",
+    history: ChangeHistory | undefined,
+    now: number,
+  ): boolean {
+    this.#set(this.#unread, entry, state === "unread");
+    const arrived = state === "applied" || this.#arrived?.has(entry) === true;
+    if (state === "unread") return arrived;
+    const wasAwaited = this.#set(this.#awaited, entry, !arrived);
+    if (!arrived) return false;
+    this.#arrived?.add(entry);
+    // For an object that was there when we first looked, only its timestamps can say when it arrived.
+    const recorded = history && history.appliedAt <= history.firstSeenAt ? history.appliedAt || history.firstSeenAt : 0;
+    const arrivedAt = wasAwaited && this.#arrived ? now : recorded;
+    if (arrivedAt > this.#arrivedAt) {
+      this.#arrivedAt = arrivedAt;
+      this.version++;
+    }
+    return true;
+  }
+
+  /** Records an object's status as it counts, and whether it holds the clocks. */
+  observeStatus(entry: object, status: string | undefined, holding: boolean, now: number): void {
+    if (this.#inProgress.has(entry)) this.#busyAt = now;
+    if (status === "InProgress") this.#inProgress.add(entry);
+    else this.#inProgress.delete(entry);
+    if (!this.#set(this.#holders, entry, holding) || holding) return;
+    if (status === "Current") this.#mendedAt = now;
+    else this.#releasedAt = now;
+  }
+
+  /** For an object that could have held the clocks, and was already Current when we first looked. */
+  observePastHold({ appliedAt, statusWrittenAt }: ChangeHistory): void {
+    if (statusWrittenAt <= this.#mendedAt || statusWrittenAt > appliedAt + LONGEST_ROLLOUT) return;
+    this.#mendedAt = statusWrittenAt;
+    this.version++;
+  }
+
+  /** Returns whether the entry was in the set. */
+  #set(set: Set<object>, entry: object, member: boolean): boolean {
+    const was = set.has(entry);
+    if (was === member) return was;
+    if (member) set.add(entry);
+    else set.delete(entry);
+    this.version++;
+    return was;
+  }
+}

@@ -1,0 +1,179 @@
+import { describeReference } from "../../configsync/reference.ts";
+import type { Amendment, Member, ReadRequest } from "../../inventory/snapshot.ts";
+import type { Seq } from "../../kube/cache/sequence.ts";
+import { isApplied } from "../object-phase.ts";
+import { readDuration } from "../timing.ts";
+import { Canaries } from "./canaries.ts";
+import type { HealthContext } from "./context.ts";
+import { Holds } from "./holds.ts";
+import { judge, type Memory } from "./judge.ts";
+import type { StoredFailures } from "./stored-failures.ts";
+
+/** Where the results go. */
+export interface HealthOutput {
+  amend(member: Member, amendment: Amendment | undefined): void;
+  read(requests: readonly ReadRequest[]): void;
+}
+
+/** What a decision may read of a `RolloutHealth`. */
+export interface HealthView {
+  /** Since when no object has been arriving or InProgress, whatever `--only` selects. Infinity while one is. */
+  readonly idleSince: number;
+  /** How many objects have inherited a failure, and have neither recovered nor used up their chance. */
+  readonly inherited: number;
+  /** What is wrong with an object's annotation. If several are wrong, this is about the first by name. */
+  readonly annotationError: string | undefined;
+}
+
+/**
+ * Amends the statuses of one sync's objects from their Pods and their past. A change to one object costs the same
+ * however many there are, plus a step for each workload that is stuck. Its methods return the members that they have
+ * judged, which must then be counted again.
+ */
+export class RolloutHealth implements HealthView {
+  readonly #output: HealthOutput;
+  readonly #nextSeq: () => Seq;
+  readonly #memories = new WeakMap<object, Memory>();
+  readonly #canaries = new Canaries();
+  /** When to judge each member that depends on the time or on the holds. */
+  readonly #wakeAt = new Map<Member, number>();
+  readonly #inherited = new Set<Member>();
+  readonly #annotationErrors = new Map<Member, string>();
+  #members: readonly Member[] = [];
+  #rollout: { context: HealthContext; readonly holds: Holds; stored: StoredFailures | undefined } | undefined;
+  /** The version of the holds that the members in `#wakeAt` were last judged by. */
+  #holdsVersion = 0;
+  /** No later than the earliest time in `#wakeAt`. */
+  #firstWakeAt = Infinity;
+
+  constructor(output: HealthOutput, nextSeq: () => Seq) {
+    this.#output = output;
+    this.#nextSeq = nextSeq;
+  }
+
+  /** When `align` must be called again even if nothing changes. */
+  get wakeAt(): number {
+    return this.#wakeAt.size > 0 && this.#holdsVersion !== this.#rollout?.holds.version ? 0 : this.#firstWakeAt;
+  }
+
+  get idleSince(): number {
+    if (!this.#rollout) return Infinity;
+    const { context, holds } = this.#rollout;
+    return (context.backdate && holds.idleSince) || Math.max(holds.idleSince, context.startedAt);
+  }
+
+  get inherited(): number {
+    return this.#inherited.size;
+  }
+
+  get annotationError(): string | undefined {
+    return [...this.#annotationErrors.values()].sort()[0];
+  }
+
+  /** Judges everything again if the members or the context have changed, and otherwise those whose time has come. */
+  align(members: readonly Member[], context: HealthContext, stored: StoredFailures | undefined, now: number): Member[] {
+    const before = this.#rollout?.context;
+    const newRollout = before?.rolloutKey !== context.rolloutKey;
+    const rollout = newRollout || !this.#rollout ? { context, holds: new Holds(context), stored } : this.#rollout;
+    this.#rollout = rollout;
+    const judged: Member[] = [];
+    if (members !== this.#members || !before || !sameContext(before, context) || stored !== rollout.stored) {
+      rollout.context = context;
+      rollout.stored = stored;
+      rollout.holds.align(members, context, now);
+      if (members !== this.#members) this.#replace(members);
+      // Every arrival is recorded first, since a chance runs from the last one.
+      const applied = members.map((member) => this.#observeApply(member, now));
+      members.forEach((member, index) => this.#judge(member, applied[index] === true, now) && judged.push(member));
+    }
+    // Judging one object can end its hold on the others, which takes a second pass.
+    for (let pass = 0; pass < 2 && this.wakeAt <= now; pass++) {
+      const all = this.#holdsVersion !== rollout.holds.version;
+      this.#holdsVersion = rollout.holds.version;
+      for (const [member, at] of [...this.#wakeAt]) if (all || at <= now) judged.push(...this.update(member, now));
+      this.#firstWakeAt = [...this.#wakeAt.values()].reduce((first, at) => Math.min(first, at), Infinity);
+    }
+    return judged;
+  }
+
+  /** Judges one member again after a change. */
+  update(member: Member, now: number): Member[] {
+    return [member, ...this.#canaries.pair(member)].filter((each) =>
+      this.#judge(each, this.#observeApply(each, now), now),
+    );
+  }
+
+  /** Takes back every amendment. */
+  close(): void {
+    for (const member of this.#members) this.#output.amend(member, undefined);
+  }
+
+  #replace(members: readonly Member[]): void {
+    this.#members = members;
+    this.#canaries.align(members);
+    this.#wakeAt.clear();
+    this.#inherited.clear();
+    this.#annotationErrors.clear();
+  }
+
+  #observeApply(member: Member, now: number): boolean {
+    const { cacheEntry, item } = member;
+    if (!this.#rollout || !cacheEntry || item.strategy === "Delete") return false;
+    const { context, holds } = this.#rollout;
+    const own = member.ownStatus;
+    return holds.observeApply(
+      cacheEntry,
+      !own ? "unread" : isApplied(member, own, context) ? "applied" : "awaited",
+      own?.history,
+      now,
+    );
+  }
+
+  /** Returns false for an object that has no amendment and had none, such as a ConfigMap. */
+  #judge(member: Member, applied: boolean, now: number): boolean {
+    const { cacheEntry, item, ownStatus: own } = member;
+    if (!this.#rollout || !cacheEntry) return false;
+    const before = this.#memories.get(cacheEntry);
+    const history = item.strategy === "Delete" ? undefined : own?.history;
+    if (!history && !before) return false;
+
+    const { context, holds, stored } = this.#rollout;
+    const judgement =
+      own &&
+      history &&
+      judge(
+        {
+          ...{ member, own, history, applied, context, holds, now },
+          failAfter: this.#failAfterOf(member, context),
+          canaryLag: this.#canaries.lagOf(member),
+          stored: stored?.(item),
+          seq: this.#nextSeq(),
+        },
+        before,
+      );
+    if (judgement) this.#memories.set(cacheEntry, judgement.memory);
+    else this.#annotationErrors.delete(member);
+    this.#output.amend(member, judgement?.amendment);
+    this.#output.read(judgement?.reads ?? []);
+
+    holds.observeStatus(cacheEntry, judgement?.memory.status, judgement?.holding === "now", now);
+    if (history && judgement?.holding === "past") holds.observePastHold(history);
+    if (judgement?.memory.failure?.chance === "open") this.#inherited.add(member);
+    else this.#inherited.delete(member);
+    if (judgement?.wakeAt === undefined) this.#wakeAt.delete(member);
+    else this.#wakeAt.set(member, judgement.wakeAt);
+    this.#firstWakeAt = Math.min(this.#firstWakeAt, judgement?.wakeAt ?? Infinity);
+    return true;
+  }
+
+  #failAfterOf(member: Member, context: HealthContext): number {
+    const { value, error } = readDuration("failAfter", member.ownStatus?.workload?.failAfter, context.failAfter);
+    if (error) this.#annotationErrors.set(member, `on ${describeReference(member.item)}, ${error}`);
+    else this.#annotationErrors.delete(member);
+    return value;
+  }
+}
+
+function sameContext(a: HealthContext, b: HealthContext): boolean {
+  return (Object.keys(b) as (keyof HealthContext)[]).every((key) => a[key] === b[key]);
+}
