@@ -1,10 +1,11 @@
-// Plays four commits on a real API server, and shows the Stabilizing condition as the server reports it.
+// Plays five commits on a real API server, and shows the Stabilizing condition as the server reports it.
 import { parseArgs } from "node:util";
-import { BINARY, configMap, deployment, namespace, ROOT_NAMESPACE, setHealth, sha } from "../test/support/index.ts";
+import { BINARY, configMap, deployment, namespace, PROBED, ROOT_NAMESPACE, sha } from "../test/support/index.ts";
 import { startControlPlane, startStabilizer } from "../test/support/index.ts";
-import type { ConditionRecorder, ControlPlane, KubeObject } from "../test/support/index.ts";
-import { runPods } from "./pods.ts";
+import type { ConditionRecorder, KubeObject } from "../test/support/index.ts";
 import { DemoReconciler } from "./reconciler.ts";
+import { CRASHING_IMAGE, GOOD_IMAGE, hasControllerManager, realWorkloads, scriptedWorkloads } from "./workloads.ts";
+import { TIME_SCALE, type Workloads } from "./workloads.ts";
 
 /** The message in lines that fit beside the reason, without the bracketed trailer that the controller keeps for itself. */
 function layOut(message: string, indent: number): string {
@@ -24,12 +25,7 @@ function show(condition: ConditionRecorder) {
   });
 }
 
-async function play(plane: ControlPlane) {
-  const { api } = plane;
-  const reconciler = await DemoReconciler.create(plane);
-  const condition = await reconciler.stock.record();
-  show(condition);
-
+async function play(reconciler: DemoReconciler, condition: ConditionRecorder, workloads: Workloads) {
   async function push(story: string, objects: KubeObject[]) {
     const commit = sha(story);
     console.log(`\n${story}`);
@@ -37,37 +33,56 @@ async function play(plane: ControlPlane) {
     await condition.until("Pending", { commit });
     await reconciler.apply([namespace("shop"), ...objects]);
   }
-  const web = (version: number) => deployment("shop", "web", { image: `app:${version}` });
+  const [good, crashing] = [GOOD_IMAGE, CRASHING_IMAGE].map((image) =>
+    deployment("shop", "web", { image, container: PROBED }),
+  );
   const settings = configMap("shop", "settings");
 
-  await push("Commit 1 deploys the shop, and it comes up.", [web(1), settings]);
-  await condition.until("InProgress");
-  await runPods(api, web(1), "ready");
+  await push("Commit 1 deploys the shop, and it comes up.", [good, settings]);
+  await workloads.rollOut(good);
   await condition.until("Succeeded");
 
-  await push("Commit 2 has an image that crash-loops. Config Sync calls it synced.", [web(2), settings]);
-  await runPods(api, web(2), "crash");
-  await condition.until("InProgress", { message: /CrashLoopBackOff/ });
-  await setHealth(api, web(2), "failed");
+  await push("Commit 2 has an image that crash-loops. Config Sync calls it synced.", [crashing, settings]);
+  await workloads.rollOut(crashing);
   await condition.until("Failed");
 
+  await push("Commit 3 reverts it.", [good, settings]);
+  await workloads.rollOut(good);
+  await condition.until("Succeeded");
+
   const flags = configMap("shop", "flags", { data: { "new checkout": "on" } });
-  await push("Commit 3 adds a ConfigMap that the API server rejects.", [web(2), settings, flags]);
+  await push("Commit 4 adds a ConfigMap that the API server rejects.", [good, settings, flags]);
   await condition.until("Blocked");
 
-  await push("Commit 4 fixes both.", [web(3), settings, configMap("shop", "flags")]);
-  await condition.until("InProgress");
-  await runPods(api, web(3), "ready");
+  await push("Commit 5 fixes it.", [good, settings, configMap("shop", "flags")]);
+  await workloads.rollOut(good);
   await condition.until("Succeeded");
 }
 
 async function main() {
   const { values } = parseArgs({ options: { keep: { type: "boolean" } } });
-  console.error("Starting etcd and kube-apiserver on loopback, with Config Sync's CRDs…");
-  const plane = await startControlPlane({ crds: "own", audit: false });
-  console.error("Starting `stabilizer run`…");
-  const stabilizer = await startStabilizer(["--kubeconfig", plane.kubeconfig(), "--log-level", "info"]);
-  await play(plane);
+  const controllerManager = await hasControllerManager();
+  const programs = controllerManager ? "etcd, kube-apiserver and kube-controller-manager" : "etcd and kube-apiserver";
+  console.error(`Starting ${programs} on loopback, with Config Sync's CRDs…`);
+  const plane = await startControlPlane({ crds: "own", audit: false, controllerManager });
+  const failAfter = `${60 * TIME_SCALE}s`;
+  console.error(
+    `Starting \`stabilizer run --fail-after ${failAfter}\`. The default is 60s, but Pods here run ${1 / TIME_SCALE} times as fast…`,
+  );
+  const stabilizer = await startStabilizer([
+    "--kubeconfig",
+    plane.kubeconfig(),
+    "--log-level",
+    "info",
+    "--fail-after",
+    failAfter,
+  ]);
+
+  const reconciler = await DemoReconciler.create(plane);
+  const condition = await reconciler.stock.record();
+  show(condition);
+  const workloads = controllerManager ? await realWorkloads(plane, "shop") : scriptedWorkloads(plane, condition);
+  await play(reconciler, condition, workloads);
 
   if (values.keep) {
     console.log(`
@@ -81,6 +96,7 @@ The cluster and the controller are still running. In another terminal, try:
 Changes of the condition appear here. Ctrl-C stops everything and cleans up.`);
     await new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
   }
+  workloads.stop();
   await stabilizer.stop();
   await plane.stop();
   console.error("\nStopped and cleaned up.");

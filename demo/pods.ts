@@ -1,4 +1,4 @@
-// This cluster has no nodes, so the demo says what the Deployment controller and the kubelet would.
+// Without kube-controller-manager, the demo says what the Deployment controller and the kubelet would.
 import { merge, resource, setHealth, sha, type Api, type KubeObject } from "../test/support/index.ts";
 
 function controlledBy({ apiVersion, kind, metadata }: KubeObject) {
