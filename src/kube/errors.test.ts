@@ -22,9 +22,9 @@ test("Retry-After comes from the header, else the body, and has a ceiling", () =
   expect([...errors, new Error()].map(retryAfterOf)).toEqual([2000, 5000, 300_000, 0]);
 });
 
-test("the server's text becomes one short, harmless line", () => {
-  const { message } = errorFromStatus({ message: `a\n\u001b[2J${"b".repeat(5000)}` });
-  expect(message).toMatch(/^a \\u001b\[2Jb+…$/);
+test("the server's text becomes one short, harmless line that keeps its reason", () => {
+  const { message } = errorFromStatus({ message: `a\n\u001b[2J${"b".repeat(5000)}: field is immutable` });
+  expect(message).toMatch(/^a \\u001b\[2Jb+…b+: field is immutable$/);
   expect(message).toHaveLength(600);
 });
 

@@ -1,5 +1,5 @@
 import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
-import { oneLine, truncate } from "../util/text.ts";
+import { abridge } from "../util/text.ts";
 
 /** A request that failed. `code` is the HTTP status, or 0 if no reply came. */
 export class ApiError extends Error {
@@ -11,7 +11,7 @@ export class ApiError extends Error {
   readonly retryAfter: number;
 
   constructor(code: number, reason: string, message: string, retryAfter = 0) {
-    super(truncate(oneLine(message), 600));
+    super(abridge(message, 600));
     this.code = code;
     this.reason = reason;
     this.retryAfter = retryAfter;
