@@ -21,7 +21,9 @@ export function describeUnused(flags: readonly string[]): string {
 }
 
 export function remarkOn(row: ObjectRow): string {
-  const before = row.unhealthyBefore ? "(unhealthy before this commit)" : "";
+  // The message of an inherited failure says so already.
+  const before =
+    row.unhealthyBefore && !row.message.includes("before this commit") ? "(unhealthy before this commit)" : "";
   return [row.message, before].filter(Boolean).join(" ");
 }
 

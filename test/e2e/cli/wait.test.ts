@@ -60,6 +60,7 @@ describe.each(ORIGINS)("%s", (origin) => {
       })),
     }));
     await reconciler.finish();
+    await second.waitForOutput(/InProgress: .*inherited a failure .*\(progress deadline exceeded\)\n/);
     expect(await second.waitForExit()).toMatchObject({ code: 2 });
     expect(second.stdout).toContain("(unhealthy before this commit)");
     await reconciler.commit(sha(3), [web]);
@@ -134,6 +135,46 @@ describe.each(ORIGINS)("%s", (origin) => {
     await reconciler.begin(sha(2), [web]);
     await waiting.waitForOutput(line("InProgress", 2));
     expect(waiting.stderr.slice(seen)).not.toContain("queued");
+  });
+
+  test("it is said when every object is ready and the reconciler has not finished", async () => {
+    const { reconciler, web, wait } = await scene(plane, origin);
+    await reconciler.begin(sha(1), [web]);
+    const waiting = wait(["--commit", sha(1)]);
+    await waiting.waitForOutput(line("InProgress", 1));
+    await setHealth(plane.api, web, "ready");
+    await waiting.waitForOutput(/1\/1 ready; every object is ready.* reconciler has not finished/);
+    await reconciler.finish();
+    expect((await waiting.waitForExit()).code).toBe(0);
+  });
+
+  test("an unknown kind is named and awaited, and a fight is only a note", async () => {
+    const { namespace, reconciler, web, wait, status } = await scene(plane, origin);
+    const about = (code: string, group: string, kind: string) => ({
+      code,
+      errorMessage: `KNV${code}: as Config Sync words it`,
+      errorResources: [{ namespace, name: "web", gvk: { group, version: "v1", kind } }],
+    });
+    await reconciler.startCommit(sha(1));
+    await reconciler.updateSyncStatus(({ source }) => (source.errors = [about("1021", "example.com", "Widget")]));
+    await reconciler.resetInventory([web]);
+    await reconciler.applyObjects();
+    await setHealth(plane.api, web, "ready");
+    await reconciler.finishInventory();
+    await reconciler.finishSync();
+    const waiting = wait(["--commit", sha(1), "--blocked-for", "0"]);
+    await waiting.waitForOutput(/(Pending|InProgress): .*1\/1 ready.*Widget\.example\.com/);
+    expect(await status("--check")).toMatchObject({
+      code: 4,
+      stdout: expect.stringMatching(/ERROR[^]*KNV1021[^]*verdict [^]*Widget\.example\.com/),
+    });
+
+    await reconciler.begin(sha(1), [web]);
+    await reconciler.finishInventory();
+    await reconciler.finishSync([about("2005", "apps", "Deployment")]);
+    const noted = { code: 0, stdout: expect.stringMatching(/Succeeded[^]*fighting another writer over Deployment/) };
+    expect(await waiting.waitForExit()).toMatchObject(noted);
+    expect(await status("--check")).toMatchObject(noted);
   });
 
   test("a shortened error keeps its reason", async () => {
@@ -230,8 +271,8 @@ test("a condition that stays behind gives way to a live verdict", async () => {
   const { reconciler, web, wait } = await scene(plane, "live");
   await publish(reconciler, "Failed", sha(1), "0/1 ready [generation 1]");
   await reconciler.commit(sha(2), [web]);
-  const { code, stdout, stderr } = await wait(["--commit", sha(2), "--grace", "1s"]).waitForExit();
-  expect(stderr).toMatch(/--grace cannot change a published verdict[^]*has not caught up/);
+  const { code, stdout, stderr } = await wait(["--commit", sha(2), "--fail-after", "5s"]).waitForExit();
+  expect(stderr).toMatch(/--fail-after cannot change a published verdict[^]*has not caught up/);
   expect(stdout).toMatch(/^Succeeded: .*, judged live\n[^]*the controller may not be running/);
   expect(code).toBe(0);
 });
