@@ -143,6 +143,32 @@ describe.concurrent("during a long apply", () => {
     },
   );
 
+  test("a retry for an unknown kind causes no write", async (context) => {
+    const scenario = await Scenario.start(plane, context);
+    const { reconciler, condition, web } = scenario;
+    const begin = async () => {
+      await reconciler.failSource('KNV1021: nothing defines the type "Widget.example.com"', "1021");
+      await reconciler.resetInventory([web]);
+      await reconciler.applyObjects();
+    };
+    await scenario.restart(async () => {
+      reconciler.current = sha(1);
+      await begin();
+      await setHealth(plane.api, web, "ready");
+      await reconciler.finishInventory();
+      await reconciler.finishSync();
+    });
+    await condition.until("Pending", { commit: sha(1), message: /Widget/ });
+    await scenario.settle();
+    const since = await plane.audit.mark();
+    await begin();
+    await outlastDelays(context);
+    await reconciler.finishInventory();
+    await reconciler.finishSync();
+    await scenario.settle();
+    expect(await scenario.writes({ since, resource: "reposyncs" })).toEqual([]);
+  });
+
   test("a fight whose rate keeps changing leaves the commit Succeeded", async (context) => {
     const scenario = await Scenario.start(plane, context);
     const { reconciler, condition, web, namespace } = scenario;
