@@ -22,6 +22,23 @@ tests:
             exp_annotations: { summary: RepoSync shop/web is Failed or Blocked. }
       - { eval_time: 20m, alertname: StabilizerSyncFailed }
 
+  - name: an object that stays broken through a stream of commits alerts, and one fresh chance does not
+    interval: 1m
+    input_series:
+      - series: stabilizer_sync_reason{sync_kind="RepoSync",sync_namespace="shop",sync_name="web",reason="Failed"}
+        values: 1 stale _ 1 stale _ 1 stale
+      - series: stabilizer_sync_inherited_failures{sync_kind="RepoSync",sync_namespace="shop",sync_name="web"}
+        values: 0 1 1 0 1 1 0 1 0x10
+      - series: stabilizer_sync_inherited_failures{sync_kind="RepoSync",sync_namespace="bank",sync_name="web"}
+        values: 0 1 1 0x15
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: StabilizerSyncFailed
+        exp_alerts:
+          - exp_labels: { severity: critical, sync_kind: RepoSync, sync_namespace: shop, sync_name: web }
+            exp_annotations: { summary: RepoSync shop/web is Failed or Blocked. }
+      - { eval_time: 9m, alertname: StabilizerSyncFailed }
+
   - name: a rollout alerts only once it has timed out
     interval: 1m
     input_series:

@@ -2,8 +2,11 @@ groups:
   - name: config-sync-stabilizer
     rules:
       # Every replica reports each sync, so `max` makes one alert of them, which outlasts a change of leader.
+      # Each commit gives a broken object a fresh chance, during which its sync is not Failed. That must not end the alert.
       - alert: StabilizerSyncFailed
-        expr: max by (sync_kind, sync_namespace, sync_name) (stabilizer_sync_reason{reason=~"Failed|Blocked"})
+        expr: >-
+          max by (sync_kind, sync_namespace, sync_name)
+          (stabilizer_sync_reason{reason=~"Failed|Blocked"} or stabilizer_sync_inherited_failures > 0)
         for: 5m
         labels: { severity: critical }
         annotations:

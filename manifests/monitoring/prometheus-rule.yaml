@@ -8,7 +8,9 @@ spec:
     - name: config-sync-stabilizer
       rules:
         - alert: StabilizerSyncFailed
-          expr: max by (sync_kind, sync_namespace, sync_name) (stabilizer_sync_reason{reason=~"Failed|Blocked"})
+          expr: >-
+            max by (sync_kind, sync_namespace, sync_name)
+            (stabilizer_sync_reason{reason=~"Failed|Blocked"} or stabilizer_sync_inherited_failures > 0)
           for: 5m
           labels: { severity: critical }
           annotations:
