@@ -44,6 +44,9 @@ export class Canaries {
     if (canary.takenUpAt < history.templateChangedAt) {
       return this.#promoted.get(target.cacheEntry) === history.templateHash ? "reverted" : "behind";
     }
+    // After a failed analysis Flagger goes on recording each new template, whether or not it will analyse it.
+    if (canary.phase === "Failed" && canary.phaseSince < history.templateChangedAt)
+      return canary.promoted ? "reverted" : "behind";
     if (canary.promoted) this.#promoted.set(target.cacheEntry, history.templateHash);
     return undefined;
   }

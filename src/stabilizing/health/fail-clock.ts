@@ -1,33 +1,16 @@
 // The clock of `--fail-after`: since when a workload has had a stuck Pod and none that is up, and when that is a failure.
 import { LONGEST_RUN_AFTER_CRASH, upAt, type PodStatus, type Stuck } from "../../inventory/diagnosis/pod-status.ts";
 import type { WorkloadPods } from "../../inventory/diagnosis/workload-pods.ts";
-import type { HoldsView } from "./holds.ts";
+import type { Facts, FailClock, PodTally, Step, StuckPod } from "./step.ts";
 
-export interface FailClock {
-  readonly revision: string | undefined;
-  readonly since: number;
-  /** Whether it has run out. The workload then stays Failed through its Pods' restarts, whatever holds begin. */
-  readonly failed: boolean;
-}
-
-export type StuckPod = PodStatus & { readonly stuck: Stuck };
-
-/** What a workload's Pods come to at one moment. */
-export interface PodTally {
-  /** Those that are stuck, and are not up. */
-  readonly stuck: readonly StuckPod[];
-  /** Whether some Pod is stuck, and no stuck one is in the middle of an attempt that may last. */
-  readonly down: boolean;
-  readonly allStuck: boolean;
-  /** When the first of them is up, if it keeps running. */
-  readonly firstUpAt: number;
-}
-
-/** The kubelet's longest back-offs, with a margin: for mounting a volume, and for pulling an image. */
+/** The longest time between two of the kubelet's attempts, with a margin. A crash loop's includes its run. */
 const LONGEST_BACKOFF: Readonly<Partial<Record<Stuck["type"], number>>> = {
+  crashLoop: 365_000,
   volumeMissing: 125_000,
   imageRefused: 305_000,
 };
+/** An attempt this soon after a remedy may have missed it: the kubelet reports late, and endpoints follow readiness late. */
+const REMEDY_DELAY = 5000;
 
 /** From when a Pod is up. With `failAfter` 0, being ready is enough. */
 export function upUnder(failAfter: number, pod: PodStatus): number {
@@ -54,34 +37,41 @@ export function tallyOf(pods: WorkloadPods | undefined, failAfter: number, now: 
   };
 }
 
-export interface ClockInput {
-  readonly revision: string | undefined;
-  readonly pods: WorkloadPods | undefined;
-  readonly tally: PodTally | undefined;
-  /** Whether a clock that starts now is dated by the Pods' own timestamps. */
-  readonly backdate: boolean;
-  readonly now: number;
+/** Starts the clock, keeps it or stops it. */
+export function withClock(step: Step, facts: Facts): Step {
+  const { withPods, pods, tally, failAfter, now } = facts;
+  const { memory } = step;
+  // A workload that was stored as Failed may be Current for a moment, and then its Pods have to be asked for.
+  const unasked = memory.clock?.failed === true && withPods && !pods && !memory.sawPods;
+  if (unasked && failAfter > 0) return { ...step, podsAfter: now };
+
+  const running = clockOf(memory, facts);
+  const clock = running?.failed && failAfter === 0 ? { ...running, failed: false } : running;
+  const next = { ...step, memory: { ...memory, clock } };
+  if (!clock) return next;
+  // A Pod that has run for long enough stops the clock once a fresh read agrees.
+  const upAt = tally?.firstUpAt ?? Infinity;
+  return upAt <= now ? { ...next, wakeAt: Infinity, podsAfter: upAt } : { ...next, wakeAt: upAt };
 }
 
-/** Starts the clock, keeps it or stops it. A Pod that has run long enough stops it once a fresh read agrees. */
-export function runClock(before: FailClock | undefined, input: ClockInput): FailClock | undefined {
-  const { revision, pods, tally, backdate, now } = input;
-  const running = before?.revision === revision ? before : undefined;
+function clockOf(
+  { clock, sawPods }: Step["memory"],
+  { own, pods, tally, context, stored, now }: Facts,
+): FailClock | undefined {
+  const revision = own.workload?.revision;
+  const running = clock?.revision === revision ? clock : undefined;
   if (!pods || !tally) return running?.failed && pods && pods.state !== "forbidden" ? running : undefined;
   if (tally.stuck.length === 0) return undefined;
   if (tally.firstUpAt <= now && (!running || tally.firstUpAt <= pods.readAt)) return undefined;
+  const backdate = !sawPods && (context.backdate || stored === "unnamed");
   const recordedAt = tally.stuck.reduce((latest, { stuck }) => Math.max(latest, stuck.recordedAt), 0);
   return running ?? { revision, since: backdate ? Math.min(recordedAt, now) : now, failed: false };
 }
 
-export interface WaitInput {
-  readonly stuck: readonly StuckPod[];
-  readonly namespace: string;
-  readonly holds: HoldsView;
-}
-
 /** When stuck Pods have had `duration` from `since`, not counting any time before a hold ended, and have been tried again. */
-export function waitEndsAt({ stuck, namespace, holds }: WaitInput, since: number, duration: number): number {
+export function waitEndsAt({ member, tally, holds }: Facts, since: number, duration: number): number {
+  const { namespace } = member.item;
+  const stuck = tally?.stuck ?? [];
   // Nothing in a commit can put an image into a registry.
   if (stuck.some((pod) => pod.stuck.type === "imageAbsent")) return since + duration;
   if (stuck.some(({ stuck: { missing } }) => missing && holds.awaits({ group: "", namespace, ...missing })))
@@ -92,8 +82,8 @@ export function waitEndsAt({ stuck, namespace, holds }: WaitInput, since: number
 
 /** By when the kubelet has made an attempt that began after `time`. A crash loop has to show one. */
 function triedSince(time: number, { stuck, createdAt }: StuckPod): number {
-  if (stuck.attemptedAt >= time) return 0;
-  if (stuck.type === "crashLoop") return Infinity;
+  if (stuck.attemptedAt >= time + REMEDY_DELAY) return 0;
+  if (stuck.type === "crashLoop" && stuck.attemptedAt < time) return Infinity;
   // A back-off that doubles is never much longer than the Pod has been failing.
-  return time + Math.min(LONGEST_BACKOFF[stuck.type] ?? 0, time - createdAt);
+  return time + Math.min(LONGEST_BACKOFF[stuck.type] ?? 0, (time - createdAt) * 1.25);
 }

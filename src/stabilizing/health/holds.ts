@@ -4,7 +4,15 @@ import type { Member } from "../../inventory/snapshot.ts";
 import type { ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
 import { isWorkloadKind } from "../../inventory/diagnosis/workload.ts";
 import { isBuiltInGroup, kindKey, type GroupKind } from "../../kstatus/identity.ts";
+import type { Status } from "../../kstatus/verdict.ts";
 import type { HealthContext } from "./context.ts";
+
+/**
+ * now: an object holds the clocks of stuck workloads.
+ * perhaps: it is a workload whose Pods have yet to show whether it is stuck itself.
+ * past: it may have held them before we first looked.
+ */
+export type Holding = "now" | "perhaps" | "past";
 
 /** What the clocks of stuck workloads read. */
 export interface HoldsView {
@@ -29,13 +37,16 @@ const ARRIVAL_GAP = 20_000;
 const LONGEST_ROLLOUT = 1_800_000;
 
 /** Custom resources that only front a workload. They wait for it, so it must not wait for them. */
-const FRONTS =
-  /(Route|Gateway|Ingress|Certificate|Autoscaler|Budget)$|^(ScaledObject|Canary|VirtualService|HTTPProxy|DomainMapping)$/;
+const FRONTS = new Set([
+  ...["Gateway", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "UDPRoute", "Route", "IngressRoute"],
+  ...["VirtualService", "HTTPProxy", "DomainMapping", "MultiClusterIngress", "MultiClusterService", "Canary"],
+  ...["Certificate", "ManagedCertificate", "VerticalPodAutoscaler", "MultidimPodAutoscaler", "ScaledObject"],
+]);
 
 /** Whether a Pod could need an object of this kind to come up first. */
 export function canMend({ group, kind }: GroupKind): boolean {
   const key = kindKey({ group, kind });
-  return isWorkloadKind(key) || key === "PersistentVolumeClaim" || (!isBuiltInGroup(group) && !FRONTS.test(kind));
+  return isWorkloadKind(key) || key === "PersistentVolumeClaim" || (!isBuiltInGroup(group) && !FRONTS.has(kind));
 }
 
 /** The holds of one rollout. Objects are known by their cache entries, which outlast a change of the group. */
@@ -47,6 +58,7 @@ export class Holds implements HoldsView {
   /** A retry of the apply does not make these arrive again. Dropped once the whole apply has succeeded. */
   #arrived: WeakSet<object> | undefined = new WeakSet();
   readonly #holders = new Set<object>();
+  readonly #possibleHolders = new Set<object>();
   readonly #inProgress = new Set<object>();
   #members: readonly Member[] = [];
   #byReference: Map<string, Member> | undefined;
@@ -65,7 +77,9 @@ export class Holds implements HoldsView {
   }
 
   get endedAt(): number {
-    return this.#holders.size > 0 ? Infinity : Math.max(this.arrivedAt, this.#mendedAt, this.#releasedAt);
+    return this.#holders.size + this.#possibleHolders.size > 0
+      ? Infinity
+      : Math.max(this.arrivedAt, this.#mendedAt, this.#releasedAt);
   }
 
   get arrivingUntil(): number {
@@ -97,7 +111,7 @@ export class Holds implements HoldsView {
     if (members === this.#members) return;
     this.#members = members;
     this.#byReference = undefined;
-    const sets = [this.#unread, this.#awaited, this.#holders, this.#inProgress];
+    const sets = [this.#unread, this.#awaited, this.#holders, this.#possibleHolders, this.#inProgress];
     if (sets.every(({ size }) => size === 0)) return;
     const kept = new Set(members.flatMap(({ item, cacheEntry }) => (item.strategy === "Delete" ? [] : [cacheEntry])));
     for (const set of sets) {
@@ -133,13 +147,15 @@ export class Holds implements HoldsView {
   }
 
   /** Records an object's status as it counts, and whether it holds the clocks. */
-  observeStatus(entry: object, status: string | undefined, holding: boolean, now: number): void {
+  observeStatus(entry: object, status: Status | undefined, holding: Holding | undefined, now: number): void {
     if (this.#inProgress.has(entry)) this.#busyAt = now;
     if (status === "InProgress") this.#inProgress.add(entry);
     else this.#inProgress.delete(entry);
-    if (!this.#set(this.#holders, entry, holding) || holding) return;
-    if (status === "Current") this.#mendedAt = now;
-    else this.#releasedAt = now;
+    const [holds, mayHold] = [holding === "now", holding === "perhaps"];
+    const held = this.#set(this.#holders, entry, holds);
+    const mayHaveHeld = this.#set(this.#possibleHolders, entry, mayHold);
+    if ((held || mayHaveHeld) && status === "Current") this.#mendedAt = now;
+    else if (held && !holds) this.#releasedAt = now;
   }
 
   /** For an object that could have held the clocks, and was already Current when we first looked. */

@@ -1,41 +1,68 @@
 // A failure from before a rollout's apply gets a fresh chance, since this may be the commit that mends it.
-import { LONGEST_RUN_AFTER_CRASH } from "../../inventory/diagnosis/pod-status.ts";
-import { waitEndsAt, type PodTally, type WaitInput } from "./fail-clock.ts";
+import { endOfSecond } from "../../util/json.ts";
+import { applySecondOf, tellingTokenOf } from "./context.ts";
+import { waitEndsAt } from "./fail-clock.ts";
+import type { Facts, Failure, Step } from "./step.ts";
 
-/** How long a fresh chance lasts. */
-export const CHANCE = 60_000;
+/** How long a fresh chance lasts. A failure that has not been seen for this long is forgotten. */
+const CHANCE = 60_000;
+/** How long a Failed waits for the first read of its Pods, whose timestamps may show that it is inherited. */
+const POD_READ_TIMEOUT = 3000;
 
-/** An object that has been failing, and has not been Current since. */
-export interface Failure {
-  /** `open` means that it is from before this rollout's apply, and its chance has not run out. */
-  readonly chance: "none" | "open";
-  /** When it was first seen. */
-  readonly since: number;
-  /** When it was last seen, or Infinity while it lasts. */
-  readonly seenAt: number;
-  /** When its Pods were last stuck and down, Infinity while they are, and 0 if they never were. */
-  readonly downAt: number;
-  /** Set if it began under a token that the sync did not show yet, since an object's watch may be ahead of the sync's. */
-  readonly token: string | undefined;
+/** Keeps track of whether an object is failing, and of whether that began before this rollout's apply. */
+export function withFailure(step: Step, facts: Facts): Step {
+  const { own, pods, tally, now } = facts;
+  const { result, memory } = step;
+  if (result.status === "Current" && !memory.clock) {
+    return step.unconfirmed ? step : { ...step, memory: { ...memory, failure: undefined } };
+  }
+
+  // A status that is older than its spec is InProgress for a while, and then Failed as before.
+  const failing =
+    memory.clock !== undefined || [result, own.result.next?.result].some((each) => each?.status === "Failed");
+  const { failure: before } = memory;
+  const remembered = before && (before.chance === "open" || now < before.seenAt + CHANCE) ? before : undefined;
+  if (!remembered && !failing) return { ...step, memory: { ...memory, failure: undefined } };
+
+  const known = remembered ?? { since: now, seenAt: now, downAt: 0, ...originOf(facts) };
+  const undated = known.chance === "none" && !memory.sawPods && now < known.since + POD_READ_TIMEOUT;
+  // A crash loop that is first seen in the middle of a run has only just left being down, for all we know.
+  const downAt = known.downAt === 0 && tally?.stuck.length ? now : Math.min(known.downAt, now);
+  const failure: Failure = {
+    ...known,
+    ...(undated && tally && originOf(facts)),
+    seenAt: failing ? Infinity : Math.min(known.seenAt, now),
+    downAt: tally?.down ? Infinity : downAt,
+  };
+  const next = { ...step, memory: { ...memory, failure } };
+  const awaitsPods = undated && result.status === "Failed" && pods?.state === "loading";
+  return awaitsPods ? { ...next, unconfirmed: true, wakeAt: known.since + POD_READ_TIMEOUT } : next;
 }
 
-/** Brings a failure up to date. `found` gives one that is seen for the first time. */
-export function trackFailure(
-  before: Failure | undefined,
-  seen: { readonly failing: boolean; readonly tally: PodTally | undefined; readonly now: number },
-  found: () => Pick<Failure, "chance" | "token">,
-): Failure | undefined {
-  const { failing, tally, now } = seen;
-  const remembered = before && (before.chance === "open" || now < before.seenAt + CHANCE) ? before : undefined;
-  const failure =
-    remembered ??
-    (failing ? { since: now, seenAt: now, downAt: tally?.stuck.length ? now : 0, ...found() } : undefined);
-  if (!failure) return undefined;
-  return {
-    ...failure,
-    seenAt: failing ? Infinity : Math.min(failure.seenAt, now),
-    downAt: tally?.down ? Infinity : Math.min(failure.downAt, now),
-  };
+/** Whether a failure that is seen for the first time is from before this rollout's apply. */
+function originOf({
+  member,
+  own,
+  history,
+  tally,
+  applied,
+  stored,
+  context,
+  now,
+}: Facts): Pick<Failure, "chance" | "token"> {
+  const token = tellingTokenOf(member, own, context);
+  if (token && token !== context.commit) return { chance: "open", token };
+  if (stored && now < history.firstSeenAt + CHANCE)
+    return { chance: stored === "inherited" ? "open" : "none", token: undefined };
+
+  // Without a token, an object may have been applied before its actuation says so.
+  const beforeApply = !applied && !token && history.specChangedAt < context.startedAt;
+  const failedAt = own.unhealthy?.failedAt;
+  const dates = (tally?.stuck ?? [])
+    .map(({ stuck }) => stuck.recordedAt)
+    .concat(failedAt === undefined ? [] : endOfSecond(failedAt));
+  const dated = dates.some((date) => date < applySecondOf(history, context));
+  return { chance: beforeApply || dated ? "open" : "none", token: undefined };
 }
 
 /** The same failure, as the next rollout finds it. */
@@ -48,8 +75,9 @@ export function inherit(failure: Failure | undefined, commit: string, now: numbe
  * When a chance runs out. Pods that are still stuck get what the clock of `--fail-after` would give them, such as their
  * next attempt. Pods that have got going get as long again to come up, since their workload's status is slow to follow.
  */
-export function chanceEndsAt({ downAt }: Failure, appliedAt: number, wait: WaitInput, failAfter: number): number {
-  const podsAt =
-    downAt === Infinity ? waitEndsAt(wait, 0, Math.min(failAfter, CHANCE)) : downAt + LONGEST_RUN_AFTER_CRASH;
-  return Math.max(Math.max(appliedAt, wait.holds.arrivedAt) + CHANCE, podsAt);
+export function chanceEndsAt({ downAt }: Failure, facts: Facts): number {
+  const { history, holds, pods, failAfter } = facts;
+  if (pods?.state === "loading") return Infinity;
+  const podsAt = downAt === Infinity ? waitEndsAt(facts, 0, Math.min(failAfter, CHANCE)) : downAt + CHANCE;
+  return Math.max(Math.max(history.appliedAt, holds.arrivedAt) + CHANCE, podsAt);
 }

@@ -6,7 +6,8 @@ import { readDuration } from "../timing.ts";
 import { Canaries } from "./canaries.ts";
 import type { HealthContext } from "./context.ts";
 import { Holds } from "./holds.ts";
-import { judge, type Memory } from "./judge.ts";
+import { judge } from "./judge.ts";
+import type { Memory } from "./step.ts";
 import type { StoredFailures } from "./stored-failures.ts";
 
 /** Where the results go. */
@@ -156,7 +157,7 @@ export class RolloutHealth implements HealthView {
     this.#output.amend(member, judgement?.amendment);
     this.#output.read(judgement?.reads ?? []);
 
-    holds.observeStatus(cacheEntry, judgement?.memory.status, judgement?.holding === "now", now);
+    holds.observeStatus(cacheEntry, judgement?.memory.status, judgement?.holding, now);
     if (history && judgement?.holding === "past") holds.observePastHold(history);
     if (judgement?.memory.failure?.chance === "open") this.#inherited.add(member);
     else this.#inherited.delete(member);

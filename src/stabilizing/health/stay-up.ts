@@ -1,25 +1,34 @@
 // Before a rollout first succeeds, the Pods whose template it changed must stay up, and not merely be ready for a moment.
-import type { Cause } from "../../inventory/diagnosis/cause.ts";
 import { LONGEST_RUN_AFTER_CRASH, RUN_WITHOUT_PROBE, type PodStatus } from "../../inventory/diagnosis/pod-status.ts";
 import { worstCause } from "../../inventory/diagnosis/workload-pods.ts";
 import type { ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
+import { resultOf } from "../../kstatus/results.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { upUnder } from "./fail-clock.ts";
+import type { Facts, Step } from "./step.ts";
 
-/** Why a workload that is Current by its own status is not up yet. */
-export interface NotUp {
-  readonly message: string;
-  readonly cause: Cause | undefined;
-  /** When all of its Pods will be up, if they keep running. */
-  readonly upAt: number;
-}
+/** Keeps a workload that is Current by its own status InProgress, until a fresh read shows every Pod to be up. */
+export function withStayUp(step: Step, facts: Facts): Step {
+  const { own, history, withPods, pods, change, context, failAfter, now } = facts;
+  const settled = step.memory.settled && own.result.status === "Current";
+  const newTemplate = change === "template" || (change === "unknown" && !history.keptTemplate);
+  const unproven = withPods && !context.succeeded && ((newTemplate && !settled) || step.memory.carried);
+  const next = { ...step, memory: { ...step.memory, settled, unproven } };
+  // A crash loop is not over before a Pod is up, even if its template is as it was.
+  const looping = !context.succeeded && step.memory.clock !== undefined;
+  if (failAfter === 0 || step.result.status !== "Current" || !(unproven || looping)) return next;
+  if (!pods) return { ...next, unconfirmed: true, podsAfter: now };
 
-/** Undefined if every Pod was up at `readAt`, the start of their last consistent read. */
-export function notUp(pods: readonly PodStatus[], readAt: number, failAfter: number): NotUp | undefined {
-  const waiting = pods.filter((pod) => pod.state === "scheduled" && upUnder(failAfter, pod) > readAt);
-  if (waiting.length === 0) return undefined;
+  const readAt = Math.min(pods.readAt, now);
+  const waiting = pods.pods.filter((pod) => pod.state === "scheduled" && upUnder(failAfter, pod) > readAt);
+  if (waiting.length === 0)
+    return pods.state === "loading" || pods.state === "behind" ? { ...next, unconfirmed: true } : next;
+
+  const result = resultOf("InProgress", "bundled", messageFor(waiting, failAfter));
+  const inProgress = { ...next, result, cause: worstCause(waiting) };
   const upAt = waiting.reduce((last, pod) => Math.max(last, upUnder(failAfter, pod)), 0);
-  return { message: messageFor(waiting, failAfter), cause: worstCause(waiting), upAt };
+  if (upAt <= now) return { ...inProgress, unconfirmed: true, podsAfter: upAt };
+  return { ...inProgress, wakeAt: Math.min(step.wakeAt ?? Infinity, upAt) };
 }
 
 function messageFor(pods: readonly PodStatus[], failAfter: number): string {
