@@ -15,7 +15,7 @@ const onUpstreamCrds = {
   name: "upstream-crds",
   include: ["test/e2e/controller/*.test.ts"],
   // These choose their CRDs themselves, or never depend on a schema.
-  exclude: ["**/{demo,stock,startup}.test.ts"],
+  exclude: ["**/{demo,stock,startup,unknown-kinds}.test.ts"],
   env: { STABILIZER_TEST_CRDS: "upstream" },
   ...endToEnd,
 };

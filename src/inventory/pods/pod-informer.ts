@@ -18,6 +18,8 @@ const PODS: Resource = { group: "", version: "v1", kind: "Pod", plural: "pods", 
 const ATTEMPTS = 3;
 /** After a list, the next one waits this many times as long as it took, so that a large namespace is not listed all the time. */
 const LIST_SPACING = 3;
+/** A list that was retried through an outage took long for another reason. */
+const LONGEST_SPACING = 5000;
 
 export interface PodScope extends Pick<ListOptions, "labelSelector" | "fieldSelector"> {
   readonly namespace: string;
@@ -106,7 +108,7 @@ export class PodInformer {
     for (const pod of pods) this.#add(pod);
     // After a 410 the watcher lists again by itself, and we do not know when it began.
     this.readAt = this.#listingSince ?? this.readAt;
-    this.#nextListAt = now + (now - (this.#listingSince ?? now)) * LIST_SPACING;
+    this.#nextListAt = now + Math.min((now - (this.#listingSince ?? now)) * LIST_SPACING, LONGEST_SPACING);
     this.#listingSince = undefined;
     this.#failures = 0;
     this.state = "ready";

@@ -15,13 +15,13 @@ export interface ChangeHistory {
   readonly templateHash: number;
   /** What changed together with its present token. It is unknown if we did not see the version before. */
   readonly withToken: Change;
-  /** Where that is unknown: whether its status shows that its Pod template is older than the apply. */
-  readonly keptTemplate: boolean;
   /** When it was last applied, by `managedFields`. */
   readonly appliedAt: number;
   readonly firstSeenAt: number;
   /** When its status had last been written, as of then. */
   readonly statusWrittenAt: number;
+  /** When its health had last changed, as far as could be told then. A Deployment writes its status for each new token too. */
+  readonly activeAt: number;
   /** When we saw it appear, or saw its spec change. */
   readonly specChangedAt: number;
   /** When its Pod template was last replaced by another. */
@@ -65,7 +65,6 @@ export function changeHistoryOf(object: JsonObject, step: Step): ChangeHistory {
     specHash,
     templateHash,
     withToken: tokenChanged ? change : earlier.withToken,
-    keptTemplate: earlier.keptTemplate && change !== "template",
     appliedAt,
     specChangedAt: change === "nothing" ? earlier.specChangedAt : now,
     // The watch may have been late, and a new token shows that the timestamp is that of this change.
@@ -81,20 +80,25 @@ function firstVersion(
 ): ChangeHistory {
   const { generation, specHash, templateHash, appliedAt } = known;
   const appliedOnce = appliedAt > 0 && dated(asTime(asObject(object.metadata).creationTimestamp), now) >= appliedAt;
-  const progress = asObjects(asObject(object.status).conditions).find(({ type }) => type === "Progressing");
+  const conditions = asObjects(asObject(object.status).conditions);
+  const progress = conditions.find(({ type }) => type === "Progressing");
   const rolledOutAt = dated(asTime(progress?.lastUpdateTime), now);
   const replaced = !appliedOnce && !created && rolledOutAt >= appliedAt && rolledOutAt <= appliedAt + EMPTY_ROLLOUT;
-  const observed = asObject(object.status).observedGeneration === generation;
+  const conditionsAt = conditions.reduce(
+    (latest, { lastUpdateTime }) => Math.max(latest, dated(asTime(lastUpdateTime), now)),
+    0,
+  );
+  const statusWrittenAt = dated(latestTime(managers.filter(({ fields }) => "f:status" in fields)), now);
   const unchanged = generation === 1 && appliedAt > 0;
   return {
     generation,
     specHash,
     templateHash,
     withToken: created || appliedOnce ? "template" : unchanged ? "nothing" : "unknown",
-    keptTemplate: observed && rolledOutAt > 0 && rolledOutAt < appliedAt - 1000,
     appliedAt,
     firstSeenAt: now,
-    statusWrittenAt: dated(latestTime(managers.filter(({ fields }) => "f:status" in fields)), now),
+    statusWrittenAt,
+    activeAt: (rolledOutAt > 0 ? conditionsAt : statusWrittenAt) || appliedAt,
     specChangedAt: created ? now : 0,
     templateChangedAt: replaced ? appliedAt : 0,
     sawCreation: created,

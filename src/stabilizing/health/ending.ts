@@ -1,5 +1,4 @@
 // Decides whether a failing object is Failed yet: when its clock has run out, and its fresh chance if it has one.
-import { worstCause } from "../../inventory/diagnosis/workload-pods.ts";
 import { resultOf } from "../../kstatus/results.ts";
 import type { Result } from "../../kstatus/verdict.ts";
 import { formatDuration } from "../../util/duration.ts";
@@ -68,11 +67,11 @@ function spent(memory: Memory, failure: Failure): Memory {
   return { ...memory, failure: { ...failure, chance: "none" } };
 }
 
-function failedEarly(step: Step, { pods, tally, failAfter }: Facts): Step {
+function failedEarly(step: Step, { pods, failAfter }: Facts): Step {
   const message = `${NO_POD_UP} ${formatDuration(failAfter)}`;
-  const cause = worstCause(tally?.stuck ?? []);
+  const { cause } = step;
   const details = cause ? `${message}; ${formatCause(cause)}` : message;
   const conditions = [{ type: "Stalled", status: "True", reason: cause?.reason ?? "Failed", message: details }];
   const unconfirmed = !pods || pods.state === "loading" || undefined;
-  return { ...step, result: { ...resultOf("Failed", "bundled", message), conditions }, cause, unconfirmed };
+  return { ...step, result: { ...resultOf("Failed", "bundled", message), conditions }, unconfirmed };
 }

@@ -1,6 +1,6 @@
 // The clock of `--fail-after`: since when a workload has had a stuck Pod and none that is up, and when that is a failure.
 import { LONGEST_RUN_AFTER_CRASH, upAt, type PodStatus, type Stuck } from "../../inventory/diagnosis/pod-status.ts";
-import type { WorkloadPods } from "../../inventory/diagnosis/workload-pods.ts";
+import { worstCause, type WorkloadPods } from "../../inventory/diagnosis/workload-pods.ts";
 import type { Facts, FailClock, PodTally, Step, StuckPod } from "./step.ts";
 
 /** The longest time between two of the kubelet's attempts, with a margin. A crash loop's includes its run. */
@@ -48,10 +48,15 @@ export function withClock(step: Step, facts: Facts): Step {
   const running = clockOf(memory, facts);
   const clock = running?.failed && failAfter === 0 ? { ...running, failed: false } : running;
   const next = { ...step, memory: { ...memory, clock } };
-  if (!clock) return next;
+  // A workload that may have been stored as Failed must not be written as InProgress while its Pods load.
+  if (!clock)
+    return facts.stored === "unnamed" && !memory.sawPods && pods?.state === "loading"
+      ? { ...next, unconfirmed: true }
+      : next;
   // A Pod that has run for long enough stops the clock once a fresh read agrees.
   const upAt = tally?.firstUpAt ?? Infinity;
-  return upAt <= now ? { ...next, wakeAt: Infinity, podsAfter: upAt } : { ...next, wakeAt: upAt };
+  const cause = worstCause(tally?.stuck ?? []);
+  return upAt <= now ? { ...next, cause, wakeAt: Infinity, podsAfter: upAt } : { ...next, cause, wakeAt: upAt };
 }
 
 function clockOf(

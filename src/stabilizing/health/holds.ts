@@ -62,6 +62,7 @@ export class Holds implements HoldsView {
   readonly #inProgress = new Set<object>();
   #members: readonly Member[] = [];
   #byReference: Map<string, Member> | undefined;
+  readonly #sawStart: boolean;
   #applying = false;
   #arrivedAt: number;
   #mendedAt = 0;
@@ -69,6 +70,7 @@ export class Holds implements HoldsView {
   #busyAt = 0;
 
   constructor({ sawStart, startedAt, specChangedAt }: HealthContext) {
+    this.#sawStart = sawStart;
     this.#arrivedAt = sawStart ? startedAt : Math.min(specChangedAt, startedAt);
   }
 
@@ -130,7 +132,7 @@ export class Holds implements HoldsView {
     history: ChangeHistory | undefined,
     now: number,
   ): boolean {
-    this.#set(this.#unread, entry, state === "unread");
+    const wasUnread = this.#set(this.#unread, entry, state === "unread");
     const arrived = state === "applied" || this.#arrived?.has(entry) === true;
     if (state === "unread") return arrived;
     const wasAwaited = this.#set(this.#awaited, entry, !arrived);
@@ -138,7 +140,7 @@ export class Holds implements HoldsView {
     this.#arrived?.add(entry);
     // For an object that was there when we first looked, only its timestamps can say when it arrived.
     const recorded = history && history.appliedAt <= history.firstSeenAt ? history.appliedAt || history.firstSeenAt : 0;
-    const arrivedAt = wasAwaited && this.#arrived ? now : recorded;
+    const arrivedAt = (wasAwaited || (wasUnread && this.#sawStart)) && this.#arrived ? now : recorded;
     if (arrivedAt > this.#arrivedAt) {
       this.#arrivedAt = arrivedAt;
       this.version++;

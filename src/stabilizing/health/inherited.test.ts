@@ -35,6 +35,11 @@ describe("a failure", () => {
     expect(scene.secondsUntil("it", "Failed")).toBe(60);
   });
 
+  test("from before has its chance from when it was read, if its watch was down during the apply", () => {
+    const scene = broken().commit("two").list("late", SECRET, { ownStatus: undefined }).apply("it", custom("Failed"));
+    expect(scene.pass(40).apply("late", SECRET).secondsUntil("it", "Failed")).toBe(60);
+  });
+
   test("gets no second chance from a retry or a re-sync, and one from each commit", () => {
     const scene = broken().commit("two").apply("it", custom("Failed")).pass(60);
     scene.update({ tokensProve: false }).update({ tokensProve: true, appliedOnce: true }).apply("token", SECRET);
@@ -184,7 +189,8 @@ describe("a stored condition", () => {
     ["Failed", "2 failed", "", "this", ["failed", "failed", "inherited", undefined]],
     ["Failed", "2 failed", "", "another", ["inherited", "inherited", "inherited", undefined]],
     ["Failed", "9 failed", "", "ours", ["failedEarly", "failed", "inherited", "unnamed"]],
-    ["InProgress", "4 in progress", ", inherited", "ours", ["inherited", "inherited", "inherited", "inherited"]],
+    ["InProgress", "4 in progress", ", inherited", "ours", ["failedEarly", "inherited", "inherited", "inherited"]],
+    ["Blocked", "1 not applied, 1 failed", "", "ours", ["failedEarly", "unnamed", "inherited", "unnamed"]],
     ["InProgress", "4 in progress", "", "ours", [undefined, undefined, undefined, undefined]],
   ] as const)("that is %s with %s%s, about %s rollout", ([reason, counts, mark, about, expected]) => {
     const stored = storedFailuresOf(

@@ -10,7 +10,10 @@ export function healthContextOf(
   before: HealthContext | undefined,
   options: Pick<HealthContext, "backdate" | "kstatusOnly">,
 ): HealthContext {
-  const { rollout, startedAt } = state;
+  const { rollout } = state;
+  // A failed fetch has no commit and applies nothing. When it ends, the commit before carries on where it was.
+  if (sync && rollout.commit === "" && before?.commit)
+    return { ...before, applying: false, failAfter: timing.failAfter };
   const rolloutKey = `${rollout.commit} ${rollout.generation}`;
   const same = before?.rolloutKey === rolloutKey ? before : undefined;
   // A live `status` or `wait` has no condition of its own at first, and the controller's shows what it has missed.
@@ -23,7 +26,7 @@ export function healthContextOf(
     appliedOnce: criteria.appliedOnce,
     sameCommit: rollout.sameCommit,
     specChangedAt: rollout.specChangedAt ?? 0,
-    startedAt,
+    startedAt: same?.startedAt ?? state.startedAt,
     sawStart: same?.sawStart ?? before !== undefined,
     applying: !criteria.appliedOnce && !progress.applyStopped,
     succeeded: same?.succeeded === true || prior?.reason === "Succeeded" || published?.reason === "Succeeded",

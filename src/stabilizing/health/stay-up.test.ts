@@ -80,10 +80,30 @@ test.for([
   );
 });
 
-test("nor are they if its Progressing condition is older than the apply", () => {
+test("nor are they of a Deployment that was just applied, and whose conditions are a minute old", () => {
   const object = deployment("Current");
-  Object.assign(object.status.conditions[0], { lastUpdateTime: new Date(NOW - 5000).toISOString() });
+  Object.assign(object.status.conditions[0], { lastUpdateTime: new Date(NOW - 62_000).toISOString() });
   expect(new Scene({ sawStart: false }).find("web", object, NOW, { createdAt: 0, generation: 4 }).statusOf("web")).toBe(
     "Current",
   );
+});
+
+test.for([
+  ["is new and has no probe", ready(), 4000, 10],
+  ["crash-loops", ready(2), 30_000, 60],
+  ["has crashed once", ready(1), 30_000, 0],
+] as const)("when we start, a Pod from before the commit that %s is awaited or not", ([, pod, age, seconds]) => {
+  const scene = new Scene({ sawStart: false }).find("web", deployment("Current", UNPROBED), NOW, {
+    createdAt: 0,
+    generation: 4,
+  });
+  expect(scene.pods("web", [pod], { createdAt: NOW - age }).secondsUntil("web", "Current")).toBe(seconds);
+});
+
+test("a crash loop keeps its cause while it is ready for a moment", () => {
+  const scene = new Scene()
+    .apply("web", deployment("InProgress"))
+    .pods("web", [crashed()])
+    .pods("web", [ready(2)]);
+  expect(scene.member("web").amendment.cause.reason).toBe("CrashLoopBackOff");
 });

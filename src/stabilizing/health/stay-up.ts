@@ -9,18 +9,23 @@ import type { Facts, Step } from "./step.ts";
 
 /** Keeps a workload that is Current by its own status InProgress, until a fresh read shows every Pod to be up. */
 export function withStayUp(step: Step, facts: Facts): Step {
-  const { own, history, withPods, pods, change, context, failAfter, now } = facts;
+  const { own, withPods, pods, change, context, failAfter, now } = facts;
   const settled = step.memory.settled && own.result.status === "Current";
-  const newTemplate = change === "template" || (change === "unknown" && !history.keptTemplate);
-  const unproven = withPods && !context.succeeded && ((newTemplate && !settled) || step.memory.carried);
-  const next = { ...step, memory: { ...step.memory, settled, unproven } };
+  const readAt = Math.min(pods?.readAt ?? 0, now);
+  const waiting = (pods?.pods ?? []).filter((pod) => pod.state === "scheduled" && upUnder(failAfter, pod) > readAt);
+  // When we start, the commit before may have been replaced just after it brought Pods that are not up yet.
+  const firstLook = withPods && !context.sawStart && !settled && !step.memory.sawPods;
+  const carried =
+    step.memory.carried || (firstLook && waiting.some(({ createdAt }) => now < createdAt + RUN_WITHOUT_PROBE));
+  const newTemplate = (change === "template" || change === "unknown") && !settled;
+  const unproven = withPods && !context.succeeded && (newTemplate || carried);
+  const next = { ...step, memory: { ...step.memory, settled, carried, unproven } };
+  if (failAfter === 0 || context.succeeded || step.result.status !== "Current") return next;
+  if (!pods && (unproven || firstLook)) return { ...next, unconfirmed: true, podsAfter: now };
+  if (pods?.state === "loading" && firstLook) return { ...next, unconfirmed: true };
   // A crash loop is not over before a Pod is up, even if its template is as it was.
-  const looping = !context.succeeded && step.memory.clock !== undefined;
-  if (failAfter === 0 || step.result.status !== "Current" || !(unproven || looping)) return next;
-  if (!pods) return { ...next, unconfirmed: true, podsAfter: now };
+  if (!pods || !(unproven || step.memory.clock)) return next;
 
-  const readAt = Math.min(pods.readAt, now);
-  const waiting = pods.pods.filter((pod) => pod.state === "scheduled" && upUnder(failAfter, pod) > readAt);
   if (waiting.length === 0)
     return pods.state === "loading" || pods.state === "behind" ? { ...next, unconfirmed: true } : next;
 
@@ -42,6 +47,6 @@ function messageFor(pods: readonly PodStatus[], failAfter: number): string {
 }
 
 /** Whether a workload that was Current when we first looked had been so for as long as any Pod must run. */
-export function hadSettled({ appliedAt, statusWrittenAt, firstSeenAt, sawCreation }: ChangeHistory): boolean {
-  return !sawCreation && firstSeenAt - Math.max(appliedAt, statusWrittenAt) > LONGEST_RUN_AFTER_CRASH;
+export function hadSettled({ activeAt, firstSeenAt, sawCreation }: ChangeHistory): boolean {
+  return !sawCreation && firstSeenAt - activeAt > LONGEST_RUN_AFTER_CRASH;
 }

@@ -156,8 +156,8 @@ describe.concurrent("InProgress", () => {
     expect(rolling).toMatchObject({ status: "True", commit: sha(1) });
     expect(rolling.message).toContain(`Deployment ${namespace}/web`);
     await setHealth(plane.api, web, "ready");
-    await scenario.settle();
-    expect(condition.latest).toEqual(rolling);
+    const ready = await condition.until("InProgress", { message: /every object is ready, but the reconciler has not/ });
+    expect(ready.lastTransitionTime).toBe(rolling.lastTransitionTime);
     await reconciler.finish();
     await condition.until("Succeeded");
     expect((await condition.reasons()).slice(-2)).toEqual(["InProgress", "Succeeded"]);
