@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { COMMIT, EARLIER_COMMIT } from "../../test/unit/fixtures.ts";
 import { member } from "../../test/unit/members.ts";
-import { problemOf } from "./status.ts";
+import { problemOf, problemsOf } from "./status.ts";
 
 const PRUNE = { strategy: "Delete" };
 
@@ -25,4 +25,15 @@ test.for([
 
 test("with no commit, a token is not called an old one", () => {
   expect(problemOf({ phase: "pending", member: member("web", "Current") }, "").message).toBe("not applied yet");
+});
+
+test("among objects in progress, those with a stuck Pod are named first, and then those with a cause", () => {
+  const cause = { reason: "ImagePullBackOff", message: "" };
+  const obstacles: any = [
+    { phase: "progressing", member: member("a", "InProgress") },
+    { phase: "progressing", member: member("b", "InProgress", { cause, pods: { pods: [{}] } }) },
+    { phase: "progressing", member: member("c", "InProgress", { cause, pods: { pods: [{}, { stuck: {} }] } }) },
+    { phase: "failed", member: member("d", "Failed") },
+  ];
+  expect(problemsOf(obstacles, COMMIT).map(({ object }) => object.name)).toEqual(["d", "c", "b", "a"]);
 });

@@ -66,10 +66,16 @@ interface Obstacle {
 /** The worst obstacles, in an order that does not depend on the order of events or of the inventory. */
 export function problemsOf(obstacles: readonly Obstacle[], commit: string, limit = Infinity): ObjectProblem[] {
   return obstacles
-    .map((obstacle) => ({ obstacle, rank: PHASES.indexOf(obstacle.phase), key: referenceKey(obstacle.member.item) }))
+    .map((obstacle) => ({ obstacle, rank: rankOf(obstacle), key: referenceKey(obstacle.member.item) }))
     .sort((a, b) => a.rank - b.rank || (a.key < b.key ? -1 : 1))
     .slice(0, limit)
     .map(({ obstacle }) => problemOf(obstacle, commit));
+}
+
+/** The lowest is the worst. Within a phase, a workload with a stuck Pod comes first, and then one with any other cause. */
+export function rankOf({ member, phase }: Obstacle): number {
+  const stuck = member.pods?.pods.some((pod) => pod.stuck) === true;
+  return PHASES.indexOf(phase) * 3 + (!member.cause ? 2 : stuck ? 0 : 1);
 }
 
 export function problemOf({ member, phase }: Obstacle, commit: string): ObjectProblem {

@@ -4,10 +4,10 @@ import type { Member } from "../../inventory/snapshot.ts";
 import { entryFor } from "../../resourcegroup/entry.ts";
 import { isAbout, readCondition, type Stabilizing } from "../../stabilizing/condition.ts";
 import { formatMessage, formatProblem } from "../../stabilizing/message.ts";
-import { isObstacle, PHASES } from "../../stabilizing/object-phase.ts";
+import { isObstacle } from "../../stabilizing/object-phase.ts";
 import { entryOf } from "../../stabilizing/patch.ts";
 import type { Selector, SummaryView } from "../../stabilizing/rollout-summary.ts";
-import { problemOf, type SyncStatus } from "../../stabilizing/status.ts";
+import { problemOf, rankOf, type SyncStatus } from "../../stabilizing/status.ts";
 import { asString } from "../../util/json.ts";
 import type { Engine } from "../engine.ts";
 import type { SyncSession } from "../sync-session.ts";
@@ -117,7 +117,7 @@ export class LocalEvaluator {
       status: objectStatus?.result.status ?? "Unknown",
       reconcile: asString(entry?.reconcile),
       message: inTheWay && unlabelled ? `${message} (judged, since its labels are not known)` : message,
-      rank: inTheWay ? PHASES.indexOf(phase) : undefined,
+      rank: inTheWay ? rankOf({ member, phase }) : undefined,
       unhealthyBefore: (phase === "failed" || phase === "progressing") && wasUnhealthy,
       crashed: cause?.crashedContainer
         ? { pod: cause.object?.name ?? name, container: cause.crashedContainer }
