@@ -238,6 +238,16 @@ describe("while the sync is syncing", () => {
     expect(next(LATER + 10_000, "8").patch).toBeDefined();
   });
 
+  test("a message that lost to the reconciler's write is sent again without waiting another 10 s", () => {
+    const at = reporting();
+    at(NOW, "1", "a");
+    expect(at(LATER, "1", "a").patch).toBeDefined();
+    // Until a newer version arrives, the patch may have been stored.
+    expect(at(LATER + 5, "1", "a").requeueAt).toBe(LATER + 10_000);
+    expect(at(LATER + 10, "2", "b")).toEqual({ requeueAt: LATER + 3010 });
+    expect(at(LATER + 3010, "2", "b").patch).toBeDefined();
+  });
+
   const DB = problem("db", "0/1 ready");
   const SKIPPED =
     "1/3 ready, 1 skipped, 1 in progress. Deployment shop/web: its apply was skipped. Deployment shop/db: 0/1 ready";

@@ -2,7 +2,7 @@ import { isSyncing } from "../configsync/sync.ts";
 import type { StatusSchema } from "../kube/conditions.ts";
 import type { Plan, WritePolicy } from "../kube/write-policy.ts";
 import type { Log } from "../util/log.ts";
-import { isAbout, type Stabilizing } from "./condition.ts";
+import { isAbout, isSameCondition, type Stabilizing } from "./condition.ts";
 import type { EvaluateResult } from "./evaluate.ts";
 import { ExternalEditDetector, type ConditionValue } from "./external-edits.ts";
 import { isContainedIn, isNewsDuringApply } from "./message-change.ts";
@@ -32,7 +32,9 @@ export class ConditionWritePolicy implements WritePolicy {
   readonly #reconciler = new ReconcilerActivity();
   /** Since when a changed message that the rate limit allows has been held back. */
   #delayedSince: number | undefined;
-  #planned: { readonly value: ConditionValue; readonly version: string; readonly newRollout: boolean } | undefined;
+  #planned: { readonly value: ConditionValue; readonly sync: Sync; readonly newRollout: boolean } | undefined;
+  /** The version of the sync that the last patch was locked to, until a newer one arrives. */
+  #patched: Sync | undefined;
   #loggedAnnotationErrors = "";
 
   constructor(sidecar: boolean, log: Log, now: number) {
@@ -65,6 +67,7 @@ export class ConditionWritePolicy implements WritePolicy {
   plan(sync: Sync, evaluation: Pick<EvaluateResult, "status" | "requeueAt">, schema: StatusSchema, now: number): Plan {
     const { status, requeueAt } = evaluation;
     this.#reconciler.observe(sync, now);
+    this.#noticeConflict(sync);
     if (!status) return { requeueAt, waiting: true };
     this.#logAnnotationErrors(sync, status);
 
@@ -90,15 +93,16 @@ export class ConditionWritePolicy implements WritePolicy {
       if (now < dueAt) return { requeueAt: Math.min(requeueAt, dueAt) };
     }
     const value = { reason: status.reason, commit: status.rollout.commit, message };
-    this.#planned = { value, version: sync.resourceVersion, newRollout };
+    this.#planned = { value, sync, newRollout };
     return { requeueAt, patch: statusPatch(sync, status, message, schema, now) };
   }
 
   sending(now: number): void {
     if (!this.#planned) return;
-    const { value, version, newRollout } = this.#planned;
+    const { value, sync, newRollout } = this.#planned;
     this.#edits.sent(value);
-    this.#sent.add(version, value);
+    this.#sent.add(sync.resourceVersion, value);
+    this.#patched = sync;
     this.#rateLimiter.wrote(now, newRollout);
     this.#sidecarPrecedence.overwritten();
     this.#delayedSince = undefined;
@@ -106,6 +110,13 @@ export class ConditionWritePolicy implements WritePolicy {
 
   shrink(): boolean {
     return false;
+  }
+
+  /** A newer version that still has the old condition shows that another write came before our patch. */
+  #noticeConflict({ resourceVersion, stabilizing }: Sync): void {
+    if (!this.#patched || this.#patched.resourceVersion === resourceVersion) return;
+    if (isSameCondition(this.#patched.stabilizing, stabilizing)) this.#rateLimiter.conflicted();
+    this.#patched = undefined;
   }
 
   /** When a change of message alone is to be written, once the rate limit allows it. Infinity is not at all. */

@@ -7,10 +7,11 @@ export class WriteRateLimiter {
   /** When the bucket will be full again. */
   #fullAt = 0;
   #lastWrite: number;
+  #writeBeforeLast: number;
 
   /** A start counts as a write, so that a message is not rewritten before its causes have been looked up again. */
   constructor(now: number) {
-    this.#lastWrite = now;
+    this.#lastWrite = this.#writeBeforeLast = now;
   }
 
   /** When a change of status, reason or commit may be written. */
@@ -25,6 +26,12 @@ export class WriteRateLimiter {
 
   wrote(now: number, newRollout: boolean): void {
     this.#fullAt = (newRollout ? now : Math.max(this.#fullAt, now)) + REFILL;
+    this.#writeBeforeLast = this.#lastWrite;
     this.#lastWrite = now;
+  }
+
+  /** The last write was not stored, so it does not hold back a message. It has still used its token. */
+  conflicted(): void {
+    this.#lastWrite = this.#writeBeforeLast;
   }
 }
