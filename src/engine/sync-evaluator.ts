@@ -116,9 +116,8 @@ export class SyncEvaluator {
   evaluate(now: number): Evaluation {
     const snapshot = this.#snapshot();
     const advanced = advance(snapshot, this.#state, now);
-    const { members } = snapshot.inventory;
-    const judged = this.#alignHealth(members, advanced, now);
-    this.#summary.align(members, advanced.criteria, now);
+    const judged = this.#alignHealth(snapshot, advanced, now);
+    this.#summary.align(snapshot.inventory.members, advanced.criteria, now);
     for (const member of judged) this.#summary.update(member, now);
     const { state, status, reads, lookUp, ...result } = evaluate(snapshot, this.#state, now, advanced);
     const requeueAt = Math.min(result.requeueAt, this.#health.wakeAt);
@@ -134,10 +133,11 @@ export class SyncEvaluator {
     this.#health.close();
   }
 
-  #alignHealth(members: readonly Member[], advanced: Advanced, now: number): Member[] {
+  #alignHealth(snapshot: SyncSnapshot, advanced: Advanced, now: number): Member[] {
+    const { members } = snapshot.inventory;
     const { backdate = false, statusOptions } = this.#options;
     const options = { backdate, kstatusOnly: statusOptions.kstatusOnly === true };
-    const context = healthContextOf(advanced, this.#session.sync, this.#healthContext, options);
+    const context = healthContextOf(advanced, snapshot, this.#healthContext, options);
     this.#healthContext = context;
     if (context.sawStart) this.#stored = this.#storedFailures = undefined;
     if (this.#stored && members.length > 0) {

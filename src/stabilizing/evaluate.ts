@@ -35,7 +35,7 @@ export function evaluate(
   given: Advanced = advance(snapshot, before, now),
 ): EvaluateResult {
   const { summary, health } = snapshot;
-  const kinds = withUnknownKinds(given.progress, health.idleSince, snapshot.kindLookup, now);
+  const kinds = withUnknownKinds(given, health.idleSince, snapshot.kindLookup, now);
   const advanced = kinds.progress === given.progress ? given : { ...given, progress: kinds.progress };
   const { prior, progress, timing, criteria } = advanced;
 

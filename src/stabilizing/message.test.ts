@@ -42,7 +42,7 @@ test("gives counts, then the worst objects with their causes, in any order of ar
   const counts = { ready: 3, assumed: 1, pruned: 9, failed: 1, progressing: 2, pending: 1 };
   const expected =
     "4/8 ready (1 assumed), 1 failed, 2 in progress, 1 pending; note. Deployment shop/old: was pruned, and has come back. " +
-    "Deployment shop/api: is InProgress. Deployment shop/web: is InProgress; pod web-1 OOMKilled. " +
+    "Deployment shop/web: is InProgress; pod web-1 OOMKilled. Deployment shop/api: is InProgress. " +
     "Deployment shop/late: still at commit 0ddba11 [generation 1]";
   expect(compose(obstacles, counts, ["note"])).toBe(expected);
   expect(compose(obstacles.toReversed(), counts, ["note"])).toBe(expected);

@@ -118,8 +118,7 @@ function isRetrying({ progress, groupFresh, group, counts, watchFailure }: RuleI
   if (progress.syncing) return true;
   if (watchFailure && progress.applySucceeded) return false;
   const unread = !groupFresh || counts.loading + counts.watchFailing + counts.failedUnconfirmed > 0;
-  return (
-    progress.applyStopped &&
-    (unread || group === "awaitingReconciler" || (!progress.applySucceeded && !progress.awaitsDependency))
-  );
+  // An apply that only waits for a dependency or for a kind has no error left to retry.
+  const unsettled = !progress.applySucceeded && !progress.awaitsDependency && !progress.unknownKinds;
+  return progress.applyStopped && (unread || group === "awaitingReconciler" || unsettled);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { evaluations, synced } from "../../test/unit/evaluation.ts";
+import { condition, evaluations, synced } from "../../test/unit/evaluation.ts";
 import { COMMIT, NOW } from "../../test/unit/fixtures.ts";
 
 const kinds = [{ group: "example.com", kind: "Widget" }];
@@ -39,4 +39,12 @@ test("discovery is asked again after 10 s", () => {
 test("it blocks when discovery still lacks it", () => {
   const note = "some objects cannot be applied: the cluster does not serve Widget.example.com (KNV1021)";
   expect(at(DUE, { kinds, at: NOW, lacking: true }).status).toMatchObject({ reason: "Blocked", note });
+});
+
+test.for([
+  ["some objects cannot be applied: the cluster does not serve Widget.example.com (KNV1021)", "Blocked"],
+  ["the apply failed: KNV2009", "Pending"],
+])("after a Blocked that said %j, it is %s while something is in progress", ([message, reason]) => {
+  const previous = condition("Blocked", `1/1 ready; ${message} [generation 1]`);
+  expect(evaluations().next({ sync, previous }).status.reason).toBe(reason);
 });

@@ -2,6 +2,7 @@
 // the CRD. So an unknown kind blocks only once nothing is left that could bring it.
 import type { GroupKind } from "../configsync/errors.ts";
 import type { ApplyProgress } from "./apply-progress.ts";
+import type { Advanced } from "./rollout-state.ts";
 
 /** How long nothing must have been in progress. */
 const IDLE_TIME = 60_000;
@@ -27,19 +28,22 @@ export interface UnknownKindsResult {
 }
 
 export function withUnknownKinds(
-  progress: ApplyProgress,
+  { progress, prior }: Pick<Advanced, "progress" | "prior">,
   idleSince: number,
   lookup: KindLookup | undefined,
   now: number,
 ): UnknownKindsResult {
   if (!progress.unknownKinds) return { progress, changesAt: Infinity };
   const { kinds, message } = progress.unknownKinds;
+  const blocked = { ...progress, blocker: message };
+  // Once it has blocked, only the reconciler can end that, and not an object that is in progress again.
+  if (prior?.reason === "Blocked" && prior.summary.includes(message)) return { progress: blocked, changesAt: Infinity };
   const dueAt = idleSince + IDLE_TIME;
   if (now < dueAt) return { progress, changesAt: Math.min(dueAt, now + RECHECK) };
   if (!lookup || lookup.at < dueAt || JSON.stringify(lookup.kinds) !== JSON.stringify(kinds)) {
     return { progress, lookUp: kinds, outstanding: true, changesAt: Infinity };
   }
-  if (lookup.lacking) return { progress: { ...progress, blocker: message }, changesAt: Infinity };
+  if (lookup.lacking) return { progress: blocked, changesAt: Infinity };
   const againAt = lookup.at + RECHECK;
   return now < againAt ? { progress, changesAt: againAt } : { progress, lookUp: kinds, changesAt: Infinity };
 }

@@ -59,7 +59,16 @@ export class Scene {
     this.#stored = stored;
     this.#context = {
       ...{ commit: "one", rolloutKey: "one", tokensProve: true, actuations: "unproven", appliedOnce: false },
-      ...{ sameCommit: false, specChangedAt: 0, startedAt: NOW, sawStart: true, applying: true, succeeded: false },
+      ...{
+        sameCommit: false,
+        specChangedAt: 0,
+        startedAt: NOW,
+        applyBeganAt: NOW,
+        applyEndedAt: NOW,
+        sawStart: true,
+        applying: true,
+        succeeded: false,
+      },
       ...{ failAfter: 60_000, backdate: false, kstatusOnly: false, ...context },
     };
   }
@@ -71,7 +80,8 @@ export class Scene {
 
   commit(commit: string, more = {}) {
     this.#stored = undefined;
-    const fresh = { startedAt: this.now, sawStart: true, applying: true, succeeded: false, appliedOnce: false };
+    const times = { startedAt: this.now, applyBeganAt: this.now, applyEndedAt: this.now };
+    const fresh = { ...times, sawStart: true, applying: true, succeeded: false, appliedOnce: false };
     return this.update({ commit, rolloutKey: commit, ...fresh, ...more });
   }
 

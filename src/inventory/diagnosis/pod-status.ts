@@ -37,8 +37,10 @@ export interface Stuck {
   readonly type: "crashLoop" | "imageAbsent" | "imageRefused" | "configMissing" | "volumeMissing";
   /** False while a crash-looping container is running, since this run may be the one that lasts. */
   readonly down: boolean;
-  /** When the kubelet began its latest attempt. */
+  /** A time by which the kubelet had begun its latest attempt. */
   readonly attemptedAt: number;
+  /** For a crash loop, the container's own timestamp of that. It is the earlier of the two if the watch was late. */
+  readonly startedAt?: number;
   /** A time by which it was stuck, according to the Pod's own timestamps. */
   readonly recordedAt: number;
   readonly missing?: { readonly kind: "ConfigMap" | "Secret"; readonly name: string };
@@ -209,5 +211,8 @@ function crashProblem(container: Container, { pod, base, receipt }: ProblemInput
   if (!cause || !isCrashLooping(container)) return cause && { cause };
   const recorded = Math.max(crashLoopingBy(container, RUN_WITHOUT_PROBE) ?? Infinity, base.createdAt);
   const recordedAt = Math.min(endOfSecond(recorded), receipt.now);
-  return { cause, stuck: { type: "crashLoop", down, attemptedAt: base.restartedAt, recordedAt } };
+  const attemptedAt = base.restartedAt;
+  // A container that could not be started has 1970 as its start.
+  const times = { attemptedAt, recordedAt, startedAt: Math.min(startedAt || attemptedAt, attemptedAt) };
+  return { cause, stuck: { type: "crashLoop", down, ...times } };
 }

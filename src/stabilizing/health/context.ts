@@ -13,6 +13,12 @@ export interface HealthContext extends Omit<ApplyEvidence, "freshAfter"> {
   readonly specChangedAt: number;
   /** When the rollout was first evaluated. */
   readonly startedAt: number;
+  /**
+   * When its apply began and when it had ended, as far as we could tell when we first looked. These date an object
+   * that has no token, and so is not written again by a commit that leaves it as it was.
+   */
+  readonly applyBeganAt: number;
+  readonly applyEndedAt: number;
   /** Whether we were watching before it began. */
   readonly sawStart: boolean;
   /** Whether the reconciler is still working on its first whole apply. */
@@ -35,9 +41,17 @@ export function tellingTokenOf(member: Member, own: ObjectStatus, context: Healt
 export function changeIn(history: ChangeHistory, token: string, context: HealthContext): Change {
   const { startedAt, sawStart } = context;
   if (history.templateChangedAt >= startedAt) return "template";
+  if (context.sameCommit && history.appliedAt > 0 && history.appliedAt < context.specChangedAt) return "nothing";
   const aboutThisRollout = !sawStart || history.firstSeenAt >= startedAt || token !== "";
   const change = aboutThisRollout ? history.withToken : "nothing";
   return change === "nothing" && history.specChangedAt >= startedAt ? "spec" : change;
+}
+
+/** When an object that is found applied had arrived. `token` is from `tellingTokenOf`. 0 says nothing. */
+export function recordedArrivalOf(history: ChangeHistory | undefined, token: string, context: HealthContext): number {
+  // A later write is no arrival: the reconciler may be undoing another writer's change, over and over.
+  const own = history && history.appliedAt <= history.firstSeenAt ? history.appliedAt || history.firstSeenAt : 0;
+  return token === "" ? Math.max(own, context.applyEndedAt) : own;
 }
 
 /** The start of the second in which this rollout applied an object, or 0. An earlier timestamp is from before the apply. */

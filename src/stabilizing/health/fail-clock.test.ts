@@ -189,6 +189,20 @@ describe("the clock waits", () => {
     ).toBe("Failed");
   });
 
+  test("for one more back-off, if a late watch brings a crash from before its database came up", () => {
+    const scene = web([crashed()]).apply("db", custom("InProgress")).pass(80).set("db", custom("Current")).pass(20);
+    expect(scene.pods("web", [crashed(2, NOW + 78_000)]).secondsUntil("web", "Failed")).toBe(80);
+  });
+
+  test("not for a workload that was last written before the sync's spec changed", () => {
+    const scene = new Scene({ sawStart: false, sameCommit: true, specChangedAt: NOW - 5000 });
+    scene
+      .find("db", custom("InProgress"), NOW - 9000)
+      .apply("web", deployment("InProgress"))
+      .pods("web", [noSecret()]);
+    expect(scene.secondsUntil("web", "Failed")).toBe(60);
+  });
+
   test("for one more back-off, if a crash loop was started again just as its database came up", () => {
     const scene = web([crashed()]).apply("db", custom("InProgress")).pass(80).set("db", custom("Current")).pass(1);
     expect(
@@ -243,8 +257,8 @@ describe("a workload that was stuck before we started", () => {
   test.for([
     ["starts its clock over", {}, 60],
     ["is dated by its Pods for a single look", { backdate: true }, 0],
-    ["is dated by its Pods if the stored Failed had no room to name it", { stored: () => "unnamed" }, 0],
-    ["stays Failed if it was stored so", { stored: () => "failedEarly" }, 0],
+    ["is dated by its Pods if the stored Failed had no room to name it", { stored: () => ({ unnamed: true }) }, 0],
+    ["stays Failed if it was stored so", { stored: () => ({ as: "failedEarly" }) }, 0],
   ] as const)("%s", ([, context, seconds]) => {
     expect(found(context).pods("web", [noSecret()]).secondsUntil("web", "Failed")).toBe(seconds);
   });
@@ -261,7 +275,7 @@ describe("a workload that was stuck before we started", () => {
   test.for(["InProgress", "Current"])(
     "and was stored as Failed awaits its Pods, even if it is %s for a moment",
     (verdict) => {
-      const scene = found({ stored: () => "failedEarly" }, verdict);
+      const scene = found({ stored: () => ({ as: "failedEarly" }) }, verdict);
       expect(scene.statusOf("web")).toBe("Failed?");
       expect(scene.pods("web", [ready()]).statusOf("web")).toBe(verdict);
     },

@@ -50,7 +50,7 @@ export function withClock(step: Step, facts: Facts): Step {
   const next = { ...step, memory: { ...memory, clock } };
   // A workload that may have been stored as Failed must not be written as InProgress while its Pods load.
   if (!clock)
-    return facts.stored === "unnamed" && !memory.sawPods && pods?.state === "loading"
+    return facts.stored?.unnamed === true && !memory.sawPods && pods?.state === "loading"
       ? { ...next, unconfirmed: true }
       : next;
   // A Pod that has run for long enough stops the clock once a fresh read agrees.
@@ -68,7 +68,7 @@ function clockOf(
   if (!pods || !tally) return running?.failed && pods && pods.state !== "forbidden" ? running : undefined;
   if (tally.stuck.length === 0) return undefined;
   if (tally.firstUpAt <= now && (!running || tally.firstUpAt <= pods.readAt)) return undefined;
-  const backdate = !sawPods && (context.backdate || stored === "unnamed");
+  const backdate = !sawPods && (context.backdate || stored?.unnamed === true);
   const recordedAt = tally.stuck.reduce((latest, { stuck }) => Math.max(latest, stuck.recordedAt), 0);
   return running ?? { revision, since: backdate ? Math.min(recordedAt, now) : now, failed: false };
 }
@@ -87,7 +87,7 @@ export function waitEndsAt({ member, tally, holds }: Facts, since: number, durat
 
 /** By when the kubelet has made an attempt that began after `time`. A crash loop has to show one. */
 function triedSince(time: number, { stuck, createdAt }: StuckPod): number {
-  if (stuck.attemptedAt >= time + REMEDY_DELAY) return 0;
+  if ((stuck.startedAt ?? stuck.attemptedAt) >= time + REMEDY_DELAY) return 0;
   if (stuck.type === "crashLoop" && stuck.attemptedAt < time) return Infinity;
   // A back-off that doubles is never much longer than the Pod has been failing.
   return time + Math.min(LONGEST_BACKOFF[stuck.type] ?? 0, (time - createdAt) * 1.25);

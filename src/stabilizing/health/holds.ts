@@ -125,22 +125,18 @@ export class Holds implements HoldsView {
     }
   }
 
-  /** Records whether an object has been read and applied. Returns whether this rollout has applied it at some time. */
-  observeApply(
-    entry: object,
-    state: "unread" | "awaited" | "applied",
-    history: ChangeHistory | undefined,
-    now: number,
-  ): boolean {
+  /**
+   * Records whether an object has been read and applied, and returns whether this rollout has applied it at some time.
+   * `recordedAt` dates an arrival that we did not see.
+   */
+  observeApply(entry: object, state: "unread" | "awaited" | "applied", recordedAt: number, now: number): boolean {
     const wasUnread = this.#set(this.#unread, entry, state === "unread");
     const arrived = state === "applied" || this.#arrived?.has(entry) === true;
     if (state === "unread") return arrived;
     const wasAwaited = this.#set(this.#awaited, entry, !arrived);
     if (!arrived) return false;
     this.#arrived?.add(entry);
-    // For an object that was there when we first looked, only its timestamps can say when it arrived.
-    const recorded = history && history.appliedAt <= history.firstSeenAt ? history.appliedAt || history.firstSeenAt : 0;
-    const arrivedAt = (wasAwaited || (wasUnread && this.#sawStart)) && this.#arrived ? now : recorded;
+    const arrivedAt = (wasAwaited || (wasUnread && this.#sawStart)) && this.#arrived ? now : recordedAt;
     if (arrivedAt > this.#arrivedAt) {
       this.#arrivedAt = arrivedAt;
       this.version++;

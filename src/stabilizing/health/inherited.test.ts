@@ -61,6 +61,10 @@ describe("a failure", () => {
     expect(scene.apply("it", custom("Failed")).statusOf("it")).toBe(status);
   });
 
+  test("that ends while the object awaits its apply is no longer counted", () => {
+    expect(broken().commit("two").set("it", custom("InProgress")).health.inherited).toBe(0);
+  });
+
   test("that begins while the object awaits its apply is from before", () => {
     const scene = broken(custom("Current")).commit("two").set("it", custom("Failed"));
     expect(scene.apply("it", custom("Failed")).statusOf("it")).toBe("InProgress");
@@ -115,6 +119,25 @@ describe("a failure that we find after the apply", () => {
     expect(scene.pods("it", [absent()], { createdAt }).statusOf("it")).toBe(status);
   });
 
+  test.for([
+    [NOW - 31_000, 40],
+    [NOW - 30_000, 0],
+  ])("and that has no token is dated by its rollout (%#)", ([failedAt, seconds]) => {
+    const scene = new Scene({
+      sawStart: false,
+      commit: "",
+      appliedOnce: true,
+      applyBeganAt: NOW - 30_000,
+      applyEndedAt: NOW - 20_000,
+    });
+    expect(
+      scene
+        .find("it", deployment("Failed", { failedAt }), NOW - 900_000)
+        .pods("it", [])
+        .secondsUntil("it", "Failed"),
+    ).toBe(seconds);
+  });
+
   test("waits no longer than 3 s for its Pods", () => {
     expect(found(deployment("Failed")).secondsUntil("it", "Failed")).toBe(3);
   });
@@ -129,7 +152,7 @@ describe("a failure that we find after the apply", () => {
     ["inherited", undefined, 51],
     ["failed", NOW - 20_000, 0],
   ] as const)("and that was stored as %s stays so", ([stored, failedAt, seconds]) => {
-    const scene = found(deployment("Failed", { failedAt }), { stored: () => stored });
+    const scene = found(deployment("Failed", { failedAt }), { stored: () => ({ as: stored }) });
     expect(scene.pods("it", []).secondsUntil("it", "Failed")).toBe(seconds);
   });
 });
@@ -182,15 +205,15 @@ describe("a workload with an inherited failure", () => {
 
 describe("a stored condition", () => {
   const objects = ["a", "b", "c", "d"].map((name) => reference(name));
-  const NAMED = `Deployment shop/a: no Pod has been up for 1m. Deployment shop/b: is broken. Deployment shop/c: ${INHERITED}`;
+  const NAMED = `Deployment shop/d: its apply was skipped. Deployment shop/a: no Pod has been up for 1m. Deployment shop/b: is broken. Deployment shop/c: ${INHERITED}`;
 
   test.for([
     ["Failed", "2 failed", "", "ours", ["failedEarly", "failed", "inherited", undefined]],
     ["Failed", "2 failed", "", "this", ["failed", "failed", "inherited", undefined]],
     ["Failed", "2 failed", "", "another", ["inherited", "inherited", "inherited", undefined]],
     ["Failed", "9 failed", "", "ours", ["failedEarly", "failed", "inherited", "unnamed"]],
-    ["InProgress", "4 in progress", ", inherited", "ours", ["failedEarly", "inherited", "inherited", "inherited"]],
-    ["Blocked", "1 not applied, 1 failed", "", "ours", ["failedEarly", "unnamed", "inherited", "unnamed"]],
+    ["InProgress", "4 in progress", ", inherited", "ours", ["inherited", "inherited", "inherited", "inherited"]],
+    ["Blocked", "1 not applied, 1 failed", "", "ours", ["failedEarly", undefined, "inherited", undefined]],
     ["InProgress", "4 in progress", "", "ours", [undefined, undefined, undefined, undefined]],
   ] as const)("that is %s with %s%s, about %s rollout", ([reason, counts, mark, about, expected]) => {
     const stored = storedFailuresOf(
@@ -198,6 +221,8 @@ describe("a stored condition", () => {
       about,
       objects,
     );
-    expect(objects.map((object) => stored?.(object))).toEqual(expected);
+    expect(
+      objects.map((object: any) => stored?.(object)).map((each) => each?.as ?? (each?.unnamed ? "unnamed" : undefined)),
+    ).toEqual(expected);
   });
 });

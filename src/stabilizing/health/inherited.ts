@@ -21,7 +21,8 @@ export function withFailure(step: Step, facts: Facts): Step {
   const failing =
     memory.clock !== undefined || [result, own.result.next?.result].some((each) => each?.status === "Failed");
   const { failure: before } = memory;
-  const remembered = before && (before.chance === "open" || now < before.seenAt + CHANCE) ? before : undefined;
+  const remembered =
+    before && ((before.chance === "open" && facts.applied) || now < before.seenAt + CHANCE) ? before : undefined;
   if (!remembered && !failing) return { ...step, memory: { ...memory, failure: undefined } };
 
   const known = remembered ?? { since: now, seenAt: now, downAt: 0, ...originOf(facts) };
@@ -52,17 +53,18 @@ function originOf({
 }: Facts): Pick<Failure, "chance" | "token"> {
   const token = tellingTokenOf(member, own, context);
   if (token && token !== context.commit) return { chance: "open", token };
-  if (stored && now < history.firstSeenAt + CHANCE)
-    return { chance: stored === "inherited" ? "open" : "none", token: undefined };
+  const known = now < history.firstSeenAt + CHANCE ? stored?.as : undefined;
+  if (known) return { chance: known === "inherited" ? "open" : "none", token: undefined };
 
   // Without a token, an object may have been applied before its actuation says so.
-  const beforeApply = !applied && !token && history.specChangedAt < context.startedAt;
+  const rewritten = history.specChangedAt >= context.startedAt || history.appliedAt > endOfSecond(context.applyBeganAt);
+  const beforeApply = !applied && !token && !rewritten;
+  const rolloutAt = Math.max(context.specChangedAt, token ? 0 : context.applyBeganAt);
+  const appliedAt = Math.max(applySecondOf(history, context), Math.floor(rolloutAt / 1000) * 1000);
   const failedAt = own.unhealthy?.failedAt;
-  const dates = (tally?.stuck ?? [])
-    .map(({ stuck }) => stuck.recordedAt)
-    .concat(failedAt === undefined ? [] : endOfSecond(failedAt));
-  const dated = dates.some((date) => date < applySecondOf(history, context));
-  return { chance: beforeApply || dated ? "open" : "none", token: undefined };
+  const byCondition = failedAt !== undefined && endOfSecond(failedAt) < appliedAt;
+  const byPod = tally?.stuck.some(({ stuck }) => stuck.recordedAt < appliedAt) === true;
+  return { chance: beforeApply || byCondition || byPod ? "open" : "none", token: undefined };
 }
 
 /** The same failure, as the next rollout finds it. */

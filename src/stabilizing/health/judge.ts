@@ -102,7 +102,7 @@ function firstMemory({ own, history, context, stored, now }: Facts): Memory {
     carried: false,
     unproven: false,
     // After a restart a stored Failed stands.
-    clock: stored === "failedEarly" ? { revision: own.workload?.revision, since: now, failed: true } : undefined,
+    clock: stored?.as === "failedEarly" ? { revision: own.workload?.revision, since: now, failed: true } : undefined,
     failure: undefined,
     chanceSince: undefined,
     due: undefined,

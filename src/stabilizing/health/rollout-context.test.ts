@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { condition } from "../../../test/unit/evaluation.ts";
-import { COMMIT } from "../../../test/unit/fixtures.ts";
+import { COMMIT, NOW } from "../../../test/unit/fixtures.ts";
+import { timestamp } from "../../util/json.ts";
 import { healthContextOf } from "./rollout-context.ts";
 
 function contextOf(
@@ -8,12 +9,13 @@ function contextOf(
   {
     commit = COMMIT,
     generation = 1,
-    startedAt = 1,
+    startedAt = NOW,
     prior = undefined as any,
     published = undefined as any,
     stopped = false,
   } = {},
 ) {
+  const sync = { stabilizing: published, status: { source: { lastUpdate: timestamp(NOW - 9000) } } };
   const advanced: any = {
     state: { rollout: { commit, generation }, startedAt },
     prior,
@@ -21,7 +23,10 @@ function contextOf(
     timing: { failAfter: 5 },
     criteria: { commit, appliedOnce: false },
   };
-  return healthContextOf(advanced, { stabilizing: published } as any, before, { backdate: false, kstatusOnly: false });
+  return healthContextOf(advanced, { sync, inventory: { group: { appliedAt: NOW - 5000 } } } as any, before, {
+    backdate: false,
+    kstatusOnly: false,
+  });
 }
 
 test("a rollout has succeeded from its first Succeeded on, and the next has not", () => {
@@ -45,5 +50,12 @@ test("a published Succeeded counts if it is about the rollout that we first find
 
 test("a failed fetch in between makes no new rollout", () => {
   const before = contextOf(undefined, { prior: condition("Succeeded") });
-  expect(contextOf(contextOf(before, { commit: "", startedAt: 2 }), { startedAt: 3 })).toEqual(before);
+  expect(contextOf(contextOf(before, { commit: "", startedAt: NOW + 1 }), { startedAt: NOW + 2 })).toEqual(before);
+});
+
+test("an apply that we did not see is dated by the sync and its group", () => {
+  const found = contextOf(undefined, { stopped: true });
+  expect(contextOf(found)).toMatchObject({ applyBeganAt: NOW - 9000, applyEndedAt: NOW - 4001 });
+  expect(contextOf(undefined)).toMatchObject({ applyBeganAt: NOW - 9000, applyEndedAt: NOW });
+  expect(contextOf(found, { commit: "next", stopped: true })).toMatchObject({ applyBeganAt: NOW, applyEndedAt: NOW });
 });

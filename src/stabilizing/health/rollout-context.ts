@@ -1,12 +1,14 @@
 // Works out the context in which a rollout's objects are judged, from the sync and from the context before.
+import { stageOf } from "../../configsync/sync.ts";
+import { endOfSecond } from "../../util/json.ts";
 import type { Advanced } from "../rollout-state.ts";
-import type { Sync } from "../sync.ts";
+import type { SyncInput } from "../snapshot.ts";
 import { isAbout } from "../condition.ts";
 import type { HealthContext } from "./context.ts";
 
 export function healthContextOf(
   { state, prior, progress, timing, criteria }: Advanced,
-  sync: Sync | undefined,
+  { sync, inventory }: Pick<SyncInput, "sync" | "inventory">,
   before: HealthContext | undefined,
   options: Pick<HealthContext, "backdate" | "kstatusOnly">,
 ): HealthContext {
@@ -18,6 +20,12 @@ export function healthContextOf(
   const same = before?.rolloutKey === rolloutKey ? before : undefined;
   // A live `status` or `wait` has no condition of its own at first, and the controller's shows what it has missed.
   const published = !before && sync?.stabilizing && isAbout(sync.stabilizing, rollout) ? sync.stabilizing : undefined;
+  const startedAt = same?.startedAt ?? state.startedAt;
+  const applying = !criteria.appliedOnce && !progress.applyStopped;
+  const groupWrittenAt = before ? undefined : inventory.group?.appliedAt;
+  const fetchedAt = before || !sync ? undefined : stageOf(sync, "source").updatedAt;
+  const beganAt = (rollout.sameCommit ? rollout.specChangedAt : undefined) ?? fetchedAt ?? groupWrittenAt ?? startedAt;
+  const endedAt = applying || groupWrittenAt === undefined ? startedAt : endOfSecond(groupWrittenAt);
   return {
     rolloutKey,
     commit: criteria.commit,
@@ -26,9 +34,11 @@ export function healthContextOf(
     appliedOnce: criteria.appliedOnce,
     sameCommit: rollout.sameCommit,
     specChangedAt: rollout.specChangedAt ?? 0,
-    startedAt: same?.startedAt ?? state.startedAt,
+    startedAt,
+    applyBeganAt: same?.applyBeganAt ?? Math.min(beganAt, startedAt),
+    applyEndedAt: same?.applyEndedAt ?? Math.min(endedAt, startedAt),
     sawStart: same?.sawStart ?? before !== undefined,
-    applying: !criteria.appliedOnce && !progress.applyStopped,
+    applying,
     succeeded: same?.succeeded === true || prior?.reason === "Succeeded" || published?.reason === "Succeeded",
     failAfter: timing.failAfter,
     backdate: options.backdate,

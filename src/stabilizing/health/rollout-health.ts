@@ -4,7 +4,7 @@ import type { Seq } from "../../kube/cache/sequence.ts";
 import { isApplied } from "../object-phase.ts";
 import { readDuration } from "../timing.ts";
 import { Canaries } from "./canaries.ts";
-import type { HealthContext } from "./context.ts";
+import { recordedArrivalOf, tellingTokenOf, type HealthContext } from "./context.ts";
 import { Holds } from "./holds.ts";
 import { judge } from "./judge.ts";
 import type { Memory } from "./step.ts";
@@ -122,12 +122,9 @@ export class RolloutHealth implements HealthView {
     if (!this.#rollout || !cacheEntry || item.strategy === "Delete") return false;
     const { context, holds } = this.#rollout;
     const own = member.ownStatus;
-    return holds.observeApply(
-      cacheEntry,
-      !own ? "unread" : isApplied(member, own, context) ? "applied" : "awaited",
-      own?.history,
-      now,
-    );
+    if (!own) return holds.observeApply(cacheEntry, "unread", 0, now);
+    const recordedAt = recordedArrivalOf(own.history, tellingTokenOf(member, own, context), context);
+    return holds.observeApply(cacheEntry, isApplied(member, own, context) ? "applied" : "awaited", recordedAt, now);
   }
 
   /** Returns false for an object that has no amendment and had none, such as a ConfigMap. */
@@ -159,7 +156,8 @@ export class RolloutHealth implements HealthView {
 
     holds.observeStatus(cacheEntry, judgement?.memory.status, judgement?.holding, now);
     if (history && judgement?.holding === "past") holds.observePastHold(history);
-    if (judgement?.memory.failure?.chance === "open") this.#inherited.add(member);
+    const failure = judgement?.memory.failure;
+    if (failure?.chance === "open" && (applied || failure.seenAt === Infinity)) this.#inherited.add(member);
     else this.#inherited.delete(member);
     if (judgement?.wakeAt === undefined) this.#wakeAt.delete(member);
     else this.#wakeAt.set(member, judgement.wakeAt);

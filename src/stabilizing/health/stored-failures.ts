@@ -4,10 +4,14 @@ import { describeReference } from "../../configsync/reference.ts";
 import type { Stabilizing } from "../condition.ts";
 import { INHERITED, NO_POD_UP, parseSummary } from "../message.ts";
 
-/** `failedEarly` is a workload whose clock had run out. `unnamed` may be one of the failed objects that did not fit. */
-export type StoredFailure = "failedEarly" | "failed" | "inherited" | "unnamed";
+export interface StoredFailure {
+  /** `failedEarly` is a workload whose clock had run out. Undefined if the condition does not say. */
+  readonly as?: "failedEarly" | "failed" | "inherited";
+  /** Set if it may be one of the failed objects that the message had no room for. */
+  readonly unnamed?: boolean;
+}
 
-export type StoredFailures = (item: InventoryEntry) => StoredFailure | undefined;
+export type StoredFailures = (item: InventoryEntry) => StoredFailure;
 
 /** `about` says whether the condition is about the present rollout, and if so, whether it was reached with our settings. */
 export function storedFailuresOf(
@@ -17,17 +21,18 @@ export function storedFailuresOf(
 ): StoredFailures | undefined {
   if (reason !== "Failed" && reason !== "Blocked" && !trailer.inherited) return undefined;
   const { causes, failed } = parseSummary(summary, items);
-  // The message names the worst objects first, and under Blocked those are the ones that were not applied.
-  const namedAsFailed = new Set([...causes.keys()].slice(0, reason === "Failed" ? failed : 0));
+  // The message names the worst objects first: those that could not be applied, and then those that failed.
+  const applied = [...causes].filter(([, text]) => !/^its (apply|delete) (failed|was skipped)$/.test(text));
+  const namedAsFailed = new Set(applied.slice(0, failed).map(([name]) => name));
   return (item) => {
     const name = describeReference(item);
     const text = causes.get(name) ?? "";
-    const early = text.startsWith(NO_POD_UP);
-    if (text.startsWith(INHERITED)) return "inherited";
-    if (early || namedAsFailed.has(name))
-      return about === "another" ? "inherited" : about === "ours" && early ? "failedEarly" : "failed";
-    if (trailer.inherited) return "inherited";
-    const mayHaveFailed = failed > namedAsFailed.size || item.resourceStatus?.status === "Failed";
-    return about === "ours" && mayHaveFailed ? "unnamed" : undefined;
+    if (text.startsWith(INHERITED)) return { as: "inherited" };
+    if (namedAsFailed.has(name)) {
+      if (about === "another") return { as: "inherited" };
+      return { as: about === "ours" && text.startsWith(NO_POD_UP) ? "failedEarly" : "failed" };
+    }
+    const unnamed = about === "ours" && (failed > namedAsFailed.size || item.resourceStatus?.status === "Failed");
+    return { as: trailer.inherited ? "inherited" : undefined, unnamed };
   };
 }
