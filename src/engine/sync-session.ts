@@ -1,7 +1,7 @@
 // The lifecycle of syncs: which exist, and when one is replaced by another of the same name.
 import type { Informer } from "../kube/cache/informer.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
-import type { SyncReference } from "../stabilizing/snapshot.ts";
+import type { SyncReference } from "../stabilizing/status.ts";
 import type { Sync } from "../stabilizing/sync.ts";
 import type { SyncInformers } from "./sync-informers.ts";
 

@@ -1,20 +1,13 @@
 // The input of `evaluate`.
-import type { SyncKind } from "../configsync/names.ts";
 import type { InventorySnapshot, WatchSnapshot } from "../inventory/snapshot.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
-import type { NamespacedName } from "../kube/resource.ts";
 import type { Stabilizing } from "./condition.ts";
 import type { HealthView } from "./health/rollout-health.ts";
 import type { Selector, SummaryView } from "./rollout-summary.ts";
+import type { SyncReference } from "./status.ts";
 import type { Sync } from "./sync.ts";
 import type { Timing } from "./timing.ts";
 import type { KindLookup } from "./unknown-kinds.ts";
-
-/** A sync, or a ResourceGroup that has none. */
-export interface SyncReference extends NamespacedName {
-  readonly kind: SyncKind | "ResourceGroup";
-  readonly uid: string;
-}
 
 /** What the informers hold about one sync at one moment. */
 export interface SyncInput {

@@ -1,13 +1,20 @@
 // The typed result of `evaluate`. The condition's message is one rendering of it.
+import type { SyncKind } from "../configsync/names.ts";
 import { referenceKey, type ObjectReference } from "../configsync/reference.ts";
 import type { Cause } from "../inventory/diagnosis/cause.ts";
 import type { PodStatus } from "../inventory/diagnosis/pod-status.ts";
 import type { Member } from "../inventory/snapshot.ts";
 import type { Status } from "../kstatus/verdict.ts";
+import type { NamespacedName } from "../kube/resource.ts";
 import type { Reason } from "./condition.ts";
 import type { ObjectClock } from "./deadline-clock.ts";
 import { PHASES, type Counts, type ObjectPhase } from "./object-phase.ts";
-import type { SyncReference } from "./snapshot.ts";
+
+/** A sync, or a ResourceGroup that has none. */
+export interface SyncReference extends NamespacedName {
+  readonly kind: SyncKind | "ResourceGroup";
+  readonly uid: string;
+}
 
 /**
  * The status of one sync's rollout. Its two functions visit every object that is in the way, which is too much work

@@ -2,7 +2,7 @@
 // the CRD. So an unknown kind blocks only once nothing is left that could bring it.
 import type { GroupKind } from "../configsync/errors.ts";
 import type { ApplyProgress } from "./apply-progress.ts";
-import type { Advanced } from "./rollout-state.ts";
+import type { Stabilizing } from "./condition.ts";
 
 /** How long nothing must have been in progress. */
 const IDLE_TIME = 60_000;
@@ -28,7 +28,7 @@ export interface UnknownKindsResult {
 }
 
 export function withUnknownKinds(
-  { progress, prior }: Pick<Advanced, "progress" | "prior">,
+  { progress, prior }: { readonly progress: ApplyProgress; readonly prior: Stabilizing | undefined },
   idleSince: number,
   lookup: KindLookup | undefined,
   now: number,

@@ -1,18 +1,19 @@
 // Reads the container runtime's error for an image that could not be pulled.
 import { causeOf, type Cause } from "./cause.ts";
-import type { Stuck } from "./pod-status.ts";
+
+type LastingFailure = "imageAbsent" | "imageRefused";
 
 export interface PullFailure {
   readonly cause: Cause;
   /** Undefined if another attempt may well succeed. */
-  readonly stuck: Stuck["type"] | undefined;
+  readonly stuck: LastingFailure | undefined;
 }
 
 /**
  * The first match decides. The passing failures come first, since their text often has the words of a lasting one:
  * "failed to authorize: ... i/o timeout", or "denied: ... quota exceeded".
  */
-const PATTERNS: readonly (readonly [RegExp, string, Stuck["type"]?])[] = [
+const PATTERNS: readonly (readonly [RegExp, string, LastingFailure?])[] = [
   [/too ?many ?requests|rate.?limit|rate exceeded|quota exceeded|QPS exceeded/i, "is rate-limited by its registry"],
   [
     /no such host|time(out|d out)|deadline exceeded|connection (refused|reset)|unreachable|no route|dial tcp|x509|tls:|\bEOF\b/i,
