@@ -1,5 +1,5 @@
 // `npm run bench`. docs/performance.md has the method and the figures.
-import { writeFileSync } from "node:fs";
+import { accessSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { Command, Option } from "commander";
 import { duration, positiveInteger } from "../src/cli/flags.ts";
@@ -9,6 +9,7 @@ import { isolate, PEER_BIN } from "./peer.ts";
 import { report } from "./report.ts";
 import { runWorkload, WORKLOADS, type Results } from "./run.ts";
 import { targetsOf } from "./targets.ts";
+import { BASELINE_BIN } from "./verdicts.ts";
 
 const SHORT = WORKLOADS.filter((name) => name !== "leak");
 
@@ -16,12 +17,19 @@ const program = new Command("npm run bench --")
   .description("Measures the built controller on a real control plane, beside stock if PEER_BIN names its folder.")
   .addOption(new Option("--workload <name...>", "what to run").choices(WORKLOADS).default(SHORT, "all but leak"))
   .option("--samples <n>", "the fewest changes to time on each workload", positiveInteger, 30)
+  .option("--runs <n>", "how often `verdicts` plays each commit that mends a failure", positiveInteger, 50)
   .addOption(
     new Option("--leak-for <duration>", "length of the leak run").argParser(duration).default(1_800_000, "30m"),
   )
   .option("--json <file>", "also write the results there")
   .parse();
-const flags = program.opts<{ workload: typeof WORKLOADS; samples: number; leakFor: number; json?: string }>();
+const flags = program.opts<{
+  workload: typeof WORKLOADS;
+  samples: number;
+  runs: number;
+  leakFor: number;
+  json?: string;
+}>();
 
 /** Fails now rather than after the first workload. */
 async function prepare(): Promise<void> {
@@ -29,6 +37,7 @@ async function prepare(): Promise<void> {
   // Either would slow or swell bare Node, and so flatter every ratio to it.
   for (const name of ["NODE_OPTIONS", "NODE_EXTRA_CA_CERTS"]) delete process.env[name];
   if (flags.json) writeFileSync(flags.json, "", { flag: "a" });
+  if (BASELINE_BIN) accessSync(BASELINE_BIN);
   if (!PEER_BIN) return console.error("PEER_BIN is not set, so nothing is compared with stock.");
   await isolate();
 }
@@ -43,7 +52,8 @@ try {
       console.error(`${(performance.now() / 1000).toFixed(0).padStart(5)}s  ${name}: ${text}`);
     progress("starting");
     try {
-      await runWorkload(name, results, { samples: flags.samples, leakMinutes: flags.leakFor / 60_000, progress });
+      const { samples, runs } = flags;
+      await runWorkload(name, results, { samples, runs, leakMinutes: flags.leakFor / 60_000, progress });
     } catch (error) {
       progress(`failed: ${messageOf(error)}`);
       process.exitCode = 1;

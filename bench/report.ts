@@ -3,6 +3,7 @@ import { format } from "prettier";
 import type { Figures, Results } from "./run.ts";
 import type { Target } from "./targets.ts";
 import type { Spread } from "./usage.ts";
+import type { Row, Waits } from "./verdicts.ts";
 
 type Cell = string | number | undefined;
 
@@ -69,6 +70,27 @@ function otherTable({ bareNodeMiB, help, status, rollout }: Results): string {
   return table(["what", "figure"], 1, measured);
 }
 
+function verdictsTable({ verdicts }: Results): string {
+  if (!verdicts) return "";
+  const { failing, slow, mending, good, baseline } = verdicts;
+  const rows = [
+    ...failing,
+    ...slow,
+    ...mending,
+    good,
+    ...(baseline ? [{ ...baseline, name: "the same, baseline" }] : []),
+  ];
+  const cells = ({ codes, medianSeconds, slowestSeconds }: Waits): Cell[] => [
+    Object.entries(codes)
+      .map(([code, count]) => `${code} (${count}×)`)
+      .join(", "),
+    `${figure(medianSeconds)} / ${figure(slowestSeconds)}`,
+  ];
+  const line = (row: Row): Cell[] => [row.name, ...cells(row.live), ...cells(row.published), row.failedPublished];
+  const header = ["commit", "live: exit", "seconds", "published: exit", "seconds", "runs with Failed"];
+  return table(header, 1, rows.map(line));
+}
+
 function leakTable({ leak }: Results): string {
   if (!leak) return "";
   const readings = [leak.before, leak.halfway, leak.after];
@@ -101,6 +123,7 @@ export function report(results: Results, targets: readonly Target[]): Promise<st
     ["Targets", targetTables(targets)],
     ...Object.entries(COLUMNS).map(([title, columns]) => [title, workloadTable(results, columns)]),
     ["Commands and the rollout", otherTable(results)],
+    ["From a push to the exit of `wait` (median / slowest)", verdictsTable(results)],
     ["Leak run", leakTable(results)],
   ].filter(([, content]) => content!.trim());
   const machine = `Measured on ${cores} cores of ${cpu}, with Node ${node} and ${crds === "upstream" ? "Config Sync's" : "the tests'"} CRDs.`;

@@ -7,6 +7,7 @@ import { PEER_BIN } from "./peer.ts";
 import { measureRollout, type Rollout } from "./rollout.ts";
 import { Session, type ColdStart, type Latency } from "./session.ts";
 import { askProbe, peakMiB, PROBE, type Spread } from "./usage.ts";
+import { measureVerdicts, type Verdicts } from "./verdicts.ts";
 import { load, type Shape, type Tenant } from "./workloads.ts";
 
 export interface Figures {
@@ -44,16 +45,18 @@ export interface Results {
   status?: StatusTimes;
   help?: { helpMs: number; nodeMs: number };
   rollout?: Rollout;
+  verdicts?: Verdicts;
   leak?: Leak;
 }
 
 export interface Settings {
   readonly samples: number;
+  readonly runs: number;
   readonly leakMinutes: number;
   readonly progress: (text: string) => void;
 }
 
-export const WORKLOADS = ["help", ...(Object.keys(SHAPES) as ShapeName[]), "rollout", "leak"] as const;
+export const WORKLOADS = ["help", ...(Object.keys(SHAPES) as ShapeName[]), "rollout", "verdicts", "leak"] as const;
 
 /** Runs one workload on a control plane of its own, and adds its figures to the results. */
 export async function runWorkload(
@@ -66,9 +69,10 @@ export async function runWorkload(
     results.help = await timeHelp();
     return;
   }
-  const plane = await startControlPlane();
+  const plane = await startControlPlane(name === "verdicts" ? { audit: false, controllerManager: true } : {});
   try {
     if (name === "leak") results.leak = await measureLeak(plane, settings.leakMinutes, progress);
+    else if (name === "verdicts") results.verdicts = await measureVerdicts(plane, settings.runs, progress);
     else if (name === "rollout") {
       const [tenant] = await load(plane.api, { syncs: 1, objects: 500, deploymentEvery: 1 }, progress);
       results.rollout = await measureRollout(plane, tenant!);

@@ -1,4 +1,4 @@
-// The targets, each a ratio or a count within one run.
+// The targets, each judged within one run.
 import type { Comparison, Results, ShapeName } from "./run.ts";
 
 export interface Target {
@@ -23,7 +23,7 @@ const LEANER_THAN_STOCK: readonly ShapeName[] = ["large", "fleet", "crowded"];
 const ratio = (a?: number, b?: number): number | undefined => (a === undefined || b === undefined ? undefined : a / b);
 
 /** A target whose figures were not measured in this run is left out. */
-export function targetsOf({ workloads, bareNodeMiB, status, help, rollout, leak }: Results): Target[] {
+export function targetsOf({ workloads, bareNodeMiB, status, help, rollout, verdicts, leak }: Results): Target[] {
   const targets: Target[] = [];
   const adder =
     (workload?: ShapeName) =>
@@ -72,5 +72,22 @@ export function targetsOf({ workloads, bareNodeMiB, status, help, rollout, leak 
   add("leak run: open watches beyond the start's", leak && leak.after.watches - leak.before.watches, "≤", 0);
   add("`status`, times faster than `nomos status`", ratio(status?.nomosMs, status?.statusMs), "≥", 5);
   add("`--help`, times bare Node's start", ratio(help?.helpMs, help?.nodeMs), "≤", 2);
+  if (verdicts) {
+    const { failing, slow, mending, good, baseline } = verdicts;
+    const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+    const healthy = [...slow, ...mending, good];
+    const wrong = [...failing, ...healthy].map(({ runs, live, published }) => 2 * runs - live.right - published.right);
+    const slowest = failing.flatMap(({ live, published }) => [live.slowestSeconds, published.slowestSeconds]);
+    const delay = (way: "live" | "published"): number => good[way].medianSeconds - baseline![way].medianSeconds;
+    add("verdicts: wrong exit codes or causes", sum(wrong), "≤", 0);
+    add("verdicts: Failed published for a healthy commit", sum(healthy.map((row) => row.failedPublished)), "≤", 0);
+    add("verdicts: slowest failure, s", Math.max(...slowest), "≤", 90);
+    add(
+      "verdicts: good commit, s later than the baseline",
+      baseline && Math.max(delay("live"), delay("published")),
+      "≤",
+      1,
+    );
+  }
   return targets;
 }
