@@ -37,14 +37,15 @@ export function tellingTokenOf(member: Member, own: ObjectStatus, context: Healt
   return context.sameCommit || own.ignoresMutation ? "" : tokenOf(member, own, context);
 }
 
-/** What this rollout changed in an object that it has applied. `token` is from `tellingTokenOf`. */
+/** What this rollout changed in an object that it has applied, or may have. `token` is from `tellingTokenOf`. */
 export function changeIn(history: ChangeHistory, token: string, context: HealthContext): Change {
-  const { startedAt, sawStart } = context;
-  if (history.templateChangedAt >= startedAt) return "template";
+  // An object's watch may be ahead of the sync's, and then only a token ties its change to this rollout.
+  const since = token === "" ? context.applyBeganAt : context.startedAt;
+  if (history.templateChangedAt >= since) return "template";
   if (context.sameCommit && history.appliedAt > 0 && history.appliedAt < context.specChangedAt) return "nothing";
-  const aboutThisRollout = !sawStart || history.firstSeenAt >= startedAt || token !== "";
+  const aboutThisRollout = !context.sawStart || history.firstSeenAt >= since || token !== "";
   const change = aboutThisRollout ? history.withToken : "nothing";
-  return change === "nothing" && history.specChangedAt >= startedAt ? "spec" : change;
+  return change === "nothing" && history.specChangedAt >= since ? "spec" : change;
 }
 
 /** When an object that is found applied had arrived. `token` is from `tellingTokenOf`. 0 says nothing. */

@@ -191,7 +191,7 @@ describe("the clock waits", () => {
 
   test("for one more back-off, if a late watch brings a crash from before its database came up", () => {
     const scene = web([crashed()]).apply("db", custom("InProgress")).pass(80).set("db", custom("Current")).pass(20);
-    expect(scene.pods("web", [crashed(2, NOW + 78_000)]).secondsUntil("web", "Failed")).toBe(80);
+    expect(scene.pods("web", [crashed(2, NOW + 78_000)]).secondsUntil("web", "Failed")).toBe(95);
   });
 
   test("not for a workload that was last written before the sync's spec changed", () => {
@@ -203,6 +203,21 @@ describe("the clock waits", () => {
     expect(scene.secondsUntil("web", "Failed")).toBe(60);
   });
 
+  test("for an object with no token whose watch was ahead of the sync's", () => {
+    const scene = new Scene().apply("db", custom("InProgress"), "").apply("web", deployment("InProgress"), "").pass(5);
+    for (const { item } of scene.members) item.actuation = "Succeeded";
+    scene.commit("two", { applyBeganAt: NOW, actuations: "ours", applying: false }).pods("web", [noSecret()]);
+    expect(scene.secondsUntil("web", "Failed")).toBe(Infinity);
+  });
+
+  test.for([
+    [true, Infinity],
+    [false, 60],
+  ] as const)("for a new object with no token and no actuation, while the apply runs: %s", ([applying, seconds]) => {
+    const scene = new Scene({ applying }).apply("db", custom("InProgress"), "").apply("web", deployment("InProgress"));
+    expect(scene.pods("web", [noSecret()]).secondsUntil("web", "Failed")).toBe(seconds);
+  });
+
   test("for one more back-off, if a crash loop was started again just as its database came up", () => {
     const scene = web([crashed()]).apply("db", custom("InProgress")).pass(80).set("db", custom("Current")).pass(1);
     expect(
@@ -210,7 +225,7 @@ describe("the clock waits", () => {
         .pods("web", [restarted()])
         .pods("web", [crashed(2)])
         .secondsUntil("web", "Failed"),
-    ).toBe(99);
+    ).toBe(114);
   });
 
   test.for([

@@ -11,6 +11,8 @@ const LONGEST_BACKOFF: Readonly<Partial<Record<Stuck["type"], number>>> = {
 };
 /** An attempt this soon after a remedy may have missed it: the kubelet reports late, and endpoints follow readiness late. */
 const REMEDY_DELAY = 5000;
+/** How long after the end of a back-off the kubelet may take to restart a container. */
+const KUBELET_RETRY = 15_000;
 
 /** From when a Pod is up. With `failAfter` 0, being ready is enough. */
 export function upUnder(failAfter: number, pod: PodStatus): number {
@@ -90,5 +92,6 @@ function triedSince(time: number, { stuck, createdAt }: StuckPod): number {
   if ((stuck.startedAt ?? stuck.attemptedAt) >= time + REMEDY_DELAY) return 0;
   if (stuck.type === "crashLoop" && stuck.attemptedAt < time) return Infinity;
   // A back-off that doubles is never much longer than the Pod has been failing.
-  return time + Math.min(LONGEST_BACKOFF[stuck.type] ?? 0, (time - createdAt) * 1.25);
+  const backoff = (time - createdAt) * 1.25 + (stuck.type === "crashLoop" ? KUBELET_RETRY : 0);
+  return time + Math.min(LONGEST_BACKOFF[stuck.type] ?? 0, backoff);
 }

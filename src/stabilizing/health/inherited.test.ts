@@ -92,6 +92,12 @@ describe("a failure", () => {
     expect(scene.update({ actuations: "ours" }).statusOf("it")).toBe(status);
   });
 
+  test("under the next commit's token is inherited too, if the spec has changed since", () => {
+    const statusAfter = (specChangedAt: number) =>
+      new Scene().apply("it", custom("Failed"), "two").pass(5).commit("two", { specChangedAt }).statusOf("it");
+    expect([statusAfter(NOW - 2000), statusAfter(NOW + 2000)]).toEqual(["Failed", "InProgress"]);
+  });
+
   test("is not Failed again before a fresh read", () => {
     const scene = Object.assign(broken().commit("two").apply("it", custom("Failed")), { answersReads: false });
     expect(scene.pass(100).statusOf("it")).toBe("InProgress?");
@@ -226,3 +232,17 @@ describe("a stored condition", () => {
     ).toEqual(expected);
   });
 });
+
+test.for([
+  ["", "no Pod has been up for 1m", { as: "failedEarly" }],
+  [", inherited", "no Pod has been up for 1m", { as: "inherited", unnamed: true }],
+  ["", "is broken", { unnamed: true }],
+  ["", undefined, { unnamed: false }],
+] as const)(
+  "an object that Blocked [generation 1%s] leaves out goes by its entry's Stalled: %s",
+  ([mark, message, expected]) => {
+    const stored = storedFailuresOf(condition("Blocked", `the apply failed [generation 1${mark}]`)!, "ours", [])!;
+    const resourceStatus = { status: "Unknown", conditions: message && [{ type: "Stalled", message }] };
+    expect(stored({ ...reference("web"), resourceStatus } as any)).toEqual(expected);
+  },
+);

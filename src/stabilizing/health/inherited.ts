@@ -1,6 +1,6 @@
 // A failure from before a rollout's apply gets a fresh chance, since this may be the commit that mends it.
 import { endOfSecond } from "../../util/json.ts";
-import { applySecondOf, tellingTokenOf } from "./context.ts";
+import { applySecondOf, tellingTokenOf, type HealthContext } from "./context.ts";
 import { waitEndsAt } from "./fail-clock.ts";
 import type { Facts, Failure, Step } from "./step.ts";
 
@@ -68,9 +68,11 @@ function originOf({
 }
 
 /** The same failure, as the next rollout finds it. */
-export function inherit(failure: Failure | undefined, commit: string, now: number): Failure | undefined {
+export function inherit(failure: Failure | undefined, context: HealthContext, now: number): Failure | undefined {
   if (!failure || now >= failure.seenAt + CHANCE) return undefined;
-  return { ...failure, chance: failure.token === commit ? "none" : "open", token: undefined };
+  // A token does not say under which spec it was set.
+  const own = failure.token === context.commit && failure.since >= context.specChangedAt;
+  return { ...failure, chance: own ? "none" : "open", token: undefined };
 }
 
 /**

@@ -69,8 +69,10 @@ export function judge(input: JudgeInput, before: Memory | undefined): Judgement 
 
 /** Where we did not see the version before the apply, the ages of a workload's Pods tell what changed. */
 function changeOf({ member, own, history, applied, context }: JudgeInput, pods: WorkloadPods | undefined): Change {
-  if (!applied) return "nothing";
-  const change = changeIn(history, tellingTokenOf(member, own, context), context);
+  const token = tellingTokenOf(member, own, context);
+  // With no token, nothing says that an object has been applied until the apply ends, which may take minutes.
+  if (!applied && (token !== "" || !context.applying)) return "nothing";
+  const change = changeIn(history, token, context);
   const live = change === "unknown" ? (pods?.pods.filter(({ state }) => state !== "ended") ?? []) : [];
   const older = live.filter(({ createdAt }) => createdAt < applySecondOf(history, context)).length;
   return older === 0 ? change : older < live.length ? "spec" : "nothing";
@@ -117,7 +119,7 @@ function inRollout(memory: Memory, { context, now }: Facts): Memory {
     rolloutKey: context.rolloutKey,
     settled: false,
     carried: memory.unproven && memory.status !== "Current",
-    failure: inherit(memory.failure, context.commit, now),
+    failure: inherit(memory.failure, context, now),
     due: undefined,
   };
 }

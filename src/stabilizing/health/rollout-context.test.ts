@@ -15,7 +15,7 @@ function contextOf(
     stopped = false,
   } = {},
 ) {
-  const sync = { stabilizing: published, status: { source: { lastUpdate: timestamp(NOW - 9000) } } };
+  const sync = { stabilizing: published, status: { source: { commit: "fetched", lastUpdate: timestamp(NOW - 9000) } } };
   const advanced: any = {
     state: { rollout: { commit, generation }, startedAt },
     prior,
@@ -58,4 +58,8 @@ test("an apply that we did not see is dated by the sync and its group", () => {
   expect(contextOf(found)).toMatchObject({ applyBeganAt: NOW - 9000, applyEndedAt: NOW - 4001 });
   expect(contextOf(undefined)).toMatchObject({ applyBeganAt: NOW - 9000, applyEndedAt: NOW });
   expect(contextOf(found, { commit: "next", stopped: true })).toMatchObject({ applyBeganAt: NOW, applyEndedAt: NOW });
+});
+
+test("an apply that we see begins with its fetch, since the sync's watch may be late", () => {
+  expect(contextOf(contextOf(undefined), { commit: "fetched" }).applyBeganAt).toBe(NOW - 9000);
 });

@@ -23,7 +23,8 @@ export function healthContextOf(
   const startedAt = same?.startedAt ?? state.startedAt;
   const applying = !criteria.appliedOnce && !progress.applyStopped;
   const groupWrittenAt = before ? undefined : inventory.group?.appliedAt;
-  const fetchedAt = before || !sync ? undefined : stageOf(sync, "source").updatedAt;
+  const source = sync && stageOf(sync, "source");
+  const fetchedAt = !before || source?.commit === rollout.commit ? source?.updatedAt : undefined;
   const beganAt = (rollout.sameCommit ? rollout.specChangedAt : undefined) ?? fetchedAt ?? groupWrittenAt ?? startedAt;
   const endedAt = applying || groupWrittenAt === undefined ? startedAt : endOfSecond(groupWrittenAt);
   return {

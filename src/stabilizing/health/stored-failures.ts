@@ -1,6 +1,7 @@
 // What the condition that was stored when we started says about the objects that were failing.
 import type { InventoryEntry } from "../../configsync/group.ts";
 import { describeReference } from "../../configsync/reference.ts";
+import { asObjects, asString } from "../../util/json.ts";
 import type { Stabilizing } from "../condition.ts";
 import { INHERITED, NO_POD_UP, parseSummary } from "../message.ts";
 
@@ -32,7 +33,11 @@ export function storedFailuresOf(
       if (about === "another") return { as: "inherited" };
       return { as: about === "ours" && text.startsWith(NO_POD_UP) ? "failedEarly" : "failed" };
     }
-    const unnamed = about === "ours" && (failed > namedAsFailed.size || item.resourceStatus?.status === "Failed");
+    // The entry of an object that was not applied is Unknown, and only its conditions show that it has failed.
+    const { status, conditions } = (about === "ours" && item.resourceStatus) || {};
+    const stalled = asObjects(conditions).find(({ type }) => type === "Stalled");
+    if (!trailer.inherited && asString(stalled?.message).startsWith(NO_POD_UP)) return { as: "failedEarly" };
+    const unnamed = about === "ours" && (failed > namedAsFailed.size || status === "Failed" || stalled !== undefined);
     return { as: trailer.inherited ? "inherited" : undefined, unnamed };
   };
 }
