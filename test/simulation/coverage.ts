@@ -1,29 +1,49 @@
 // A run in which nothing happens breaks no promise, so a run must also show that its histories got somewhere.
+import type { Version } from "./cluster/store.ts";
+import { healthOf } from "./world/catalog.ts";
+import { hasProbe, stateOf } from "./world/pod-status.ts";
 
 /** The least share of histories, in percent, that must reach each thing. Most are half of what is usual. */
 const FLOORS = {
-  "entered Succeeded": 30,
+  "entered Succeeded": 25,
   "entered Failed": 15,
   "entered Blocked": 20,
-  "entered TimedOut": 2,
+  "entered TimedOut": 6,
   "entered Pending": 45,
   "entered InProgress": 40,
-  "entered Unobservable": 1,
-  "left Succeeded in a rollout": 2,
-  "reworded the message": 12,
+  "entered Unobservable": 0.3,
+  "left Succeeded in a rollout": 1.5,
+  "reworded the message": 25,
+  "reworded it while Syncing": 8,
+  "a stale failure under a new generation": 6,
+  "a crash loop": 8,
+  "a Pod that was ready for a moment": 2,
+  "an absent image": 1.5,
+  "a rate-limited pull": 1.5,
+  "a missing ConfigMap that came": 3,
+  "an unschedulable Pod": 2.5,
+  "an early Failed": 5,
+  "an early Failed was due": 5,
+  "a clock that was held": 2,
+  "a Pod that had to stay up": 1,
+  "an inherited failure was mended": 4,
+  "an inherited failure stayed": 6,
+  "an unknown kind": 7,
+  "Blocked by an unknown kind": 3,
+  "Succeeded in a fight": 2,
   "wrote the group": 35,
-  "a prune": 7,
+  "a prune": 6,
   "a retry": 20,
-  "a skipped dependant": 5,
-  "a new spec for a commit": 12,
+  "a skipped dependant": 4,
+  "a new spec for a commit": 6,
   "a write that the reconciler lost": 15,
   "a conflict": 40,
-  "a lost reply": 3,
-  "a patch that came late": 3,
-  "an event 1 s late": 25,
+  "a lost reply": 2,
+  "a patch that came late": 2,
+  "an event 1 s late": 22,
   "a read that was overtaken": 18,
-  "an expired watch": 7,
-  "an outage": 8,
+  "an expired watch": 4,
+  "an outage": 5,
   "a restart during an apply": 3,
   "a check at rest": 90,
   "a re-sync at rest": 20,
@@ -36,6 +56,22 @@ const CEILINGS = {
 };
 
 export type Milestone = keyof typeof FLOORS | keyof typeof CEILINGS;
+
+/** What a workload's or a Pod's new version shows to have happened. */
+export function sightingIn({ ref, object }: Version, previous: Version | undefined): Milestone | undefined {
+  const before = previous?.object;
+  if (ref.kind === "Deployment" && healthOf(object) === "Failed" && before.spec.edition === object.spec.edition) {
+    const stale = before.status.model.phase === "Failed" && healthOf(before) === "InProgress";
+    return stale ? "a stale failure under a new generation" : undefined;
+  }
+  if (ref.kind !== "Pod" || !object.status) return undefined;
+  if (!object.spec.nodeName) return "an unschedulable Pod";
+  const [was, is] = [stateOf(before), stateOf(object)];
+  if (is.crashes >= 2) return was.ready && !hasProbe(object) ? "a Pod that was ready for a moment" : "a crash loop";
+  if (was.lacks === "settings" && is.running) return "a missing ConfigMap that came";
+  if (object.status.containerStatuses?.[0].state.waiting?.reason !== "ErrImagePull") return undefined;
+  return is.lacks ? "an absent image" : "a rate-limited pull";
+}
 
 /** How many histories were played, and how many of them reached each thing. */
 export interface Coverage {

@@ -2,18 +2,45 @@
 import fc from "fast-check";
 import { NAMES, type Name } from "./world/catalog.ts";
 
-/** What becomes of an object that a commit changes. `flaky` is rejected by the server once, and `rejected` always. */
-export type Fate = "healthy" | "slow" | "stuck" | "failing" | "flaky" | "rejected" | "removed";
+/** The fates that are about a Deployment's Pods. */
+const POD_FATES = [
+  "crashing",
+  "crashing, no probe",
+  "crashing alone",
+  "crashing, one node",
+  "waits for a node",
+  "absent image",
+  "reads settings",
+  "mounts settings",
+  "rate-limited",
+  "very slow",
+  "no probe",
+] as const;
+
+/**
+ * What becomes of an object that a commit changes. `flaky` is rejected by the server once, and `rejected` always.
+ * `world/fates.ts` has the others.
+ */
+export type Fate =
+  "healthy" | "slow" | "stuck" | "failing" | "flaky" | "rejected" | "removed" | (typeof POD_FATES)[number];
 export type Changes = Partial<Record<Name, Fate>>;
 
-export const WATCHED = ["RootSync", "ResourceGroup", "Deployment", "ConfigMap", "Widget"] as const;
+export const WATCHED = ["RootSync", "ResourceGroup", "Deployment", "ConfigMap", "Widget", "Pod", "ReplicaSet"] as const;
 export type Watched = (typeof WATCHED)[number];
 
 export type WriteFault = "conflict" | "lost reply" | "lost request" | "late";
 
+/** For a Deployment with Pods, `Failed` makes them all crash, `InProgress` makes one unready, and `Current` ends both. */
+export type Disturbance = "Current" | "InProgress" | "Failed" | "one Pod crashes" | "deleted" | "recreated";
+
+/** A time that outlasts every history. */
+export const NEVER = 36_000_000;
+
 export type Event =
   /** Commits that are pushed during an apply are skipped, but for the last. */
   | { do: "commit"; changes: Changes; broken?: "source" | "rendering" }
+  /** A commit that gives the fate to every object which cannot come up, or to those that Pods need. */
+  | { do: "fix" | "supply"; to: Fate }
   /** The branch is reset to a commit that it was at before. */
   | { do: "rollback"; by: number }
   | { do: "re-sync" }
@@ -21,7 +48,9 @@ export type Event =
   /** New Helm values: other objects under the same commit. An invalid spec stalls the sync until the next. */
   | { do: "change spec"; changes: Changes; invalid?: boolean; quietly?: boolean }
   | { do: "replace pod" }
-  | { do: "disturb"; name: Name; to: "Current" | "InProgress" | "Failed" | "deleted" | "recreated" }
+  /** Stock reports error 2005, or stops. */
+  | { do: "fight"; on: boolean }
+  | { do: "disturb"; name: Name; to: Disturbance }
   /** A third party writes a condition of its own. */
   | { do: "meddle"; with: "RootSync" | "ResourceGroup" }
   | { do: "erase condition" }
@@ -53,8 +82,21 @@ export interface Setting {
   dependency: boolean;
   /** The most objects that the server puts in a page. */
   page: number;
+  /** How long the reconciler waits for the objects that it has applied. */
+  reconcileTimeout: number;
+  /** Unless it is 0, `worker` is an operator, which installs the CRD of Widgets about this long after it is up. */
+  crdAfter: number;
+  /** Which Deployments have ReplicaSets and Pods. */
+  pods: "none" | "web" | "all";
+  replicas: number;
+  progressDeadline: number;
+  /** About how long a workload's controller keeps the last spec's failure under the new generation. */
+  staleFor: number;
+  /** An old one gives ImagePullBackOff no cause. */
+  kubelet: "new" | "old";
   soak: number;
   deadline: number;
+  failAfter: number;
   /** How late each watch is at first. */
   lags: Partial<Record<Watched, number>>;
 }
@@ -77,8 +119,16 @@ export const PLAIN: Setting = {
   finalizer: 0,
   dependency: false,
   page: 500,
+  reconcileTimeout: 4000,
+  crdAfter: 0,
+  pods: "none",
+  replicas: 1,
+  progressDeadline: NEVER,
+  staleFor: 100,
+  kubelet: "new",
   soak: 0,
   deadline: 0,
+  failAfter: 60_000,
   lags: {},
 };
 
@@ -89,17 +139,31 @@ const plain = <T extends object>(value: T) => ({ ...value });
 
 const fate = one<Fate[]>("healthy", "healthy", "healthy", "slow", "stuck", "failing", "flaky", "rejected", "removed");
 const changes = some(NAMES, fate, 0, 3);
+const objects = some(NAMES, one<Fate[]>("healthy", "healthy", "healthy", "healthy", "slow", "stuck", "failing"), 0, 6);
 const kind = one(...WATCHED);
 const written = one("RootSync", "ResourceGroup");
 const delay = one(0, 40, 300, 1500, 4000, 10_000);
 const spell = one(50, 1000, 5000, 45_000);
 const after = fc.oneof(one(8000, 2000, 15_000), fc.nat(150), fc.nat(3000));
+/** About as long as the controller's clocks run. */
+const minute = fc.oneof(one(90_000, 150_000), fc.integer({ min: 50_000, max: 80_000 }));
+const deployment = one("web", "web", "worker", "api");
+
+/** The changes, and over them some that are about Pods. */
+const withPods = (others: fc.Arbitrary<Changes>, least: number) =>
+  fc
+    .tuple(
+      others,
+      some(["web", "web", "worker", "api"], one(...POD_FATES), least, 2),
+      some(["db"], one("very slow"), 0, 1),
+    )
+    .map(([first, pods, db]) => ({ ...db, ...first, ...pods }));
 
 function step(weight: number, name: Event["do"], fields: Record<string, fc.Arbitrary<unknown>> = {}) {
   return { weight, arbitrary: fc.record({ after, do: fc.constant(name), ...fields }).map(plain) as fc.Arbitrary<Step> };
 }
 
-const steps = fc.oneof(
+const STEPS = [
   step(10, "commit", { changes }),
   step(1, "commit", { changes, broken: one("source", "rendering") }),
   step(2, "rollback", { by: one(1, 2) }),
@@ -108,6 +172,7 @@ const steps = fc.oneof(
   step(3, "change spec", { changes, quietly: fc.boolean() }),
   step(1, "change spec", { changes, invalid: fc.boolean() }),
   step(1, "replace pod"),
+  step(3, "fight", { on: one(true, true, false) }),
   step(5, "disturb", { name: one(...NAMES), to: one("Current", "InProgress", "Failed", "deleted", "recreated") }),
   step(1, "meddle", { with: written }),
   step(1, "erase condition"),
@@ -121,24 +186,70 @@ const steps = fc.oneof(
     times: one(1, 2, 7),
   }),
   step(3, "restart", { down: one(0, 500, 5000, 20_000) }),
-);
+  step(2, "fix", { to: one("healthy", "slow") }),
+];
+
+const mend = one<Fate[]>("healthy", "healthy", "slow", "very slow", "no probe");
+const supply = step(2, "supply", { after: fc.oneof(minute, after), to: mend });
+const POD_STEPS = [
+  step(6, "commit", { changes: withPods(changes, 1) }),
+  step(3, "commit", { after: minute, changes }),
+  step(5, "fix", { after: minute, to: mend }),
+  supply,
+  step(3, "rollback", { after: minute, by: one(1) }),
+  step(4, "disturb", { name: deployment, to: one("Failed", "Failed", "one Pod crashes") }),
+  step(2, "disturb", { after: minute, name: deployment, to: one("Current") }),
+  step(2, "restart", { after: minute, down: one(0, 20_000) }),
+  step(1, "re-sync", { after: minute }),
+  step(2, "lag", { kind: one("Pod"), by: delay }),
+  step(1, "outage", { after: fc.oneof(minute, after), kind: one("Pod"), for: spell }),
+];
+
+const SETTING = {
+  lags: some(WATCHED, delay, 0, 4),
+  reconciler: one("stock", "stock", "tokenless"),
+  crds: one("stock", "extended"),
+  mode: one("sidecar", "standalone"),
+  pace: one(10, 2, 60, 400),
+  latency: one(2, 20, 150),
+  finalizer: one(0, 1500, 9000, 1e9),
+  dependency: fc.boolean(),
+  page: one(500, 1),
+  reconcileTimeout: one(4000, 4000, 20_000),
+  crdAfter: one(0, 0, 0, 0, 0, 1000, 40_000, 100_000),
+  replicas: one(1, 2),
+  staleFor: one(100, 20, 1500),
+  soak: one(0, 0, 0, 3000),
+  deadline: one(0, NEVER, NEVER, 20_000),
+  failAfter: one(60_000, 60_000, 60_000, 15_000, 90_000, 0),
+  seed: fc.noShrink(fc.nat(9999)),
+  groupStatus: one("auto", "auto", "auto", "never"),
+};
+
+const withoutPods = fc.record({
+  steps: fc.array(fc.oneof(...STEPS), { maxLength: 12, size: "max" }),
+  objects,
+  ...SETTING,
+});
+
+const POD_SETTING = {
+  pods: one("all", "all", "web"),
+  progressDeadline: one(NEVER, NEVER, 30_000),
+  kubelet: one("new", "old"),
+  ...SETTING,
+  reconcileTimeout: one(4000, 20_000, 300_000),
+};
+const podSteps = (maxLength: number) => fc.array(fc.oneof(...STEPS, ...POD_STEPS), { maxLength, size: "max" });
+
+const aboutPods = fc.record({ steps: podSteps(8), objects: withPods(objects, 0), ...POD_SETTING });
+
+/** Pods lack another object, and a commit brings it. Chance alone would seldom get there. */
+const supplied = fc.record({
+  steps: fc.tuple(podSteps(1), supply.arbitrary, podSteps(3)).map((steps) => steps.flat()),
+  objects: some(["web", "web", "api"], one("reads settings", "mounts settings", "crashing alone"), 1, 2),
+  ...POD_SETTING,
+});
 
 export const histories = fc
-  .record({
-    steps: fc.array(steps, { maxLength: 12, size: "max" }),
-    objects: some(NAMES, one<Fate[]>("healthy", "healthy", "healthy", "healthy", "slow", "stuck", "failing"), 0, 6),
-    lags: some(WATCHED, delay, 0, 4),
-    reconciler: one("stock", "stock", "tokenless"),
-    crds: one("stock", "extended"),
-    mode: one("sidecar", "standalone"),
-    pace: one(10, 2, 60, 400),
-    latency: one(2, 20, 150),
-    finalizer: one(0, 1500, 9000, 1e9),
-    dependency: fc.boolean(),
-    page: one(500, 1),
-    soak: one(0, 0, 0, 3000),
-    deadline: one(0, 1_800_000, 1_800_000, 20_000),
-    seed: fc.noShrink(fc.nat(9999)),
-    groupStatus: one("auto", "auto", "auto", "never"),
-  })
-  .map(plain) as fc.Arbitrary<History>;
+  .oneof({ weight: 5, arbitrary: withoutPods }, { weight: 4, arbitrary: aboutPods }, supplied)
+  .map((drawn) => ({ ...PLAIN, ...drawn }) as History);

@@ -2,12 +2,18 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { TrackedObject } from "../../src/inventory/tracked-object.ts";
 import { Informer } from "../../src/kube/cache/informer.ts";
+import type { HealthContext } from "../../src/stabilizing/health/context.ts";
+import { Holds } from "../../src/stabilizing/health/holds.ts";
+import { RolloutHealth } from "../../src/stabilizing/health/rollout-health.ts";
+import { ReconcilerActivity } from "../../src/stabilizing/reconciler-activity.ts";
 import { RolloutSummary } from "../../src/stabilizing/rollout-summary.ts";
 import { ConditionWritePolicy } from "../../src/stabilizing/write-policy.ts";
 import { WriteRateLimiter } from "../../src/stabilizing/write-rate-limiter.ts";
 import { Connection } from "./cluster/connection.ts";
 import { shortfalls } from "./coverage.ts";
+import { PLAIN, type History } from "./history.ts";
 import { emptySurvey, survey } from "./search.ts";
+import { simulate } from "./simulate.ts";
 
 const MOST_HISTORIES = 500;
 
@@ -29,6 +35,18 @@ function writeEveryPass() {
     return sync.stabilizing ? { patch: { conditions: sync.conditions }, ...planned } : planned;
   });
 }
+
+const judgeWith = (change: Partial<HealthContext>) => () => {
+  const { align } = RolloutHealth.prototype;
+  vi.spyOn(RolloutHealth.prototype, "align").mockImplementation(function (
+    this: RolloutHealth,
+    members,
+    context,
+    ...rest
+  ) {
+    return align.call(this, members, { ...context, ...change }, ...rest);
+  });
+};
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -58,6 +76,83 @@ test.for([
     caught = (await survey(seed, 1)).findings[0]?.promise === promise;
   }
   expect(caught).toBe(true);
+});
+
+const CRASH_LOOP: Partial<History> = { objects: { web: "crashing" } };
+const NO_FAILURE = "Failed, but no object was seen to fail";
+const HAS_CHANCE = "web inherited its failure, and still has its chance";
+
+test.for<[string, string, () => unknown, Partial<History>]>([
+  ["fails a crash loop too soon", NO_FAILURE, judgeWith({ failAfter: 50_000 }), CRASH_LOOP],
+  [
+    "fails an absent image too late",
+    "web has failed",
+    judgeWith({ failAfter: 80_000 }),
+    { objects: { web: "absent image" } },
+  ],
+  [
+    "hides the cause",
+    "web and its cause are not named",
+    () => vi.spyOn(TrackedObject.prototype, "cause", "get").mockReturnValue(undefined),
+    CRASH_LOOP,
+  ],
+  [
+    "does not wait for a database",
+    NO_FAILURE,
+    () => vi.spyOn(Holds.prototype, "observeStatus").mockReturnValue(),
+    { objects: { web: "crashing alone", db: "very slow" } },
+  ],
+  [
+    "takes a moment's readiness for success",
+    "the Pods of web have not stayed up",
+    judgeWith({ succeeded: true }),
+    { objects: { web: "crashing, no probe" } },
+  ],
+  [
+    "blames a revert for the exceeded deadline",
+    HAS_CHANCE,
+    judgeWith({ kstatusOnly: true }),
+    {
+      objects: { web: "healthy" },
+      steps: [
+        { after: 8000, do: "commit", changes: { web: "failing" } },
+        { after: 8000, do: "rollback", by: 1 },
+      ],
+    },
+  ],
+  [
+    "blames the commit that brings a missing ConfigMap",
+    HAS_CHANCE,
+    judgeWith({ kstatusOnly: true }),
+    {
+      objects: { web: "reads settings" },
+      progressDeadline: 10_000,
+      steps: [{ after: 12_000, do: "supply", to: "healthy" }],
+    },
+  ],
+  [
+    "does not wait for an operator's CRD",
+    "Blocked, but nothing failed to apply",
+    () => vi.spyOn(RolloutHealth.prototype, "idleSince", "get").mockReturnValue(0),
+    { crdAfter: 1000, objects: { worker: "slow", db: "healthy" } },
+  ],
+  [
+    "rewords among the reconciler's writes",
+    "only the message changed, while the reconciler is writing",
+    () => vi.spyOn(ReconcilerActivity.prototype, "quietAt", "get").mockReturnValue(0),
+    {
+      objects: { web: "stuck", db: "healthy" },
+      steps: [
+        { after: 30_000, do: "re-sync" },
+        { after: 200, do: "disturb", name: "db", to: "InProgress" },
+      ],
+    },
+  ],
+])("a controller that %s is caught", async ([, detail, sabotage, parts]) => {
+  const history: History = { ...PLAIN, pods: "all", objects: {}, steps: [], ...parts };
+  expect((await simulate(history)).violation).toBeUndefined();
+  sabotage();
+  expect((await simulate(history)).violation?.detail).toContain(detail);
 });
 
 test("a run that reaches nothing falls short", () => {

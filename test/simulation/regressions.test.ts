@@ -75,6 +75,85 @@ describe("no false ending", () => {
   });
 });
 
+describe("no false ending from Pods or from an inherited failure", () => {
+  const withPods = (name: string, parts: Partial<History>) => history(name, { pods: "all", ...parts });
+
+  withPods("a crash loop must fail once more after the workload that it may need has come up", {
+    seed: 2386,
+    pods: "web",
+    replicas: 2,
+    failAfter: 15_000,
+    objects: { api: "very slow", web: "crashing alone" },
+  });
+
+  withPods("a database with no token holds the clock, though its watch is ahead of the sync's", {
+    reconciler: "tokenless",
+    lags: { RootSync: 10_000 },
+    steps: [{ after: 8000, do: "commit", changes: { db: "very slow", web: "crashing" } }],
+  });
+
+  withPods("it also holds the clock while the reconciler waits for it, before any actuation says that it is applied", {
+    seed: 3970,
+    reconciler: "tokenless",
+    dependency: true,
+    reconcileTimeout: 300_000,
+    objects: { db: "very slow", api: "crashing", web: "crashing" },
+  });
+
+  withPods("a Pod with no probe must stay up, though its Deployment has no token and is seen before the commit", {
+    reconciler: "tokenless",
+    lags: { RootSync: 4000 },
+    objects: { web: "healthy" },
+    steps: [{ after: 15_000, do: "commit", changes: { web: "crashing, no probe" } }],
+  });
+
+  withPods("a fresh chance does not run short when the controller starts after the apply of a new spec", {
+    progressDeadline: 30_000,
+    objects: { web: "absent image" },
+    steps: [
+      { after: 58_000, do: "restart", down: 20_000 },
+      { after: 0, do: "change spec", changes: {} },
+    ],
+  });
+
+  history("a failure with no token is inherited by its date, if the commit came while nothing was watching", {
+    reconciler: "tokenless",
+    objects: { api: "failing" },
+    steps: [
+      { after: 0, do: "outage", kind: "Deployment", for: 45_000 },
+      { after: 15_000, do: "commit", changes: {} },
+    ],
+  });
+
+  history("a failure under a commit that the sync's watch missed is inherited by the next spec", {
+    seed: 8213,
+    steps: [
+      { after: 637, do: "outage", kind: "RootSync", for: 45_000 },
+      { after: 8000, do: "commit", changes: { worker: "failing" } },
+      { after: 8000, do: "change spec", changes: {} },
+    ],
+  });
+});
+
+describe("no late news", () => {
+  history("an outage of Pods does not put off the next read of them", {
+    pods: "all",
+    objects: { web: "absent image" },
+    steps: [{ after: 55_000, do: "outage", kind: "Pod", for: 45_000 }],
+  });
+
+  history("a crash loop keeps its cause while its Pod is ready for a moment", {
+    pods: "all",
+    objects: { web: "crashing, no probe" },
+  });
+
+  history("an object that a new spec creates has inherited nothing", {
+    seed: 7349,
+    lags: { ResourceGroup: 1500 },
+    steps: [{ after: 8000, do: "change spec", changes: { db: "failing" } }],
+  });
+});
+
 describe("no needless write", () => {
   history("what was written while the CRDs could not be seen is completed then, not at the next start", {
     seed: 9136,
@@ -100,6 +179,20 @@ describe("no needless write", () => {
     latency: 150,
     objects: { db: "healthy" },
     steps: [{ after: 8000, do: "commit", changes: { db: "removed" } }],
+  });
+
+  history("an early Failed stays in the group after a restart, while a later commit is Blocked", {
+    pods: "all",
+    objects: { web: "reads settings" },
+    steps: [{ after: 8000, do: "commit", changes: {}, broken: "source" }],
+  });
+
+  history("a restart gives no second chance to a failed object that is named after a skipped one", {
+    dependency: true,
+    pods: "all",
+    progressDeadline: 30_000,
+    objects: { web: "stuck", api: "crashing" },
+    steps: [{ after: 8000, do: "commit", changes: { db: "stuck", worker: "crashing" } }],
   });
 
   history("Failed stands through a retry of a new spec, so that the reconciler can finish", {
@@ -129,6 +222,11 @@ describe("right at rest", () => {
   history("an unrelated failure does not turn the wait for a dependency into Blocked", {
     dependency: true,
     objects: { db: "stuck", api: "healthy", web: "failing" },
+  });
+
+  history("an apply error that a retry has mended does not block while a kind is unknown", {
+    crdAfter: 1000,
+    objects: { db: "healthy", worker: "stuck", settings: "flaky" },
   });
 
   history("a new spec that fails before its apply is Blocked, with no Syncing to say so", {

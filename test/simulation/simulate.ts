@@ -3,10 +3,11 @@ import { Controller } from "../../src/service/controller.ts";
 import { silent } from "../../src/util/log.ts";
 import { Connection } from "./cluster/connection.ts";
 import { Faults } from "./cluster/faults.ts";
-import { GROUP, SYNC, type Json } from "./cluster/kinds.ts";
-import type { Milestone } from "./coverage.ts";
+import { GROUP, SYNC, WIDGETS, type Json } from "./cluster/kinds.ts";
+import { sightingIn, type Milestone } from "./coverage.ts";
 import type { Event, History } from "./history.ts";
 import { describeVersion } from "./trace.ts";
+import { CHANCE } from "./truth/clocks.ts";
 import { Referee, type Violation } from "./truth/referee.ts";
 import { elapsed, inVirtualTime, seeded } from "./virtual-time.ts";
 import { REFS } from "./world/catalog.ts";
@@ -22,6 +23,11 @@ export interface Outcome {
 const QUIET = 45_000;
 /** Longer than a message may wait. */
 const SILENCE = 12_000;
+/** How often the referee looks for news that is overdue. */
+const INSPECTION = 5000;
+/** Longer than the controller takes to recover from a fault. */
+const RECOVERY = 15_000;
+const FAULTS: Event["do"][] = ["erase condition", "lag", "slow reads", "expire", "outage", "fail writes", "restart"];
 
 /** Runs the real controller through a history, then lets things settle and checks where they come to rest. */
 export async function simulate(history: History, trace?: (line: string) => void): Promise<Outcome> {
@@ -57,9 +63,14 @@ class Run {
     this.#trace = trace;
     this.#random = seeded(history.seed + 2e4);
     this.#world = new World(history);
-    this.referee = new Referee(this.#world.store, this.#world.ledger, history.groupStatus === "auto");
+    const { store, ledger } = this.#world;
+    this.referee = new Referee({ store, ledger, failAfter: history.failAfter }, history.groupStatus === "auto");
     this.#faults.lags = { ...history.lags };
-    if (trace) this.#world.store.listeners.add((version) => trace(describeVersion(version)));
+    store.listeners.add((version) => {
+      const sighting = sightingIn(version, store.versions(version.ref).at(-2));
+      if (sighting) ledger.reached.add(sighting);
+      trace?.(describeVersion(version));
+    });
   }
 
   get reached() {
@@ -69,7 +80,7 @@ class Run {
   async play(pass: (time: number) => Promise<void>) {
     const { referee } = this;
     const world = this.#world;
-    const { objects, steps, deadline } = this.#history;
+    const { objects, steps, deadline, pods, failAfter } = this.#history;
     const settle = async (quiet: number) => {
       do await pass(1000);
       while (world.busy && !referee.violation);
@@ -78,6 +89,7 @@ class Run {
     world.source.commit(objects);
     world.changeSpec({});
     this.#start();
+    setInterval(() => this.#inspect(), INSPECTION);
     for (const { after, ...event } of steps) {
       await pass(after);
       if (referee.violation) return;
@@ -89,7 +101,10 @@ class Run {
     await pass(this.#faults.outageLeft);
     this.#trace?.("## the faults end");
     this.#faults.clear();
-    await settle(QUIET + (deadline < QUIET ? deadline : 0));
+    await settle(CHANCE);
+    // A Pod that is stuck makes one more attempt, and then the clocks that waited for it run out.
+    world.workloads.kubelet.tired = true;
+    await settle(QUIET + (pods === "none" ? 0 : failAfter) + (world.store.get(WIDGETS) ? 0 : CHANCE));
     if (referee.violation) return;
     const overdue = deadline > 0 && deadline < QUIET;
     if (!referee.checkRest(overdue)) return;
@@ -121,8 +136,13 @@ class Run {
     this.#process = undefined;
   }
 
+  #inspect() {
+    if (!this.#process || this.#faults.hinder) this.#world.ledger.calmSince = Date.now() + RECOVERY;
+    else this.referee.checkPromptness();
+  }
+
   #start() {
-    const { mode, latency, page, soak, deadline, groupStatus } = this.#history;
+    const { mode, latency, page, soak, deadline, failAfter, groupStatus } = this.#history;
     const connection = new Connection({
       store: this.#world.store,
       faults: this.#faults,
@@ -142,7 +162,7 @@ class Run {
       log: silent,
       access: UNRESTRICTED,
       statusOptions: {},
-      timing: { deadline, soak, grace: 0 },
+      timing: { deadline, soak, grace: 0, failAfter },
       concurrency: 4,
       groupStatus,
       confined: false,
@@ -155,9 +175,14 @@ class Run {
   #perform(event: Event) {
     const world = this.#world;
     const faults = this.#faults;
+    if (FAULTS.includes(event.do)) world.ledger.calmSince = Date.now() + RECOVERY;
     switch (event.do) {
       case "commit":
         world.source.commit(event.changes, event.broken);
+        return world.wake();
+      case "fix":
+      case "supply":
+        world.source[event.do](event.to);
         return world.wake();
       case "rollback":
         world.source.rollBack(event.by);
@@ -171,6 +196,8 @@ class Run {
         return world.changeSpec(event.changes, event.invalid, event.quietly);
       case "replace pod":
         return world.replacePod();
+      case "fight":
+        return world.fight(event.on);
       case "disturb":
         return world.workloads.disturb(REFS[event.name], event.to);
       case "meddle":

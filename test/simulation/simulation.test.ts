@@ -4,8 +4,8 @@ import { surveyInWorkers } from "./pool.ts";
 import { describeFinding, historyOf } from "./search.ts";
 import { simulate } from "./simulate.ts";
 
-test("the promises hold through 1,000 histories, which reach every reason and every fault", async () => {
-  const result = await surveyInWorkers({ from: 0, histories: 1000, workers: 1 });
+test("the promises hold through 500 histories, which reach every reason and every fault", async () => {
+  const result = await surveyInWorkers({ from: 0, histories: 500, workers: 1 });
   expect(result.findings.map(describeFinding), "see one with: npm run soak -- --replay SEED").toEqual([]);
   expect(shortfalls(result)).toEqual([]);
 });

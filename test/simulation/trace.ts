@@ -4,6 +4,13 @@ import { healthOf, SOURCE_COMMIT, TOKEN } from "./world/catalog.ts";
 
 const short = (commit: string | undefined) => commit?.replace(/f+$/, "") ?? "-";
 
+function describePod({ metadata, status }: Json): string {
+  if (metadata.deletionTimestamp) return "terminating";
+  if (!status?.containerStatuses) return status ? "unschedulable" : "created";
+  const { state, ready, restartCount } = status.containerStatuses[0];
+  return `${state.waiting?.reason ?? Object.keys(state)[0]}${ready ? " ready" : ""} restarts=${restartCount}`;
+}
+
 /** One line for a stored version. */
 export function describeVersion({ ref, revision, type, object }: Version): string {
   const head = `@${revision} ${ref.kind}`;
@@ -26,6 +33,13 @@ export function describeVersion({ ref, revision, type, object }: Version): strin
       (entry: Json) => `${entry.name}:${entry.strategy}/${entry.actuation}/${entry.reconcile}/${entry.status}`,
     );
     return [head, generations, short(metadata.annotations?.[SOURCE_COMMIT]), ...entries].join(" ");
+  }
+  if (ref.kind === "CustomResourceDefinition") return `${head}/${ref.name}`;
+  if (ref.kind === "Event") return `${head}/${ref.name} ${object.message}`;
+  if (ref.kind === "ReplicaSet" || ref.kind === "Pod") {
+    const state =
+      ref.kind === "Pod" ? describePod(object) : `${status.readyReplicas ?? 0}/${object.spec.replicas} ready`;
+    return `${head}/${ref.name} ${type === "DELETED" ? "gone" : state}`;
   }
   const health = healthOf(type === "DELETED" ? undefined : object);
   return `${head}/${ref.name} token=${short(metadata.annotations?.[TOKEN])} spec=${short(object.spec.edition)} ${health}`;

@@ -3,8 +3,9 @@ import { ApiError } from "../../../src/kube/errors.ts";
 import type { Milestone } from "../coverage.ts";
 import { jitter, type Random } from "../virtual-time.ts";
 import type { Faults } from "./faults.ts";
-import { API_VERSIONS, DISCOVERY, GROUP, pluralOf, SYNC, type Json, type Ref } from "./kinds.ts";
-import { covers, Knowledge, type Scope } from "./knowledge.ts";
+import { DISCOVERY, GROUP, SYNC, WIDGETS, type Json, type Ref } from "./kinds.ts";
+import { Knowledge } from "./knowledge.ts";
+import { covers, scopeOf, type Scope } from "./scope.ts";
 import { textOf, type Store, type Version } from "./store.ts";
 
 export interface Write {
@@ -38,8 +39,6 @@ interface Watch {
   line(text: string): void;
 }
 
-const KINDS = new Map(Object.keys(API_VERSIONS).map((kind) => [pluralOf(kind), kind]));
-const PATH = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?/;
 const EXPIRED = '{"type":"ERROR","object":{"code":410,"reason":"Expired","message":"too old resource version"}}';
 /** How long after its sender has given up a late patch arrives. */
 const LATENESS = 2500;
@@ -47,11 +46,6 @@ const LATENESS = 2500;
 const reset = () => new ApiError(0, "ECONNRESET", "the connection was reset");
 const unavailable = () => new ApiError(503, "ServiceUnavailable", "the server is unavailable");
 const expired = () => new ApiError(410, "Expired", "too old resource version");
-
-function scopeOf({ path, query }: ApiRequest): Scope {
-  const [, namespace, plural, name] = PATH.exec(path) ?? [];
-  return { kind: KINDS.get(plural!) ?? "", namespace, name: name ?? query?.fieldSelector?.split("=")[1] };
-}
 
 /** One process's way to the server. Requests and replies take time, and each watch is late by its own amount. */
 export class Connection implements Api {
@@ -113,7 +107,10 @@ export class Connection implements Api {
           store.listeners.delete(send);
           if (this.#closed) return;
           request.signal?.removeEventListener("abort", aborted);
-          if (error && !request.signal?.aborted) this.#knowledge.setBroken(scope, true);
+          if (error && !request.signal?.aborted) {
+            this.#knowledge.setBroken(scope, true);
+            if (error.code !== 410) this.#knowledge.fail(scope.kind);
+          }
           if (error) reject(error);
           else resolve();
         },
@@ -127,7 +124,7 @@ export class Connection implements Api {
         },
       };
       const send = (version: Version) => {
-        if (!covers(scope, version.ref)) return;
+        if (!covers(scope, version)) return;
         lastDue = Math.max(lastDue, Date.now() + this.#trip() + (faults.lags[scope.kind] ?? 0));
         if (lastDue >= Date.now() + 1000) this.#link.reached.add("an event 1 s late");
         setTimeout(() => {
@@ -135,6 +132,7 @@ export class Connection implements Api {
           trace?.(`  event ${scope.kind}/${version.ref.name} @${version.revision}`);
           this.#knowledge.show(scope, version.revision);
           this.#knowledge.event(version.ref, version.revision);
+          this.#knowledge.deliver(version);
           watch.line(`{"type":"${version.type}","object":${textOf(version)}}`);
         }, lastDue - Date.now());
       };
@@ -174,8 +172,10 @@ export class Connection implements Api {
         setTimeout(() => {
           if (this.#closed) return;
           if (request.signal?.aborted) reject(reset());
-          else if (receive instanceof ApiError) reject(receive);
-          else resolve(receive());
+          else if (receive instanceof ApiError) {
+            this.#knowledge.fail(kind);
+            reject(receive);
+          } else resolve(receive());
         }, this.#trip() + slowness);
       }, this.#trip());
     });
@@ -184,13 +184,14 @@ export class Connection implements Api {
   #read({ path, query, accept }: ApiRequest, scope: Scope): () => Json {
     const { store, faults, page, trace } = this.#link;
     if (!query) {
-      const found = DISCOVERY.get(path) ?? store.get({ kind: scope.kind, name: scope.name ?? "" });
+      const served = !path.startsWith("/apis/example.com") || store.get(WIDGETS);
+      const found = (served && DISCOVERY.get(path)) ?? store.get({ kind: scope.kind, name: scope.name ?? "" });
       if (!found) throw new ApiError(404, "NotFound", `${path} not found`);
       return () => found;
     }
     const { items, revision } = query.continue
       ? this.#pages[Number(query.continue)]!
-      : { items: store.all().filter(({ ref }) => covers(scope, ref)), revision: store.revision };
+      : { items: store.all(scope.kind).filter((version) => covers(scope, version)), revision: store.revision };
     if (query.continue && revision <= (faults.compacted[scope.kind] ?? -1)) throw expired();
     const size = Math.min(page, Number(query.limit ?? Infinity));
     const token = items.length > size ? String(this.#pages.push({ items: items.slice(size), revision }) - 1) : "";
@@ -200,6 +201,7 @@ export class Connection implements Api {
         this.#link.reached.add("a read that was overtaken");
       }
       if (!token) this.#knowledge.show(scope, revision);
+      for (const version of items.slice(0, size)) this.#knowledge.deliver(version);
       return {
         metadata: { resourceVersion: String(revision), continue: token },
         items: items.slice(0, size).map(({ object }) => (accept ? { metadata: object.metadata } : { ...object })),

@@ -13,6 +13,13 @@ export class Faults {
     return Date.now() < Math.max(this.downUntil[kind] ?? 0, this.downUntil.all ?? 0);
   }
 
+  /** Whether anything could hold up the news by more than a moment. */
+  get hinder(): boolean {
+    const delays = [...Object.values(this.lags), ...Object.values(this.slowReads)];
+    const failing = Object.values(this.writes).some((faults) => faults?.length);
+    return failing || this.outageLeft > 0 || delays.some((delay = 0) => delay > 300);
+  }
+
   get outageLeft(): number {
     return Math.max(0, ...Object.values(this.downUntil).map((until = 0) => until - Date.now()));
   }

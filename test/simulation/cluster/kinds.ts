@@ -17,6 +17,8 @@ export const SYNC: Ref = {
 };
 export const GROUP: Ref = { ...SYNC, group: "kpt.dev", kind: "ResourceGroup" };
 
+export const WIDGETS: Ref = { group: "", kind: "CustomResourceDefinition", namespace: "", name: "widgets.example.com" };
+
 /** The API version of each kind that the server has. */
 export const API_VERSIONS: Record<string, string> = {
   RootSync: "configsync.gke.io/v1beta1",
@@ -27,6 +29,7 @@ export const API_VERSIONS: Record<string, string> = {
   ReplicaSet: "apps/v1",
   ConfigMap: "v1",
   Pod: "v1",
+  Event: "v1",
   Widget: "example.com/v1",
 };
 

@@ -1,15 +1,6 @@
 import { keyOf, type Ref } from "./kinds.ts";
-
-/** What a list or a watch selects. */
-export interface Scope {
-  readonly kind: string;
-  readonly namespace?: string;
-  readonly name?: string;
-}
-
-export function covers({ kind, namespace, name }: Scope, ref: Ref): boolean {
-  return kind === ref.kind && (namespace ?? ref.namespace) === ref.namespace && (name ?? ref.name) === ref.name;
-}
+import type { Scope } from "./scope.ts";
+import type { Version } from "./store.ts";
 
 /** What one process has been told, as the server knows it. */
 export class Knowledge {
@@ -19,13 +10,40 @@ export class Knowledge {
   #events = new Map<string, number>();
   /** The watches that have failed, and have not been opened again. */
   #broken = new Set<string>();
+  /** When each version was delivered, unless a newer one had been. Copies share it, so it outgrows them. */
+  #delivered = new Map<Version, number>();
+  #newestDelivered = new Map<string, number>();
+  /** When a request for each kind last failed. */
+  #failures = new Map<string, number>();
 
   copy(): Knowledge {
     const copy = new Knowledge();
     copy.#shown = new Map(this.#shown);
     copy.#events = new Map(this.#events);
     copy.#broken = new Set(this.#broken);
+    copy.#delivered = this.#delivered;
+    copy.#failures = new Map(this.#failures);
     return copy;
+  }
+
+  deliver(version: Version) {
+    const key = keyOf(version.ref);
+    if (version.revision <= (this.#newestDelivered.get(key) ?? 0)) return;
+    this.#newestDelivered.set(key, version.revision);
+    this.#delivered.set(version, Date.now());
+  }
+
+  /** When the process first had this version, or Infinity. */
+  deliveredAt(version: Version): number {
+    return this.#delivered.get(version) ?? Infinity;
+  }
+
+  fail(kind: string) {
+    this.#failures.set(kind, Date.now());
+  }
+
+  failedAt(kind: string): number {
+    return this.#failures.get(kind) ?? -Infinity;
   }
 
   show(scope: Scope, revision: number) {

@@ -1,10 +1,13 @@
-import { API_VERSIONS, definitions, keyOf, same, type Json, type Ref } from "./kinds.ts";
+import { getOrCreate } from "../../../src/util/collections.ts";
+import { API_VERSIONS, definitions, keyOf, same, timestamp, type Json, type Ref } from "./kinds.ts";
 import { Ownership } from "./ownership.ts";
 
 /** One stored state of an object. Nothing changes it afterwards. */
 export interface Version {
   readonly ref: Ref;
   readonly revision: number;
+  /** When it was stored. */
+  readonly at: number;
   readonly type: "ADDED" | "MODIFIED" | "DELETED";
   /** For a deletion, the object as it last was. */
   readonly object: Json;
@@ -20,6 +23,8 @@ export class Store {
   readonly log: Version[] = [];
   readonly listeners = new Set<(version: Version) => void>();
   readonly #versions = new Map<string, Version[]>();
+  /** The present version of each object that exists, by kind and name. */
+  readonly #present = new Map<string, Map<string, Version>>();
   readonly #ownership = new Map<string, Ownership>();
 
   constructor(extended: boolean) {
@@ -40,21 +45,26 @@ export class Store {
     return last?.type === "DELETED" ? undefined : last?.object;
   }
 
-  /** The present version of every object that exists. */
-  all(): Version[] {
-    return [...this.#versions.values()].map((versions) => versions.at(-1)!).filter(({ type }) => type !== "DELETED");
+  /** The present version of every object of a kind, oldest object first. */
+  all(kind: string): Version[] {
+    return [...(this.#present.get(kind)?.values() ?? [])];
   }
 
-  /** Creates an object, or sets the given fields of its metadata, and its spec. */
-  put(ref: Ref, { metadata, spec }: Json, manager?: string) {
+  /** The versions of every object of a kind that there has ever been. */
+  histories(kind: string): (readonly Version[])[] {
+    return [...this.#versions.values()].filter((versions) => versions[0]!.ref.kind === kind);
+  }
+
+  /** Creates an object, or sets the given fields of its metadata, and its other fields. */
+  put(ref: Ref, { metadata, ...fields }: Json, manager?: string) {
     const { kind, namespace, name } = ref;
     const before = this.get(ref);
     const base = before ?? {
       apiVersion: API_VERSIONS[kind],
       kind,
-      metadata: { namespace, name, uid: `uid-${this.revision}`, generation: 0 },
+      metadata: { namespace, name, uid: `uid-${this.revision}`, generation: 0, creationTimestamp: timestamp() },
     };
-    const object = { ...base, metadata: { ...base.metadata, ...metadata }, spec: spec ?? base.spec };
+    const object = { ...base, ...fields, metadata: { ...base.metadata, ...metadata } };
     if (same(before, object)) return;
     // A Deployment's generation moves with its annotations too.
     const annotated = kind === "Deployment" && !same(base.metadata.annotations, object.metadata.annotations);
@@ -63,6 +73,13 @@ export class Store {
       if (manager) this.#ownershipOf(ref).wroteSpec(manager);
     }
     this.#append(ref, before ? "MODIFIED" : "ADDED", object);
+  }
+
+  /** Adds annotations through `/status`, which leaves the generation alone. */
+  annotate(ref: Ref, added: Json) {
+    const before = this.get(ref);
+    const annotations = { ...before.metadata.annotations, ...added };
+    this.#append(ref, "MODIFIED", { ...before, metadata: { ...before.metadata, annotations } });
   }
 
   /** An update of `/status`. Without a manager, no record of ownership is kept. */
@@ -98,13 +115,14 @@ export class Store {
 
   #append(ref: Ref, type: Version["type"], object: Json) {
     const revision = this.revision + 1;
-    const managedFields = this.#ownership.get(ref.kind)?.managedFields();
+    const managedFields = this.#ownership.get(ref.kind)?.managedFields() ?? object.metadata.managedFields;
     const metadata = { ...object.metadata, resourceVersion: String(revision), managedFields };
-    const version = { ref, revision, type, object: { ...object, metadata } };
+    const version = { ref, revision, at: Date.now(), type, object: { ...object, metadata } };
     this.log.push(version);
-    const versions = this.#versions.get(keyOf(ref));
-    if (versions) versions.push(version);
-    else this.#versions.set(keyOf(ref), [version]);
+    getOrCreate(this.#versions, keyOf(ref), () => []).push(version);
+    const present = getOrCreate(this.#present, ref.kind, () => new Map());
+    if (type === "DELETED") present.delete(ref.name);
+    else present.set(ref.name, version);
     for (const listener of this.listeners) listener(version);
   }
 }

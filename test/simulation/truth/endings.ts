@@ -2,10 +2,14 @@
 // rollout's apply, nor on anything that the writer had not been told or had been told was over.
 import type { Write } from "../cluster/connection.ts";
 import { conditionOf, GROUP, type Json, type Ref } from "../cluster/kinds.ts";
-import type { Store } from "../cluster/store.ts";
 import { healthOf, NAMES, REFS, SOURCE_COMMIT, TOKEN, type Health } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
-import { rolloutId, type Ledger } from "./ledger.ts";
+import { hasChance, hasFailedEarly, hasKindStayedUnknown, hasStayedUp, type Truth } from "./clocks.ts";
+import { rolloutId } from "./ledger.ts";
+import { areStuck, livesOf, podsAt } from "./pods.ts";
+
+/** The errors in a section of a sync's status, but for a fight, which is only a note. */
+export const errorsIn = (section: Json): Json[] => (section?.errors ?? []).filter(({ code }: Json) => code !== "2005");
 
 /** The commit that the condition must be about. */
 export function commitOf(sync: Json, group: Json): string {
@@ -15,7 +19,8 @@ export function commitOf(sync: Json, group: Json): string {
 }
 
 /** Why the ending that a write enters is false of its commit under the given generation, if it is. */
-export function falsehoodOf(write: Write, generation: number, store: Store, ledger: Ledger): string | undefined {
+export function falsehoodOf(write: Write, generation: number, truth: Truth): string | undefined {
+  const { store, ledger, failAfter } = truth;
   const { before: sync, after, knowledge } = write;
   const { reason, commit = "" } = conditionOf(after, "Stabilizing");
   const rollout = rolloutId(commit, generation);
@@ -42,36 +47,54 @@ export function falsehoodOf(write: Write, generation: number, store: Store, ledg
     // With no Syncing, a failed fetch goes by the commit that the group names.
     const unfetched = !sync.status?.source?.commit && ledger.failing.has(rolloutId("", generation));
     if (isTrue(sync, "Stalled") || unfetched || ledger.failing.has(rollout)) return undefined;
+    if (hasKindStayedUnknown(truth, rollout, write)) {
+      ledger.reached.add("Blocked by an unknown kind");
+      return undefined;
+    }
     const flags = ledger.objects.get("flags");
     const vanished = flags?.rollout === rollout && mayBe(REFS.flags, flags.revision, ["NotFound"]);
     return vanished && believable(GROUP, flags.revision).some(skipsFlags) ? undefined : "nothing failed to apply";
   }
   if (reason === "Failed") {
-    const condemned = [...ledger.objects].some(
-      ([name, { rollout: by, revision, pruned }]) =>
-        by === rollout &&
-        mayBe(
-          REFS[name],
-          revision,
-          pruned ? ["Current", "InProgress", "Failed"] : ["Failed", "Terminating", "NotFound"],
-        ),
-    );
+    let excuse = "no object was seen to fail since this rollout applied it";
+    for (const [name, { rollout: by, revision, pruned }] of ledger.objects) {
+      if (by !== rollout) continue;
+      if (mayBe(REFS[name], revision, pruned ? ["Current", "InProgress", "Failed"] : ["Terminating", "NotFound"]))
+        return undefined;
+      for (const seen of pruned ? [] : believable(REFS[name], revision)) {
+        if (healthOf(seen) === "Failed") {
+          if (!hasChance(truth, name, seen, write)) return undefined;
+          excuse = `${name} inherited its failure, and still has its chance`;
+        } else if (hasFailedEarly(truth, name, seen, write)) {
+          ledger.reached.add("an early Failed");
+          return undefined;
+        }
+      }
+    }
     // A token does not say under which spec it was set, so one that outlasted the commits in between counts again.
     const { returnedAt } = ledger;
-    const outlasted = (seen: Json) =>
-      seen?.metadata.annotations[TOKEN] === commit && ["Failed", "Terminating"].includes(healthOf(seen));
-    if (returnedAt && NAMES.some((name) => believable(REFS[name], returnedAt).some(outlasted))) return undefined;
-    return condemned ? undefined : "no object was seen to fail since this rollout applied it";
+    const isFailing = (seen: Json) =>
+      ["Failed", "Terminating"].includes(healthOf(seen)) ||
+      areStuck(podsAt(livesOf(store, seen, failAfter), write.sentAt));
+    const outlasted = (ref: Ref, since: number) =>
+      store.versions(ref).findLast(({ revision }) => revision <= since)?.object.metadata.annotations[TOKEN] ===
+        commit && believable(ref, since).some(isFailing);
+    if (returnedAt && NAMES.some((name) => outlasted(REFS[name], returnedAt))) return undefined;
+    return excuse;
   }
 
   const { concluded } = ledger;
   if (concluded?.rollout !== rollout) return "the reconciler has not applied this rollout in full";
   // Without Syncing, a re-sync that fails shows at first only in the group, whose watch may lag.
-  const announced = ["source", "rendering", "sync"].some((stage) => sync.status[stage]?.errors?.length > 0);
+  const announced = ["source", "rendering", "sync"].some((stage) => errorsIn(sync.status[stage]).length > 0);
   const untold = !announced && believable(GROUP, concluded.revision).some(isWhollyApplied);
   if (ledger.failing.has(rollout) && !untold) return "the rollout is blocked";
   if (isTrue(sync, "Syncing") || isTrue(sync, "Reconciling")) return "the sync is still at work";
-  if (sync.status.lastSyncedCommit !== commit) return "the reconciler has not finished";
+  // During a fight, stock does not record a commit as synced.
+  const fights = !announced && sync.status.sync?.errors !== undefined;
+  if (fights) ledger.reached.add("Succeeded in a fight");
+  if ((fights ? sync.status.sync.commit : sync.status.lastSyncedCommit) !== commit)
+    return "the reconciler has not finished";
   if (!believable(GROUP, concluded.revision).some(isInStep)) return "the group was not read in step since the apply";
   for (const name of concluded.members) {
     const { revision, pruned } = ledger.objects.get(name)!;
@@ -79,6 +102,8 @@ export function falsehoodOf(write: Write, generation: number, store: Store, ledg
     // A pruned object may have left the inventory in a later re-sync, which the writer need not have seen.
     if (!mayBe(REFS[name], revision, [wanted])) return `${name} was not seen ${wanted} since its apply`;
     if (knowledge.isBroken(REFS[name])) return `the watch of ${name} is broken`;
+    if (!ledger.succeeded.has(rollout) && !hasStayedUp(truth, name, write))
+      return `the Pods of ${name} have not stayed up`;
   }
   return undefined;
 }

@@ -10,18 +10,31 @@ interface Deed {
   readonly rollout: RolloutId;
   /** The server's revision just after it was first done. Retries and re-syncs do not move it. */
   readonly revision: number;
+  readonly at: number;
+}
+
+export interface Actuation extends Deed {
+  /** When the reconciler began the apply that did it. */
+  readonly beganAt: number;
+  readonly pruned: boolean;
+  /** Whether it created the object or changed its spec. */
+  readonly changed: boolean;
 }
 
 /** What the reconciler has really done, whatever its statuses say. Only the checks read it. */
 export class Ledger {
   /** The rollout that last applied or pruned each object. */
-  readonly objects = new Map<Name, Deed & { readonly pruned: boolean }>();
+  readonly objects = new Map<Name, Actuation>();
   /** The rollout that the cluster and the group have been brought to in full, and the objects that it lists. */
   concluded: (Deed & { readonly members: readonly Name[] }) | undefined;
   /** Every rollout that has been concluded, whatever came after. */
   readonly everConcluded = new Set<RolloutId>();
   /** Rollouts that have failed, and have not been reported as mended. */
   readonly failing = new Set<RolloutId>();
+  /** The rollouts that have left out an object of an unknown kind. */
+  readonly leftOut = new Set<RolloutId>();
+  /** Every rollout for which Succeeded has been written. */
+  readonly succeeded = new Set<RolloutId>();
   /** When a reconciler of each generation last wrote to the sync or the group. */
   readonly lastWrites = new Map<number, number>();
   /** When a reconciler last wrote to the sync. */
@@ -30,6 +43,8 @@ export class Ledger {
   readonly announced = new Set<number>();
   /** When each generation began. */
   readonly specChanges = new Map<number, number>();
+  /** Since when the controller has been free of faults. */
+  calmSince = 0;
   /** Attempts in a row in which the reconciler lost a write to a conflict. */
   lostInARow = 0;
   readonly reached = new Set<Milestone>();
@@ -37,6 +52,7 @@ export class Ledger {
   /** The revision at which the reconciler came back to its present commit from another, if it did. */
   returnedAt: number | undefined;
   readonly #commits: string[] = [];
+  #applying: { readonly rollout: RolloutId; readonly beganAt: number } | undefined;
 
   fetched(commit: string, revision: number) {
     if (this.#commits.at(-1) === commit) return;
@@ -47,16 +63,26 @@ export class Ledger {
   /** The reconciler has begun to write this rollout's inventory. */
   began(rollout: RolloutId) {
     if (this.concluded?.rollout !== rollout) this.concluded = undefined;
+    if (this.#applying?.rollout !== rollout) this.#applying = { rollout, beganAt: Date.now() };
   }
 
-  actuated(name: Name, rollout: RolloutId, revision: number, pruned: boolean) {
-    if (pruned) this.reached.add("a prune");
-    if (this.objects.get(name)?.rollout !== rollout) this.objects.set(name, { rollout, revision, pruned });
+  applied(name: Name, rollout: RolloutId, revision: number, changed: boolean) {
+    this.#record(name, { rollout, revision, pruned: false, changed });
+  }
+
+  pruned(name: Name, rollout: RolloutId, revision: number) {
+    this.reached.add("a prune");
+    this.#record(name, { rollout, revision, pruned: true, changed: false });
+  }
+
+  #record(name: Name, actuation: Omit<Actuation, "at" | "beganAt">) {
+    if (this.objects.get(name)?.rollout === actuation.rollout) return;
+    this.objects.set(name, { ...actuation, at: Date.now(), beganAt: this.#applying!.beganAt });
   }
 
   conclude(rollout: RolloutId, revision: number, entries: readonly { name: Name }[]) {
     this.everConcluded.add(rollout);
     const members = entries.map(({ name }) => name);
-    this.concluded = { rollout, revision: this.concluded?.revision ?? revision, members };
+    this.concluded = { revision, at: Date.now(), ...this.concluded, rollout, members };
   }
 }

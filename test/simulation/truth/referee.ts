@@ -4,8 +4,10 @@ import type { Store } from "../cluster/store.ts";
 import type { Milestone } from "../coverage.ts";
 import { elapsed } from "../virtual-time.ts";
 import { isTrue } from "../world/dialects.ts";
+import type { Truth } from "./clocks.ts";
 import { falsehoodOf, isInStep } from "./endings.ts";
-import { rolloutId, type Ledger } from "./ledger.ts";
+import { rolloutId, type Ledger, type RolloutId } from "./ledger.ts";
+import { tardinessOf } from "./promptness.ts";
 import { wrongCondition, wrongGroupStatus } from "./rest.ts";
 import { appliedUnseen, outlivedGenerations } from "./windows.ts";
 import { breachOfGroup, breachOfSync, isSameRollout, type Breach, type Promised } from "./writes.ts";
@@ -26,16 +28,20 @@ const MESSAGE_INTERVAL = 10_000;
 export class Referee {
   /** The first one. */
   violation: Violation | undefined;
+  readonly #truth: Truth;
   readonly #store: Store;
   readonly #ledger: Ledger;
   readonly #keepsGroup: boolean;
   #silence: { readonly of: readonly Ref[]; readonly when: string } | undefined;
   #rewordedAt = -Infinity;
+  /** The last rollout that was said to have inherited a failure. */
+  #inheritor: RolloutId | undefined;
 
-  constructor(store: Store, ledger: Ledger, keepsGroup: boolean) {
+  constructor(truth: Truth, keepsGroup: boolean) {
     this.#keepsGroup = keepsGroup;
-    this.#store = store;
-    this.#ledger = ledger;
+    this.#truth = truth;
+    this.#store = truth.store;
+    this.#ledger = truth.ledger;
   }
 
   report(breach: Breach | undefined) {
@@ -60,25 +66,34 @@ export class Referee {
     }
     this.report(breachOfSync(write, this.#ledger.syncWrittenAt));
     const [old, now] = [conditionOf(write.before, "Stabilizing"), conditionOf(write.after, "Stabilizing")];
+    const rollout = rolloutId(now.commit ?? "", write.before.metadata.generation);
+    if (now.message.includes("inherited a failure")) this.#inheritor = rollout;
     const continues = isSameRollout(old, now);
     if (continues && old.reason === now.reason) {
       if (write.sentAt - this.#rewordedAt < MESSAGE_INTERVAL) this.report(["needless write", "reworded twice in 10 s"]);
       this.#rewordedAt = write.sentAt;
       reached.add("reworded the message");
+      if (isTrue(write.before, "Syncing")) reached.add("reworded it while Syncing");
       return;
     }
     reached.add(`entered ${now.reason}` as Milestone);
     if (continues && old.reason === "Succeeded") reached.add("left Succeeded in a rollout");
-    const rollout = rolloutId(now.commit ?? "", write.before.metadata.generation);
     if (continues && old.reason === "Blocked" && isTrue(write.before, "Syncing") && this.#ledger.failing.has(rollout)) {
       this.report(["flapping", `a retry turned Blocked into ${now.reason}`]);
     }
     if (this.#ledger.lostInARow > STARVED) this.report(["flapping", "our writes keep the reconciler from finishing"]);
     if (ENDINGS.includes(now.reason)) this.#checkEnding(write, now.reason);
+    if (now.reason === "Succeeded") this.#ledger.succeeded.add(rollout);
+    if (this.#inheritor === rollout && now.reason === "Succeeded") reached.add("an inherited failure was mended");
+    if (this.#inheritor === rollout && now.reason === "Failed") reached.add("an inherited failure stayed");
+  }
+
+  checkPromptness() {
+    this.report(tardinessOf(this.#truth));
   }
 
   #checkEnding(write: Write, reason: string) {
-    const under = (generation: number) => falsehoodOf(write, generation, this.#store, this.#ledger);
+    const under = (generation: number) => falsehoodOf(write, generation, this.#truth);
     const falsehood = under(write.before.metadata.generation);
     if (!falsehood) return;
     // The new spec's apply may have begun while the patch was on its way.
@@ -95,13 +110,13 @@ export class Referee {
     this.#ledger.reached.add("a check at rest");
     const group = this.#store.get(GROUP);
     const sync = this.#store.get(SYNC);
-    const condition = wrongCondition(this.#store, overdue);
+    const condition = wrongCondition(this.#truth, overdue);
     const waits = conditionOf(sync, "Stabilizing")?.message.includes("the new spec has not been applied yet");
     const excused = condition !== undefined && waits && appliedUnseen(sync, this.#ledger);
     if (excused) this.#ledger.reached.add("excused: a new spec's apply went unseen");
     const wrong =
       (excused ? undefined : condition) ??
-      (this.#keepsGroup && group && isInStep(group) && wrongGroupStatus(this.#store));
+      (this.#keepsGroup && group && isInStep(group) && wrongGroupStatus(this.#truth));
     if (wrong) this.report(["wrong at rest", wrong]);
     return !wrong && !excused;
   }

@@ -1,9 +1,10 @@
 // What the condition and the group's status must say once nothing moves, by the contract's tables.
 import { conditionOf, GROUP, same, SYNC, type Json } from "../cluster/kinds.ts";
-import type { Store } from "../cluster/store.ts";
-import { healthOf, REFS, TOKEN, type Health } from "../world/catalog.ts";
+import { healthOf, REFS, TOKEN, type Health, type Name } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
-import { commitOf, skipsFlags } from "./endings.ts";
+import type { Truth } from "./clocks.ts";
+import { commitOf, errorsIn, skipsFlags } from "./endings.ts";
+import { lastHeld, stuckPods } from "./promptness.ts";
 import { generationOf } from "./writes.ts";
 
 const RECONCILE: Record<string, Partial<Record<Health, string>>> = {
@@ -11,13 +12,23 @@ const RECONCILE: Record<string, Partial<Record<Health, string>>> = {
   Delete: { NotFound: "Succeeded", Terminating: "Pending" },
 };
 
+/** An object's health once every clock has run out. A hold that never ends may have begun before the failure or after. */
+function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
+  const health = healthOf(truth.store.get(REFS[name]));
+  const pods = truth.failAfter > 0 && truth.ledger.objects.has(name) && stuckPods(truth, name);
+  if (!pods || health !== "InProgress") return health;
+  const held = pods.some(({ lacks }) => lacks !== "image") && lastHeld(truth, name) === Date.now();
+  return held && !heldTooLate ? "InProgress" : "Failed";
+}
+
 /** At rest the reconciler has run to its end, or the sync is Stalled. */
-function reasonAtRest(store: Store): string {
+function reasonAtRest(truth: Truth, heldTooLate: boolean): string {
+  const { store } = truth;
   const [sync, group] = [store.get(SYNC), store.get(GROUP)];
   const commit = commitOf(sync, group);
-  const errorsOf = (stage: string): Json[] =>
-    (sync.status[stage]?.commit === commit && sync.status[stage].errors) || [];
-  if (isTrue(sync, "Stalled") || errorsOf("source").length + errorsOf("rendering").length > 0) return "Blocked";
+  const errorsOf = (stage: string) => (sync.status[stage]?.commit === commit ? errorsIn(sync.status[stage]) : []);
+  const unparsed = [...errorsOf("source"), ...errorsOf("rendering")];
+  if (isTrue(sync, "Stalled") || unparsed.some(({ code }) => code !== "1021")) return "Blocked";
 
   const entries: Json[] = group.status.resourceStatuses ?? [];
   const vanished = skipsFlags(group) && !store.get(REFS.flags);
@@ -27,7 +38,7 @@ function reasonAtRest(store: Store): string {
         (entry) =>
           entry.strategy === strategy && (entry.actuation === "Succeeded" || (entry.name === "flags" && !vanished)),
       )
-      .map((entry) => healthOf(store.get(entry)));
+      .map(({ name }) => healthAtRest(truth, name, heldTooLate));
   const errors = errorsOf("sync");
   const awaited = healthOf(store.get({ kind: "Widget", name: "db" })) === "InProgress";
   if (errors.some(({ errorMessage }) => !awaited || !errorMessage.includes("reconcile timeout"))) return "Blocked";
@@ -36,31 +47,35 @@ function reasonAtRest(store: Store): string {
     applied.some((health) => health !== "Current" && health !== "InProgress") ||
     pruned.some((health) => health !== "NotFound" && health !== "Terminating");
   const rolling = applied.includes("InProgress") || pruned.includes("Terminating");
+  if (unparsed.length > 0 && !rolling) return "Blocked";
   // A skip that no error explains may be for any object that is rolling out.
   if (vanished && errors.length === 0 && (failed || !rolling)) return "Blocked";
   return failed ? "Failed" : rolling ? "InProgress" : "Succeeded";
 }
 
 /** With `overdue`, the quiet has outlasted the deadline. */
-export function wrongCondition(store: Store, overdue: boolean): string | undefined {
+export function wrongCondition(truth: Truth, overdue: boolean): string | undefined {
+  const { store } = truth;
   const sync = store.get(SYNC);
   const condition = conditionOf(sync, "Stabilizing");
-  const reason = reasonAtRest(store);
-  const expected = [
-    reason === "InProgress" && overdue ? "TimedOut" : reason,
-    commitOf(sync, store.get(GROUP)),
-    sync.metadata.generation,
-  ].join(" ");
+  const expected = [false, true].map((heldTooLate) => {
+    const reason = reasonAtRest(truth, heldTooLate);
+    const timed = reason === "InProgress" && overdue ? "TimedOut" : reason;
+    return [timed, commitOf(sync, store.get(GROUP)), sync.metadata.generation].join(" ");
+  });
   const found = condition && [condition.reason, condition.commit ?? "", generationOf(condition)].join(" ");
-  return found === expected ? undefined : `the condition is ${found}, and should be ${expected}`;
+  if (!expected.includes(found)) return `the condition is ${found}, and should be ${expected[0]}`;
+  const fights = condition.reason === "Succeeded" && sync.status.sync.errors !== undefined;
+  return fights && !condition.message.includes("KNV2005") ? "the message does not note the fight" : undefined;
 }
 
-export function wrongGroupStatus(store: Store): string | undefined {
+export function wrongGroupStatus(truth: Truth): string | undefined {
+  const { store } = truth;
   const { metadata, status } = store.get(GROUP);
   let stalled = false;
   for (const entry of status.resourceStatuses ?? []) {
     const object = store.get(entry);
-    const health = healthOf(object);
+    const health = healthAtRest(truth, entry.name, entry.status === "Failed");
     const { name, strategy, actuation } = entry;
     const ignoring = name === "flags" && object !== undefined;
     const acted =

@@ -2,7 +2,7 @@
 import { conditionOf, type Json } from "../cluster/kinds.ts";
 import type { Ledger } from "./ledger.ts";
 
-const second = (time: number) => Math.floor(time / 1000);
+export const second = (time: number) => Math.floor(time / 1000);
 
 /** The earlier generations whose reconciler wrote in the second in which the sync's spec changed, or after it. */
 export function outlivedGenerations(sync: Json, { specChanges, lastWrites, announced }: Ledger): number[] {

@@ -4,7 +4,8 @@ import { conditionOf, same, type Json } from "../cluster/kinds.ts";
 import { isTrue } from "../world/dialects.ts";
 import { isInStep } from "./endings.ts";
 
-export type Promised = "false ending" | "undone field" | "needless write" | "flapping" | "wrong at rest" | "crash";
+export type Promised =
+  "false ending" | "late news" | "undone field" | "needless write" | "flapping" | "wrong at rest" | "crash";
 export type Breach = readonly [Promised, string];
 
 const STATUS_OF: Record<string, string | undefined> = { InProgress: "True", Unobservable: "Unknown" };
@@ -23,6 +24,8 @@ const untimed = ({ lastUpdateTime, lastTransitionTime, ...rest }: Json) => rest;
 
 /** How long the reconciler must have left a syncing sync alone before its message is changed. */
 const LEFT_ALONE = 2000;
+/** How long a new message waits for that, since a reconciler may report all the time. */
+const LONGEST_WAIT = 4000;
 
 export function breachOfSync({ before, after, sentAt }: Write, syncWrittenAt: number): Breach | undefined {
   const theirs = ({ status }: Json) => ({ ...status, conditions: without(status?.conditions, "Stabilizing") });
@@ -37,12 +40,10 @@ export function breachOfSync({ before, after, sentAt }: Write, syncWrittenAt: nu
   if (stockWrites && same(untimed(old), untimed({ ...now, observedGeneration: undefined }))) {
     return ["needless write", "it only puts back the generation that stock drops"];
   }
-  if (
-    isTrue(before, "Syncing") &&
-    old.reason === now.reason &&
-    old.commit === now.commit &&
-    sentAt < syncWrittenAt + LEFT_ALONE
-  ) {
+  const syncingFor =
+    isTrue(before, "Syncing") && sentAt - Date.parse(conditionOf(before, "Syncing").lastTransitionTime);
+  const intrudes = syncingFor !== false && syncingFor < LONGEST_WAIT && sentAt < syncWrittenAt + LEFT_ALONE;
+  if (intrudes && old.reason === now.reason && old.commit === now.commit) {
     return ["needless write", "only the message changed, while the reconciler is writing"];
   }
   if (old.status === now.status && old.commit === now.commit && old.lastTransitionTime !== now.lastTransitionTime) {

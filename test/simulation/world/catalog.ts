@@ -17,29 +17,14 @@ export const REFS: Record<Name, Ref> = {
 
 export const TOKEN = "configmanagement.gke.io/token";
 export const SOURCE_COMMIT = "configsync.gke.io/source-commit";
+export const REVISION = "deployment.kubernetes.io/revision";
+export const TEMPLATE_HASH = "pod-template-hash";
 export const INVENTORY_ID = "config-management-system_root-sync";
 
 export type Phase = "Current" | "InProgress" | "Failed";
 export type Health = Phase | "Terminating" | "NotFound";
 
-/** The status that a workload's controller writes. `phase` is the model's own note, which no health rule reads. */
-export function statusFor(kind: string, phase: Phase, observedGeneration: number): Json {
-  const is = (type: string, holds: boolean, reason: string) => ({ type, status: holds ? "True" : "False", reason });
-  const [current, failed] = [phase === "Current", phase === "Failed"];
-  if (kind === "Widget") {
-    const conditions = [is("Reconciling", !current && !failed, "Work"), is("Stalled", failed, "Work")];
-    return { observedGeneration, conditions: [...conditions, is("Ready", current, "Work")], model: { phase } };
-  }
-  const ready = current ? 2 : 1;
-  const reason = failed ? "ProgressDeadlineExceeded" : current ? "NewReplicaSetAvailable" : "ReplicaSetUpdated";
-  return {
-    ...{ observedGeneration, replicas: 2, updatedReplicas: 2, readyReplicas: ready, availableReplicas: ready },
-    conditions: [is("Available", true, "MinimumReplicasAvailable"), is("Progressing", !failed, reason)],
-    model: { phase },
-  };
-}
-
-/** How an object truly is. */
+/** How an object truly is by its own status, whatever its Pods do. */
 export function healthOf(object: Json): Health {
   if (!object) return "NotFound";
   if (object.metadata.deletionTimestamp) return "Terminating";

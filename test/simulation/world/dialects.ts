@@ -41,11 +41,13 @@ export function withCondition(conditions: Json[] = [], condition: Json): Json[] 
   return old ? conditions.map((other) => (other === old ? entry : other)) : [...conditions, entry];
 }
 
+const summaryOf = (errors: Report["errors"]) => (errors.length > 0 ? { totalCount: errors.length } : {});
+
 function withReport(status: Json, { stage, commit, syncing, errors }: Report): Json {
   const failed = errors.length > 0;
-  const errorSummary = failed ? { totalCount: errors.length } : {};
-  const section = { commit: commit || undefined, lastUpdate: timestamp(), errorSummary };
-  const lastSyncedCommit = stage === "sync" && !syncing && !failed ? commit : status.lastSyncedCommit;
+  const section = { commit: commit || undefined, lastUpdate: timestamp(), errorSummary: summaryOf(errors) };
+  const synced = stage === "sync" && !syncing && !failed && !status.source?.errors;
+  const lastSyncedCommit = synced ? commit : status.lastSyncedCommit;
   return { ...status, lastSyncedCommit, [stage]: { ...section, errors: failed ? errors : undefined } };
 }
 
@@ -56,6 +58,8 @@ function specOf(entries: readonly Entry[]): Json {
 const byName = (a: Json, b: Json) => (a.name < b.name ? -1 : 1);
 const orNothing = (list: Json[]) => (list.length > 0 ? list : undefined);
 
+const REASONS = { source: "Source", rendering: "Rendering", sync: "Sync" };
+
 export const STOCK: Dialect = {
   tokens: true,
   losesConflicts: true,
@@ -63,8 +67,9 @@ export const STOCK: Dialect = {
   report(store, report) {
     this.update(store, (before) => {
       const status = withReport(before, report);
-      const { commit, errorSummary } = status[report.stage];
-      const syncing = { type: "Syncing", status: report.syncing ? "True" : "False", reason: report.stage };
+      const { commit } = status[report.stage];
+      const errorSummary = summaryOf([...report.errors, ...((report.stage === "sync" && status.source.errors) || [])]);
+      const syncing = { type: "Syncing", status: report.syncing ? "True" : "False", reason: REASONS[report.stage] };
       return { ...status, conditions: withCondition(status.conditions, { ...syncing, commit, errorSummary }) };
     });
   },

@@ -1,5 +1,6 @@
 import type { Changes, Fate } from "../history.ts";
-import type { Name } from "./catalog.ts";
+import { NAMES, type Name } from "./catalog.ts";
+import { BEHAVIOURS, neededBy } from "./fates.ts";
 
 /** An object as it is declared. Its `edition` names the commit or the spec that last changed it. */
 export type Contents = Partial<Record<Name, { readonly fate: Fate; readonly edition: string }>>;
@@ -19,6 +20,8 @@ export function changed(contents: Contents, changes: Changes, edition: string): 
   return result;
 }
 
+const BROKEN: Fate[] = ["stuck", "failing", "crashing", "crashing, no probe", "crashing, one node", "absent image"];
+
 /** The repository. */
 export class Source {
   /** Every commit that the branch has been at, in order. */
@@ -37,6 +40,22 @@ export class Source {
       fate === "rejected" ? [[name, "healthy"]] : [],
     );
     this.#reflog.push({ id, broken, contents: changed(before, { ...Object.fromEntries(mended), ...changes }, id) });
+  }
+
+  /** A commit that replaces every object which cannot come up by itself. */
+  fix(to: Fate) {
+    const broken = Object.entries(this.head.contents).filter(([, { fate }]) => BROKEN.includes(fate));
+    this.commit(Object.fromEntries(broken.map(([name]) => [name, to])));
+  }
+
+  /** A commit that adds the objects which Pods may need, and leaves the Pods' own Deployments alone. */
+  supply(to: Fate) {
+    const { contents } = this.head;
+    const needed = NAMES.flatMap((name): Name[] => {
+      const { settings, crashes } = BEHAVIOURS[contents[name]?.fate ?? "removed"];
+      return settings ? ["settings"] : crashes === "alone" ? [neededBy(name)] : [];
+    });
+    this.commit(Object.fromEntries(needed.map((name) => [name, to])));
   }
 
   rollBack(by: number) {

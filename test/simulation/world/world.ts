@@ -4,7 +4,7 @@ import type { Changes, History } from "../history.ts";
 import { Ledger } from "../truth/ledger.ts";
 import { jitter, seeded } from "../virtual-time.ts";
 import { isTrue, STOCK, TOKENLESS, withCondition } from "./dialects.ts";
-import { Pod, type Surroundings, type SyncSpec } from "./pod.ts";
+import { Reconciler, type Surroundings, type SyncSpec } from "./reconciler.ts";
 import { Source } from "./source.ts";
 import { Workloads } from "./workloads.ts";
 
@@ -17,8 +17,9 @@ export class World implements Surroundings {
   readonly workloads;
   readonly source = new Source();
   readonly ledger = new Ledger();
+  fighting = false;
   #spec: SyncSpec & { readonly invalid?: boolean };
-  #pod: Pod | undefined;
+  #pod: Reconciler | undefined;
   /** reconciler-manager's next step. */
   #managing: ReturnType<typeof setTimeout> | undefined;
   #meddlings = 0;
@@ -28,18 +29,25 @@ export class World implements Surroundings {
     this.dialect = history.reconciler === "stock" ? STOCK : TOKENLESS;
     this.store = new Store(history.crds === "extended");
     this.random = seeded(history.seed + 1e4);
-    this.workloads = new Workloads(this.store, this.random, history.finalizer);
+    this.workloads = new Workloads(this.store, this.random, history);
     this.#spec = { generation: 0, values: {} };
+    if (history.crdAfter > 0 && this.dialect === STOCK) this.workloads.leaveCrdToOperator();
   }
 
   /** Whether anything more will happen by itself. */
   get busy(): boolean {
     this.#pod?.retryIfUnblocked();
-    return this.#managing !== undefined || this.#pod?.busy === true || Date.now() <= this.workloads.busyUntil;
+    return this.#managing !== undefined || this.#pod?.busy === true || this.workloads.busy;
   }
 
   wake() {
     this.#pod?.wake();
+  }
+
+  fight(on: boolean) {
+    if (this.dialect !== STOCK || this.fighting === on) return;
+    this.fighting = on;
+    this.#pod?.reportFight();
   }
 
   /** The old pod works on until reconciler-manager has noticed. */
@@ -60,7 +68,7 @@ export class World implements Surroundings {
       if (spec.invalid) return;
       this.#manage(600, () => {
         // The manager sees the pod as ready at about the time that it starts to work: sometimes before, sometimes after.
-        const pod = (this.#pod = new Pod(this, spec, quietly));
+        const pod = (this.#pod = new Reconciler(this, spec, quietly));
         const steps = [() => this.#observe(), () => pod.wake()];
         if (this.random() < 0.3) steps.reverse();
         steps[0]!();

@@ -1,11 +1,12 @@
 import { FIELD_MANAGER } from "../../../src/configsync/names.ts";
-import { GROUP, SYNC, timestamp, type Json } from "../cluster/kinds.ts";
+import { GROUP, same, SYNC, timestamp, WIDGETS, type Json, type Ref } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
 import type { Changes, Setting } from "../history.ts";
 import { rolloutId, type Ledger, type RolloutId } from "../truth/ledger.ts";
 import { jitter, type Random } from "../virtual-time.ts";
 import { healthOf, INVENTORY_ID, NAMES, REFS, TOKEN, type Name } from "./catalog.ts";
 import type { Dialect, Entry, Report } from "./dialects.ts";
+import { specFor } from "./fates.ts";
 import { changed, type Contents, type Source } from "./source.ts";
 import type { Workloads } from "./workloads.ts";
 
@@ -17,6 +18,8 @@ export interface Surroundings {
   readonly workloads: Workloads;
   readonly ledger: Ledger;
   readonly random: Random;
+  /** Whether another controller keeps undoing the reconciler's work on an object. */
+  readonly fighting: boolean;
 }
 
 export interface SyncSpec {
@@ -29,17 +32,34 @@ export interface SyncSpec {
 type Routine<T = void> = Generator<number | void, T>;
 
 /** Stock's periods, shortened so that each comes up in a short history. */
-const RECONCILE_TIMEOUT = 4000;
 const PROGRESS_PERIOD = 1500;
 const POLL = 500;
+/** A long wait is polled less often, to save time. */
+const pollAfter = (waited: number) => (waited < 20_000 ? POLL : 10 * POLL);
 /** After this many, the back-off is taken to outlast the history, unless another try would go differently. */
 const ATTEMPTS = 3;
 
 /** A write to the sync met a conflict, which fails the whole attempt. */
 const LOST = Symbol("conflict");
 
+const about = ({ group, kind, namespace, name }: Ref) => [{ gvk: { group, kind, version: "v1" }, namespace, name }];
+const UNKNOWN_KIND = {
+  code: "1021",
+  errorMessage: 'KNV1021: No CustomResourceDefinition is defined for the type "Widget.example.com" in the cluster.',
+  errorResources: about(REFS.db),
+};
+const FIGHT = {
+  code: "2005",
+  errorMessage: "KNV2005: detected excessive object updates, approximately 6 times per minute.",
+  errorResources: about(REFS.web),
+};
+
+const appliedNow = () => [
+  { manager: "configsync.gke.io", operation: "Apply", time: timestamp(), fieldsV1: { "f:metadata": {}, "f:spec": {} } },
+];
+
 /** One life of the reconciler, under one spec. It does one apply at a time, and can die between any two requests. */
-export class Pod {
+export class Reconciler {
   readonly #world: Surroundings;
   readonly #spec: SyncSpec;
   /** The objects that the server has rejected once. */
@@ -51,6 +71,10 @@ export class Pod {
   #dead = false;
   /** Whether the last apply held an object back for its dependency. */
   #heldBack = false;
+  /** Whether the last apply left out the Widget, for want of its CRD. */
+  #leftOut = false;
+  /** How the last attempt ended, if it got as far as the apply. */
+  #outcome: Report | undefined;
 
   constructor(world: Surroundings, spec: SyncSpec, quiet: boolean) {
     this.#world = world;
@@ -70,7 +94,14 @@ export class Pod {
 
   /** Stands for the retries that go on for ever, of which only one that can succeed matters. */
   retryIfUnblocked() {
-    if (this.#heldBack && !this.busy && this.#health("db") === "Current") this.wake();
+    if (this.busy) return;
+    if (this.#heldBack && this.#health("db") === "Current") this.wake();
+    if (this.#leftOut && this.#world.store.get(WIDGETS)) this.wake();
+  }
+
+  /** Between applies, a fight's start and end are reported by themselves. */
+  reportFight() {
+    if (this.#outcome && !this.busy && !this.#dead) this.#drive(this.#republish(this.#outcome));
   }
 
   kill() {
@@ -91,6 +122,15 @@ export class Pod {
     if (wrote) ledger.lastWrites.set(this.#spec.generation, Date.now());
     if (store.versions(SYNC).at(-1)!.revision > before) ledger.syncWrittenAt = Date.now();
     this.#timer = done ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
+  }
+
+  *#republish(outcome: Report): Routine {
+    this.#world.dialect.report(this.#world.store, this.#withFight(outcome));
+    yield* this.#work();
+  }
+
+  #withFight(report: Report): Report {
+    return this.#world.fighting ? { ...report, errors: [...report.errors, FIGHT] } : report;
   }
 
   *#work(): Routine {
@@ -118,7 +158,8 @@ export class Pod {
   *#attempt(): Routine<boolean> {
     const { source, store, ledger } = this.#world;
     const { generation, values } = this.#spec;
-    this.#heldBack = false;
+    this.#heldBack = this.#leftOut = false;
+    this.#outcome = undefined;
     if (Date.now() < source.unreachableUntil) {
       yield* this.#fail("source", "", "2004");
       while (Date.now() < source.unreachableUntil) yield Math.min(source.unreachableUntil - Date.now(), 5000);
@@ -137,15 +178,26 @@ export class Pod {
     if (broken === "rendering") return yield* this.#fail("rendering", commit, "1068");
     if (status.rendering?.commit !== commit) yield* begin("rendering");
     if (broken === "source") return yield* this.#fail("source", commit, "2010");
-    if (!this.#quiet) yield* begin("source");
+    const declared = changed(contents, values, `values ${generation}`);
+    // An object of an unknown kind is an error of the source, and yet the others are applied.
+    this.#leftOut = declared.db !== undefined && !store.get(WIDGETS);
+    this.#quiet &&= !this.#leftOut && !this.#world.fighting;
+    if (this.#leftOut) {
+      delete declared.db;
+      ledger.reached.add("an unknown kind");
+      ledger.leftOut.add(rollout);
+      yield* this.#report({ stage: "source", commit, syncing: false, errors: [UNKNOWN_KIND] });
+    } else if (!this.#quiet) yield* begin("source");
 
-    const errors = yield* this.#apply(commit, rollout, changed(contents, values, `values ${generation}`));
+    const errors = yield* this.#apply(commit, rollout, declared);
+    this.#outcome = { stage: "sync", commit, syncing: false, errors };
     // A reconciler with no Syncing has only this write to say that it has finished.
     if (this.#quiet && errors.length === 0 && this.#world.dialect.tokens) return true;
-    yield* this.#report({ stage: "sync", commit, syncing: false, errors }, () => {
+    const outcome = this.#withFight(this.#outcome);
+    yield* this.#report(outcome, () => {
       if (errors.length === 0) ledger.failing.delete(rollout);
     });
-    return errors.length === 0;
+    return outcome.errors.length === 0 && !this.#leftOut;
   }
 
   *#fail(stage: Report["stage"], commit: string, code: string): Routine<false> {
@@ -180,9 +232,10 @@ export class Pod {
       errors.push({ code: "2009", errorMessage: `KNV2009: ${errorMessage}` });
       ledger.failing.add(rollout);
     };
+    const partial = this.#leftOut;
     const record = function* (members: Entry[]): Routine {
       yield* dialect.inventory(store, commit, members);
-      if (errors.length > 0 || members.some(({ actuation }) => actuation === "Pending")) return;
+      if (partial || errors.length > 0 || members.some(({ actuation }) => actuation === "Pending")) return;
       ledger.conclude(rollout, store.revision, members);
     };
     yield;
@@ -209,7 +262,8 @@ export class Pod {
         }
       }
       yield;
-      if (name === "flags" && store.get(REFS.flags)) {
+      const previous = store.get(REFS[name]);
+      if (name === "flags" && previous) {
         Object.assign(entry, { actuation: "Skipped", reconcile: "Skipped" });
       } else if (fate === "rejected" || (fate === "flaky" && !this.#refused.has(name + edition))) {
         this.#refused.add(name + edition);
@@ -217,15 +271,18 @@ export class Pod {
         continue;
       } else {
         const annotations = {
+          ...previous?.metadata.annotations,
           "config.k8s.io/owning-inventory": INVENTORY_ID,
           ...(dialect.tokens && { [TOKEN]: commit }),
           ...(name === "flags" && { "client.lifecycle.config.k8s.io/mutation": "ignore" }),
         };
-        const spec = { replicas: 2, selector: { matchLabels: { app: name } }, fate, edition };
-        store.put(REFS[name], { metadata: { annotations }, spec });
+        const spec = specFor(name, fate, edition, setting);
+        if (!same(previous?.spec, spec) || !same(previous.metadata.annotations, annotations)) {
+          store.put(REFS[name], { metadata: { annotations, managedFields: appliedNow() }, spec });
+        }
         entry.actuation = "Succeeded";
       }
-      ledger.actuated(name, rollout, store.revision, false);
+      ledger.applied(name, rollout, store.revision, previous?.spec.edition !== store.get(REFS[name]).spec.edition);
     }
     if (!dialect.tokens) yield* record(entries);
     else yield* this.#await(commit, entries, errors);
@@ -235,7 +292,7 @@ export class Pod {
       yield;
       workloads.delete(REFS[entry.name]);
       entry.actuation = "Succeeded";
-      ledger.actuated(entry.name, rollout, store.revision, true);
+      ledger.pruned(entry.name, rollout, store.revision);
     }
     if (dialect.tokens) yield* this.#await(commit, pruned, errors);
 
@@ -247,20 +304,21 @@ export class Pod {
 
   /** Waits for the objects that were acted on, and now and then says that it is still syncing. */
   *#await(commit: string, entries: Entry[], errors: Report["errors"]): Routine {
-    for (let waited = 0; ; waited += POLL) {
+    for (let waited = 0; ; waited += pollAfter(waited)) {
       const open = entries.filter(({ actuation, reconcile }) => actuation === "Succeeded" && reconcile === "Pending");
       for (const entry of open) {
         const health = this.#health(entry.name);
         if (health === (entry.strategy === "Apply" ? "Current" : "NotFound")) entry.reconcile = "Succeeded";
         else if (health === "Failed") entry.reconcile = "Failed";
-        else if (waited >= RECONCILE_TIMEOUT) entry.reconcile = "Timeout";
+        else if (waited >= this.#world.setting.reconcileTimeout) entry.reconcile = "Timeout";
       }
       if (open.every(({ reconcile }) => reconcile !== "Pending")) return;
       if (waited === PROGRESS_PERIOD) {
         this.#quiet = false;
-        this.#world.dialect.report(this.#world.store, { stage: "sync", commit, syncing: true, errors: [...errors] });
+        const progress = this.#withFight({ stage: "sync", commit, syncing: true, errors: [...errors] });
+        this.#world.dialect.report(this.#world.store, progress);
       }
-      yield POLL;
+      yield pollAfter(waited);
     }
   }
 

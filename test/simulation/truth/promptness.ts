@@ -1,0 +1,141 @@
+// Bad news must come, too: the latest that a workload whose Pods are stuck may be named, and a failure be reported.
+import { conditionOf, SYNC, type Json } from "../cluster/kinds.ts";
+import { healthOf, REFS, TOKEN, type Name } from "../world/catalog.ts";
+import { isTrue } from "../world/dialects.ts";
+import { CHANCE, failureOf, type Truth } from "./clocks.ts";
+import { rolloutId } from "./ledger.ts";
+import { areStuck, lastUp, livesOf, podsAt, type Moment } from "./pods.ts";
+import { appliedUnseen } from "./windows.ts";
+import { generationOf, type Breach } from "./writes.ts";
+
+const NAMED_WITHIN = 15_000;
+/** How long after its last arrival an apply may be taken to go on. */
+const ARRIVING = 20_000;
+/** For the reads and the write. */
+const SLACK = 5000;
+/** How late a change can be seen without an outage. */
+const LATEST_WATCH = 12_000;
+
+const REASONS = {
+  crash: /CrashLoopBackOff/,
+  image: /ErrImagePull|ImagePullBackOff/,
+  settings: /CreateContainerConfigError|FailedMount/,
+};
+
+const hasTellingTokens = (sync: Json) => sync.metadata.generation === 1 && conditionOf(sync, "Syncing") !== undefined;
+const livesNow = ({ store, failAfter }: Truth, name: Name) => livesOf(store, store.get(REFS[name]), failAfter);
+
+/** A Deployment's Pods, if all that are on a node are stuck. */
+export function stuckPods(truth: Truth, name: Name): Moment[] | undefined {
+  const pods = podsAt(livesNow(truth, name), Date.now());
+  return areStuck(pods) ? pods : undefined;
+}
+
+/** Whether its rollout changed an object. Where neither a token nor its timestamps can tell, it may count as changed. */
+function mayBeChanged({ store, ledger }: Truth, name: Name): boolean {
+  const { changed, beganAt } = ledger.objects.get(name)!;
+  const object = store.get(REFS[name]);
+  if (changed || !object || hasTellingTokens(store.get(SYNC))) return changed;
+  return (
+    !object.metadata.annotations[TOKEN] || Date.parse(object.metadata.managedFields?.[0].time) > beganAt - LATEST_WATCH
+  );
+}
+
+/** When another object that the same rollout changed was last on its way up. */
+export function lastHeld(truth: Truth, held: Name): number {
+  const { store, ledger } = truth;
+  const { rollout } = ledger.objects.get(held)!;
+  const times = [...ledger.objects].map(([name, { rollout: by }]) => {
+    if (name === held || by !== rollout || !mayBeChanged(truth, name)) return -Infinity;
+    const pods = podsAt(livesNow(truth, name), Date.now());
+    const rolling = healthOf(store.get(REFS[name])) === "InProgress" || pods.some(({ standing }) => standing !== "up");
+    if (rolling && !areStuck(pods)) return Date.now();
+    return Math.max(...pods.map(({ since }) => since), areStuck(pods) ? 0 : store.versions(REFS[name]).at(-1)!.at);
+  });
+  return Math.max(...times);
+}
+
+/** Whether stuck Pods are down, and the kubelet has tried each again since a time. */
+function haveFailedAgain({ store }: Truth, pods: readonly Moment[], after: number): boolean {
+  return pods.every(({ running, lacks, startedAt = 0, crashedAt, version }) => {
+    if (lacks === "settings" && store.get(REFS.settings)) return false;
+    const mounts = store.versions({ kind: "Event", name: `${version.ref.name}.FailedMount` });
+    if (lacks)
+      return mounts.length === 0 || mounts.some(({ at }) => at > after + SLACK && at < Date.now() - NAMED_WITHIN);
+    return !running && startedAt > after + SLACK && crashedAt < Date.now() - SLACK;
+  });
+}
+
+/** When the last hold on a workload's clock ended, in a rollout whose last object arrived at the given time. */
+const releasedAt = (truth: Truth, name: Name, arrivedAt: number) =>
+  Math.max(arrivedAt + ARRIVING, lastHeld(truth, name));
+
+/** Whether an object was failing in the minute before its apply. Only a change shows just when that was. */
+function mayInherit({ store, ledger, failAfter }: Truth, name: Name, arrivedAt: number): boolean {
+  const { beganAt, changed, at: appliedAt } = ledger.objects.get(name)!;
+  const until = changed ? Math.max(appliedAt, ledger.calmSince) : arrivedAt;
+  const versions = store.versions(REFS[name]);
+  const recent = versions.filter(
+    ({ at }, index) => at <= until && (versions[index + 1]?.at ?? until) > beganAt - CHANCE,
+  );
+  const wasStuck = ({ standing, at }: Moment) => standing === "stuck" && at <= until;
+  return recent.some(
+    ({ object }) => healthOf(object) === "Failed" || livesOf(store, object, failAfter).flat().some(wasStuck),
+  );
+}
+
+/** When a fresh chance must be over. */
+function chanceEnd(truth: Truth, name: Name, arrivedAt: number): number {
+  if (!mayInherit(truth, name, arrivedAt)) return 0;
+  const pods = podsAt(livesNow(truth, name), Date.now());
+  const stuck = pods.filter(({ standing }) => standing === "stuck");
+  const start = stuck.length > 0 ? releasedAt(truth, name, arrivedAt) : arrivedAt;
+  return haveFailedAgain(truth, stuck, start) ? Math.max(start, ...pods.map(({ since }) => since)) + CHANCE : Infinity;
+}
+
+/** When the clock of a Deployment whose Pods have all been stuck since the given time must have run out. */
+function clockEnd(truth: Truth, name: Name, pods: Moment[], stuckAt: number, arrivedAt: number): number {
+  const held = pods.some(({ lacks }) => lacks !== "image");
+  const start = held ? Math.max(stuckAt, releasedAt(truth, name, arrivedAt)) : stuckAt;
+  if (start === Date.now() && start > stuckAt + truth.failAfter) truth.ledger.reached.add("a clock that was held");
+  return haveFailedAgain(truth, pods, start) ? start + truth.failAfter : Infinity;
+}
+
+function namesCause({ message }: Json, name: Name, pods: readonly Moment[]): boolean {
+  const text = message.split(`Deployment shop/${name}:`)[1]?.split(/\w+ shop\//)[0] ?? "";
+  return pods.some(({ lacks }) => REASONS[lacks ?? "crash"].test(text));
+}
+
+/** What is overdue. Every clock may have started over with the controller's last fault. */
+export function tardinessOf(truth: Truth): Breach | undefined {
+  const { store, ledger, failAfter } = truth;
+  const sync = store.get(SYNC);
+  const condition = conditionOf(sync, "Stabilizing");
+  if (!condition || condition.reason === "Blocked" || appliedUnseen(sync, ledger)) return undefined;
+  const rollout = rolloutId(condition.commit ?? "", generationOf(condition));
+  const applied = [...ledger.objects].filter(([, actuation]) => actuation.rollout === rollout && !actuation.pruned);
+  // With no token or under a new spec, nothing shows that an object has been applied until the apply has ended.
+  const ended = ledger.concluded?.rollout === rollout && !isTrue(sync, "Syncing") ? ledger.concluded : undefined;
+  const toldAt = hasTellingTokens(sync) ? 0 : (ended?.at ?? Infinity);
+  const arrivedAt = Math.max(ledger.calmSince, toldAt, ...applied.map(([, { at }]) => at));
+  const now = Date.now();
+
+  for (const [name] of applied) {
+    const object = store.get(REFS[name]);
+    let due = healthOf(object) === "Failed" ? Math.max(arrivedAt, failureOf(store, name, object)[0]!.at) : Infinity;
+    const pods = failAfter > 0 && stuckPods(truth, name);
+    if (pods) {
+      const stuckAt = Math.max(arrivedAt, lastUp(livesNow(truth, name), now), ...pods.map(({ since }) => since));
+      if (now > Math.max(stuckAt, ledger.syncWrittenAt) + NAMED_WITHIN && !namesCause(condition, name, pods)) {
+        return ["late news", `${name} and its cause are not named after 15 s`];
+      }
+      const early = clockEnd(truth, name, pods, stuckAt, arrivedAt);
+      if (now > early + SLACK) ledger.reached.add("an early Failed was due");
+      due = Math.min(due, early);
+    }
+    if (condition.reason === "Failed" || now <= due + SLACK || now <= chanceEnd(truth, name, arrivedAt) + SLACK)
+      continue;
+    return ["late news", `${name} has failed, and the condition is ${condition.reason}`];
+  }
+  return undefined;
+}
