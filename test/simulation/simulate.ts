@@ -23,6 +23,8 @@ export interface Outcome {
 const QUIET = 45_000;
 /** Longer than a message may wait. */
 const SILENCE = 12_000;
+/** The longest `failAfter` of a history. With the rest of the quiet, it also outlasts the back-off of a mount. */
+const LONGEST_CLOCK = 90_000;
 /** How often the referee looks for news that is overdue. */
 const INSPECTION = 5000;
 /** Longer than the controller takes to recover from a fault. */
@@ -80,7 +82,7 @@ class Run {
   async play(pass: (time: number) => Promise<void>) {
     const { referee } = this;
     const world = this.#world;
-    const { objects, steps, deadline, pods, failAfter } = this.#history;
+    const { objects, steps, deadline, pods } = this.#history;
     const settle = async (quiet: number) => {
       do await pass(1000);
       while (world.busy && !referee.violation);
@@ -104,7 +106,7 @@ class Run {
     await settle(CHANCE);
     // A Pod that is stuck makes one more attempt, and then the clocks that waited for it run out.
     world.workloads.kubelet.tired = true;
-    await settle(QUIET + (pods === "none" ? 0 : failAfter) + (world.store.get(WIDGETS) ? 0 : CHANCE));
+    await settle(QUIET + (pods === "none" ? 0 : LONGEST_CLOCK) + (world.store.get(WIDGETS) ? 0 : CHANCE));
     if (referee.violation) return;
     const overdue = deadline > 0 && deadline < QUIET;
     if (!referee.checkRest(overdue)) return;

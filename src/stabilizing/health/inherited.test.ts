@@ -98,6 +98,27 @@ describe("a failure", () => {
     expect([statusAfter(NOW - 2000), statusAfter(NOW + 2000)]).toEqual(["Failed", "InProgress"]);
   });
 
+  test.for([
+    [5, "InProgress"],
+    [11, "Failed"],
+  ] as const)(
+    "of an unchanged object, dated %d s into a new spec that is applied after 10, is %s",
+    ([seconds, status]) => {
+      const scene = new Scene().apply("it", deployment("InProgress")).pass(100);
+      const specChangedAt = scene.now;
+      scene.commit("one", { rolloutKey: "new spec", sameCommit: true, tokensProve: false, specChangedAt }).pass(10);
+      scene.member("it").item.actuation = "Succeeded";
+      scene.update({ actuations: "ours" }).pass(2);
+      scene.set("it", deployment("Failed", { failedAt: specChangedAt + seconds * 1000 })).pods("it", []);
+      expect(scene.statusOf("it")).toBe(status);
+    },
+  );
+
+  test("is inherited if the next commit's token arrives before its Pods have been read", () => {
+    const scene = new Scene().apply("it", deployment("Failed")).apply("it", deployment("Failed"), "two");
+    expect(scene.pods("it", []).commit("two").statusOf("it")).toBe("InProgress");
+  });
+
   test("is not Failed again before a fresh read", () => {
     const scene = Object.assign(broken().commit("two").apply("it", custom("Failed")), { answersReads: false });
     expect(scene.pass(100).statusOf("it")).toBe("InProgress?");

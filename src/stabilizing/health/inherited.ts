@@ -31,7 +31,8 @@ export function withFailure(step: Step, facts: Facts): Step {
   const downAt = known.downAt === 0 && tally?.stuck.length ? now : Math.min(known.downAt, now);
   const failure: Failure = {
     ...known,
-    ...(undated && tally && originOf(facts)),
+    // The object may have the next commit's token by now, which is not the one that it failed under.
+    ...(undated && tally && { chance: originOf(facts).chance }),
     seenAt: failing ? Infinity : Math.min(known.seenAt, now),
     downAt: tally?.down ? Infinity : downAt,
   };
@@ -49,6 +50,7 @@ function originOf({
   applied,
   stored,
   context,
+  holds,
   now,
 }: Facts): Pick<Failure, "chance" | "token"> {
   const token = tellingTokenOf(member, own, context);
@@ -59,7 +61,10 @@ function originOf({
   // Without a token, an object may have been applied before its actuation says so.
   const rewritten = history.specChangedAt >= context.startedAt || history.appliedAt > endOfSecond(context.applyBeganAt);
   const beforeApply = !applied && !token && !rewritten;
-  const rolloutAt = Math.max(context.specChangedAt, token ? 0 : context.applyBeganAt);
+  // An apply may begin well after its fetch or its new spec. What it leaves alone goes by the last arrival that we saw.
+  const undated = context.sawStart && !rewritten;
+  const arrivedAt = undated && holds.arrivedAt < Infinity ? holds.arrivedAt : 0;
+  const rolloutAt = Math.max(context.specChangedAt, token ? 0 : Math.max(context.applyBeganAt, arrivedAt));
   const appliedAt = Math.max(applySecondOf(history, context), Math.floor(rolloutAt / 1000) * 1000);
   const failedAt = own.unhealthy?.failedAt;
   const byCondition = failedAt !== undefined && endOfSecond(failedAt) < appliedAt;

@@ -13,11 +13,12 @@ function contextOf(
     prior = undefined as any,
     published = undefined as any,
     stopped = false,
+    specChangedAt = undefined as any,
   } = {},
 ) {
   const sync = { stabilizing: published, status: { source: { commit: "fetched", lastUpdate: timestamp(NOW - 9000) } } };
   const advanced: any = {
-    state: { rollout: { commit, generation }, startedAt },
+    state: { rollout: { commit, generation, specChangedAt, sameCommit: specChangedAt !== undefined }, startedAt },
     prior,
     progress: { applyStopped: stopped },
     timing: { failAfter: 5 },
@@ -58,6 +59,11 @@ test("an apply that we did not see is dated by the sync and its group", () => {
   expect(contextOf(found)).toMatchObject({ applyBeganAt: NOW - 9000, applyEndedAt: NOW - 4001 });
   expect(contextOf(undefined)).toMatchObject({ applyBeganAt: NOW - 9000, applyEndedAt: NOW });
   expect(contextOf(found, { commit: "next", stopped: true })).toMatchObject({ applyBeganAt: NOW, applyEndedAt: NOW });
+});
+
+test("an apply of a new spec that we did not see began no earlier than its fetch", () => {
+  expect(contextOf(undefined, { specChangedAt: NOW - 20_000 }).applyBeganAt).toBe(NOW - 9000);
+  expect(contextOf(undefined, { specChangedAt: NOW - 2000 }).applyBeganAt).toBe(NOW - 2000);
 });
 
 test("an apply that we see begins with its fetch, since the sync's watch may be late", () => {

@@ -25,7 +25,9 @@ export function healthContextOf(
   const groupWrittenAt = before ? undefined : inventory.group?.appliedAt;
   const source = sync && stageOf(sync, "source");
   const fetchedAt = !before || source?.commit === rollout.commit ? source?.updatedAt : undefined;
-  const beganAt = (rollout.sameCommit ? rollout.specChangedAt : undefined) ?? fetchedAt ?? groupWrittenAt ?? startedAt;
+  // At a start, `sameCommit` may be a guess, and the commit may have come long after the spec.
+  const specAt = rollout.specChangedAt && Math.max(rollout.specChangedAt, (!before && fetchedAt) || 0);
+  const beganAt = (rollout.sameCommit ? specAt : undefined) ?? fetchedAt ?? groupWrittenAt ?? startedAt;
   const endedAt = applying || groupWrittenAt === undefined ? startedAt : endOfSecond(groupWrittenAt);
   return {
     rolloutKey,

@@ -58,7 +58,9 @@ export function hasChance({ store, ledger, failAfter }: Truth, name: Name, seen:
   const failure = failureOf(store, name, seen);
   const seenFailing = failure.filter(({ object }) => healthOf(object) === "Failed");
   if (!isInherited(seenFailing, failure[0]!.at, actuation, write)) return false;
-  if (write.sentAt < actuation.at + CHANCE) return true;
+  // After a rollback, what the commit left behind counts as applied at once.
+  const appliedAt = ledger.returnedAt ? store.log[ledger.returnedAt - 1]!.at : actuation.at;
+  if (write.sentAt < appliedAt + CHANCE) return true;
   const unread = ["Pod", "ReplicaSet"].some((kind) => write.knowledge.failedAt(kind) >= actuation.beganAt);
   return failAfter > 0 && !unread && owesAttempt(livesOf(store, seen, failAfter), actuation.beganAt, write.sentAt);
 }
@@ -103,9 +105,15 @@ export function hasFailedEarly(truth: Truth, name: Name, seen: Json, write: Writ
 /** Whether enough of the Pods that a rollout gave a Deployment have been up, or the writer could not read them. */
 export function hasStayedUp({ store, ledger, failAfter }: Truth, name: Name, write: Write): boolean {
   const { changed, revision, at } = ledger.objects.get(name)!;
-  const { object } = store.log[revision - 1]!;
+  const { ref, object } = store.log[revision - 1]!;
+  // Someone may have deleted it since, and created it again.
+  const incarnations = [
+    object,
+    ...store.versions(ref).flatMap((each) => (each.type === "ADDED" && each.revision > revision ? each.object : [])),
+  ];
   const unread = ["Pod", "ReplicaSet"].some((kind) => write.knowledge.failedAt(kind) >= at);
-  const lives = changed && failAfter > 0 && !unread ? livesOf(store, object, failAfter) : [];
+  const lives =
+    changed && failAfter > 0 && !unread ? incarnations.flatMap((each) => livesOf(store, each, failAfter)) : [];
   if (lives.length === 0) return true;
   const isUp = (life: Life) => lastUp([life], write.sentAt) >= Math.max(at, toldUntil([life], write));
   const proven = lives.filter((life) => life[0]!.at < at || isUp(life));

@@ -6,6 +6,9 @@ export type RolloutId = `${string}@${number}`;
 
 export const rolloutId = (commit: string, generation: number): RolloutId => `${commit}@${generation}`;
 
+/** A longer time between two writes to the sync ends a run of them. */
+const PAUSE = 8000;
+
 interface Deed {
   readonly rollout: RolloutId;
   /** The server's revision just after it was first done. Retries and re-syncs do not move it. */
@@ -37,8 +40,8 @@ export class Ledger {
   readonly succeeded = new Set<RolloutId>();
   /** When a reconciler of each generation last wrote to the sync or the group. */
   readonly lastWrites = new Map<number, number>();
-  /** When a reconciler last wrote to the sync. */
-  syncWrittenAt = 0;
+  /** When the reconciler's latest run of writes to the sync began, and when it last wrote. */
+  readonly syncWrites = { first: 0, last: 0 };
   /** The generations whose reconciler has published Syncing. */
   readonly announced = new Set<number>();
   /** When each generation began. */
@@ -58,6 +61,11 @@ export class Ledger {
     if (this.#commits.at(-1) === commit) return;
     this.returnedAt = this.#commits.includes(commit) ? revision : undefined;
     this.#commits.push(commit);
+  }
+
+  wroteSync() {
+    if (Date.now() > this.syncWrites.last + PAUSE) this.syncWrites.first = Date.now();
+    this.syncWrites.last = Date.now();
   }
 
   /** The reconciler has begun to write this rollout's inventory. */

@@ -1,5 +1,5 @@
 // Bad news must come, too: the latest that a workload whose Pods are stuck may be named, and a failure be reported.
-import { conditionOf, SYNC, type Json } from "../cluster/kinds.ts";
+import { conditionOf, GROUP, SYNC, type Json } from "../cluster/kinds.ts";
 import { healthOf, REFS, TOKEN, type Name } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
 import { CHANCE, failureOf, type Truth } from "./clocks.ts";
@@ -13,6 +13,8 @@ const NAMED_WITHIN = 15_000;
 const ARRIVING = 20_000;
 /** For the reads and the write. */
 const SLACK = 5000;
+/** The kubelet's longest back-off for a mount, with a margin. */
+const LONGEST_MOUNT = 125_000;
 /** How late a change can be seen without an outage. */
 const LATEST_WATCH = 12_000;
 
@@ -57,11 +59,11 @@ export function lastHeld(truth: Truth, held: Name): number {
 
 /** Whether stuck Pods are down, and the kubelet has tried each again since a time. */
 function haveFailedAgain({ store }: Truth, pods: readonly Moment[], after: number): boolean {
-  return pods.every(({ running, lacks, startedAt = 0, crashedAt, version }) => {
+  return pods.every(({ running, lacks, startedAt = 0, crashedAt, since, version }) => {
     if (lacks === "settings" && store.get(REFS.settings)) return false;
-    const mounts = store.versions({ kind: "Event", name: `${version.ref.name}.FailedMount` });
-    if (lacks)
-      return mounts.length === 0 || mounts.some(({ at }) => at > after + SLACK && at < Date.now() - NAMED_WITHIN);
+    // A mount's back-off is shorter than the time for which it has failed.
+    const backOff = version.object.spec.volumes ? Math.min(LONGEST_MOUNT, 2 * (after - since)) : 0;
+    if (lacks) return Date.now() > after + backOff + SLACK;
     return !running && startedAt > after + SLACK && crashedAt < Date.now() - SLACK;
   });
 }
@@ -70,10 +72,11 @@ function haveFailedAgain({ store }: Truth, pods: readonly Moment[], after: numbe
 const releasedAt = (truth: Truth, name: Name, arrivedAt: number) =>
   Math.max(arrivedAt + ARRIVING, lastHeld(truth, name));
 
-/** Whether an object was failing in the minute before its apply. Only a change shows just when that was. */
+/** Whether an object was failing in the minute before its apply. Only a change with a token shows just when that was. */
 function mayInherit({ store, ledger, failAfter }: Truth, name: Name, arrivedAt: number): boolean {
   const { beganAt, changed, at: appliedAt } = ledger.objects.get(name)!;
-  const until = changed ? Math.max(appliedAt, ledger.calmSince) : arrivedAt;
+  const dated = changed && store.get(REFS[name])?.metadata.annotations[TOKEN];
+  const until = dated ? Math.max(appliedAt, ledger.calmSince) : arrivedAt + 1000;
   const versions = store.versions(REFS[name]);
   const recent = versions.filter(
     ({ at }, index) => at <= until && (versions[index + 1]?.at ?? until) > beganAt - CHANCE,
@@ -115,18 +118,24 @@ export function tardinessOf(truth: Truth): Breach | undefined {
   const rollout = rolloutId(condition.commit ?? "", generationOf(condition));
   const applied = [...ledger.objects].filter(([, actuation]) => actuation.rollout === rollout && !actuation.pruned);
   // With no token or under a new spec, nothing shows that an object has been applied until the apply has ended.
-  const ended = ledger.concluded?.rollout === rollout && !isTrue(sync, "Syncing") ? ledger.concluded : undefined;
-  const toldAt = hasTellingTokens(sync) ? 0 : (ended?.at ?? Infinity);
+  // That goes for an object that ignores mutation too, though the others do not wait for it.
+  const awaitsEnd = !hasTellingTokens(sync) || applied.some(([name]) => name === "flags");
+  const ended =
+    awaitsEnd && ledger.concluded?.rollout === rollout && !isTrue(sync, "Syncing") ? ledger.concluded : undefined;
+  const toldAt = ended?.at ?? (hasTellingTokens(sync) ? 0 : Infinity);
   const arrivedAt = Math.max(ledger.calmSince, toldAt, ...applied.map(([, { at }]) => at));
   const now = Date.now();
 
   for (const [name] of applied) {
+    // A retry may hold an object back, for a dependency that has come since.
+    const entry = store.get(GROUP).status?.resourceStatuses?.find((each: Json) => each.name === name);
+    if (entry?.actuation === "Skipped") continue;
     const object = store.get(REFS[name]);
     let due = healthOf(object) === "Failed" ? Math.max(arrivedAt, failureOf(store, name, object)[0]!.at) : Infinity;
     const pods = failAfter > 0 && stuckPods(truth, name);
     if (pods) {
       const stuckAt = Math.max(arrivedAt, lastUp(livesNow(truth, name), now), ...pods.map(({ since }) => since));
-      if (now > Math.max(stuckAt, ledger.syncWrittenAt) + NAMED_WITHIN && !namesCause(condition, name, pods)) {
+      if (now > Math.max(stuckAt, ledger.syncWrites.last) + NAMED_WITHIN && !namesCause(condition, name, pods)) {
         return ["late news", `${name} and its cause are not named after 15 s`];
       }
       const early = clockEnd(truth, name, pods, stuckAt, arrivedAt);

@@ -64,7 +64,7 @@ export class Referee {
       reached.add("wrote the group");
       return this.report(this.#keepsGroup ? breachOfGroup(write) : ["undone field", "the group is another's to keep"]);
     }
-    this.report(breachOfSync(write, this.#ledger.syncWrittenAt));
+    this.report(breachOfSync(write, this.#ledger));
     const [old, now] = [conditionOf(write.before, "Stabilizing"), conditionOf(write.after, "Stabilizing")];
     const rollout = rolloutId(now.commit ?? "", write.before.metadata.generation);
     if (now.message.includes("inherited a failure")) this.#inheritor = rollout;

@@ -15,8 +15,9 @@ const RECONCILE: Record<string, Partial<Record<Health, string>>> = {
 /** An object's health once every clock has run out. A hold that never ends may have begun before the failure or after. */
 function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
   const health = healthOf(truth.store.get(REFS[name]));
-  const pods = truth.failAfter > 0 && truth.ledger.objects.has(name) && stuckPods(truth, name);
-  if (!pods || health !== "InProgress") return health;
+  const pods = truth.ledger.objects.has(name) && stuckPods(truth, name);
+  // A hold also draws out the chance of a Deployment that has inherited an exceeded deadline.
+  if (!pods || (health !== "Failed" && (health !== "InProgress" || truth.failAfter === 0))) return health;
   const held = pods.some(({ lacks }) => lacks !== "image") && lastHeld(truth, name) === Date.now();
   return held && !heldTooLate ? "InProgress" : "Failed";
 }

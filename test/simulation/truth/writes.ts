@@ -3,6 +3,7 @@ import type { Write } from "../cluster/connection.ts";
 import { conditionOf, same, type Json } from "../cluster/kinds.ts";
 import { isTrue } from "../world/dialects.ts";
 import { isInStep } from "./endings.ts";
+import type { Ledger } from "./ledger.ts";
 
 export type Promised =
   "false ending" | "late news" | "undone field" | "needless write" | "flapping" | "wrong at rest" | "crash";
@@ -22,12 +23,10 @@ export function isSameRollout(a: Json, b: Json): boolean {
 const without = (conditions: Json[] = [], ...types: string[]) => conditions.filter(({ type }) => !types.includes(type));
 const untimed = ({ lastUpdateTime, lastTransitionTime, ...rest }: Json) => rest;
 
-/** How long the reconciler must have left a syncing sync alone before its message is changed. */
-const LEFT_ALONE = 2000;
-/** How long a new message waits for that, since a reconciler may report all the time. */
-const LONGEST_WAIT = 4000;
+/** A new message waits at least this long for a reconciler that has begun to write. It does not wait for ever. */
+const LEAST_WAIT = 2000;
 
-export function breachOfSync({ before, after, sentAt }: Write, syncWrittenAt: number): Breach | undefined {
+export function breachOfSync({ before, after, sentAt }: Write, { syncWrites }: Ledger): Breach | undefined {
   const theirs = ({ status }: Json) => ({ ...status, conditions: without(status?.conditions, "Stabilizing") });
   if (!same(theirs(before), theirs(after))) return ["undone field", "the sync's status changed beyond our condition"];
 
@@ -40,9 +39,7 @@ export function breachOfSync({ before, after, sentAt }: Write, syncWrittenAt: nu
   if (stockWrites && same(untimed(old), untimed({ ...now, observedGeneration: undefined }))) {
     return ["needless write", "it only puts back the generation that stock drops"];
   }
-  const syncingFor =
-    isTrue(before, "Syncing") && sentAt - Date.parse(conditionOf(before, "Syncing").lastTransitionTime);
-  const intrudes = syncingFor !== false && syncingFor < LONGEST_WAIT && sentAt < syncWrittenAt + LEFT_ALONE;
+  const intrudes = isTrue(before, "Syncing") && sentAt < syncWrites.first + LEAST_WAIT;
   if (intrudes && old.reason === now.reason && old.commit === now.commit) {
     return ["needless write", "only the message changed, while the reconciler is writing"];
   }

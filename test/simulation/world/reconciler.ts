@@ -97,6 +97,10 @@ export class Reconciler {
     if (this.busy) return;
     if (this.#heldBack && this.#health("db") === "Current") this.wake();
     if (this.#leftOut && this.#world.store.get(WIDGETS)) this.wake();
+    // A fight may have begun or ended just as the last apply did.
+    const { store, fighting } = this.#world;
+    if (fighting !== (store.get(SYNC).status.sync?.errors?.some(({ code }: Json) => code === FIGHT.code) ?? false))
+      this.reportFight();
   }
 
   /** Between applies, a fight's start and end are reported by themselves. */
@@ -120,7 +124,7 @@ export class Reconciler {
       .slice(before)
       .some(({ ref, object }) => (ref === SYNC || ref === GROUP) && object.metadata.managedFields.some(dated));
     if (wrote) ledger.lastWrites.set(this.#spec.generation, Date.now());
-    if (store.versions(SYNC).at(-1)!.revision > before) ledger.syncWrittenAt = Date.now();
+    if (store.versions(SYNC).at(-1)!.revision > before) ledger.wroteSync();
     this.#timer = done ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
   }
 
