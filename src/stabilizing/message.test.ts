@@ -143,3 +143,15 @@ test.for([
 ])("the container that crashed is read back from a %s's %j", ([kind, text, pod, container]) => {
   expect(parseCrash(text, reference("web", kind))).toEqual(pod && { pod, container });
 });
+
+test.for([
+  ["n [generation 1]", true, "n [generation 1]"],
+  ["n [generation 1, inherited]", false, "n [generation 1, inherited]"],
+  ["other [generation 1]", true, "n [generation 1, inherited]"],
+  ["other [generation 1, inherited]", false, "n [generation 1]"],
+] as const)(
+  "after %j, the mark of an inherited failure changes only with something else",
+  ([before, inherited, after]) => {
+    expect(formatMessage(statusWith({ note: "n", inherited }), condition("Pending", before)).message).toBe(after);
+  },
+);

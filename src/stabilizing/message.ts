@@ -43,6 +43,15 @@ export function formatMessage(
   previous: Stabilizing | undefined,
   sidecar = false,
 ): FormattedMessage {
+  // The trailer's `inherited` is only a hint for a restart, so it changes only together with something else.
+  if (previous && status.inherited !== (previous.trailer.inherited === true) && !previous.summary.includes(INHERITED)) {
+    const unchanged = compose({ ...status, inherited: !status.inherited }, previous, sidecar);
+    if (unchanged.message === previous.message && isAbout(previous, status.rollout)) return unchanged;
+  }
+  return compose(status, previous, sidecar);
+}
+
+function compose(status: SyncStatus, previous: Stabilizing | undefined, sidecar: boolean): FormattedMessage {
   const trailer = formatTrailer(trailerOf(status, sidecar));
   if (previous && keepsMessage(status, previous, trailer)) {
     return { message: previous.message, headline: undefined, complete: true };

@@ -115,6 +115,9 @@ function wasActedOn(actuation: string, { ignoresMutation }: ObjectStatus): boole
 function ofApplied(member: Member, observed: ObjectStatus, evidence: ApplyEvidence): ObjectPhase {
   const { status, basis } = observed.result;
   const actuation = actuationOf(member, evidence);
+  // A retry may skip an object that an earlier attempt applied, and that does not end its failure.
+  const token = tokenOf(member, observed, evidence);
+  if (status === "Failed" && token !== "" && token === evidence.commit && evidence.tokensProve) return "failed";
   // An object that cannot be read may be one that ignores mutation.
   if (actuation === "Skipped" && !observed.ignoresMutation && evidence.actuations === "ours")
     return observed.uid === "" && status === "Unknown" ? "unknown" : "skipped";

@@ -224,6 +224,17 @@ describe("right at rest", () => {
     objects: { db: "stuck", api: "healthy", web: "failing" },
   });
 
+  history("an object that has failed stays so when each retry skips it", {
+    seed: 9459,
+    pace: 400,
+    dependency: true,
+    reconcileTimeout: 300_000,
+    crdAfter: 1000,
+    pods: "all",
+    objects: { api: "crashing" },
+    steps: [{ after: 50_000, do: "commit", changes: { worker: "healthy", db: "stuck" } }],
+  });
+
   history("an apply error that a retry has mended does not block while a kind is unknown", {
     crdAfter: 1000,
     objects: { db: "healthy", worker: "stuck", settings: "flaky" },

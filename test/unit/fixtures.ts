@@ -41,5 +41,13 @@ export function countsOf(counts: Record<string, number> = {}): any {
 /** A status with nothing in the way. `commit` and `generation` go into its rollout. */
 export function statusWith({ commit = COMMIT, generation = 1, ...fields }: any = {}): any {
   const rollout = { commit, generation, startedAt: NOW, reapplying: false };
-  return { rollout, reason: "Pending", held: false, annotationErrors: [], problems: () => [], ...fields };
+  return {
+    rollout,
+    reason: "Pending",
+    held: false,
+    inherited: false,
+    annotationErrors: [],
+    problems: () => [],
+    ...fields,
+  };
 }

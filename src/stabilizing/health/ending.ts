@@ -47,15 +47,16 @@ function clockEndsAt({ clock }: Memory, facts: Facts): number {
   return clock && failAfter > 0 && tally?.down && tally.allStuck ? waitEndsAt(facts, clock.since, failAfter) : Infinity;
 }
 
-function inChance(step: Step, { pods, context }: Facts): Step {
+function inChance(step: Step, { pods, holds, context }: Facts): Step {
   const { result, memory } = step;
   const clock = memory.clock && { ...memory.clock, failed: false };
+  const reading = pods?.state === "loading" || holds.arrivedAt === Infinity;
   return {
     ...step,
     result: inheritedResult(result),
     memory: { ...memory, clock, chanceSince: context.startedAt },
-    // At a start, a failure that is long past its chance must not be reported as InProgress while its Pods load.
-    unconfirmed: step.unconfirmed === true || (result.status === "Failed" && pods?.state === "loading") || undefined,
+    // At a start, a failure that is long past its chance must not be reported as InProgress while reads are due.
+    unconfirmed: step.unconfirmed === true || (result.status === "Failed" && reading) || undefined,
   };
 }
 

@@ -17,6 +17,11 @@ describe("a failure", () => {
     expect([scene.statusOf("it"), scene.health.inherited]).toEqual(["Failed", 0]);
   });
 
+  test("of a workload that was Current a moment ago does not wait for its Pods", () => {
+    const scene = new Scene({ succeeded: true }).apply("it", deployment("Current")).set("it", deployment("Failed"));
+    expect([scene.statusOf("it"), scene.set("it", deployment("Failed")).statusOf("it")]).toEqual(["Failed", "Failed"]);
+  });
+
   test("from before is InProgress for 60 s from the apply, and says so", () => {
     const scene = broken().commit("two").pass(30);
     expect([scene.statusOf("it"), scene.health.inherited]).toEqual(["Failed", 1]);

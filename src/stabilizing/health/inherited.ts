@@ -25,8 +25,14 @@ export function withFailure(step: Step, facts: Facts): Step {
     before && ((before.chance === "open" && facts.applied) || now < before.seenAt + CHANCE) ? before : undefined;
   if (!remembered && !failing) return { ...step, memory: { ...memory, failure: undefined } };
 
-  const known = remembered ?? { since: now, seenAt: now, downAt: 0, ...originOf(facts) };
-  const undated = known.chance === "none" && !memory.sawPods && now < known.since + POD_READ_TIMEOUT;
+  const known = remembered ?? {
+    since: now,
+    seenAt: now,
+    downAt: 0,
+    sawOnset: memory.status === "Current",
+    ...originOf(facts),
+  };
+  const undated = known.chance === "none" && !known.sawOnset && !memory.sawPods && now < known.since + POD_READ_TIMEOUT;
   // A crash loop that is first seen in the middle of a run has only just left being down, for all we know.
   const downAt = known.downAt === 0 && tally?.stuck.length ? now : Math.min(known.downAt, now);
   const failure: Failure = {

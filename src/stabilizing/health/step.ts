@@ -38,6 +38,8 @@ export interface Failure {
   readonly chance: "none" | "open";
   /** When it was first seen. */
   readonly since: number;
+  /** Whether we saw the object go from Current to this, so that its Pods cannot date it earlier. */
+  readonly sawOnset: boolean;
   /** When it was last seen, or Infinity while it lasts. */
   readonly seenAt: number;
   /** When its Pods were last stuck and down, Infinity while they are, and 0 if they never were. */

@@ -4,6 +4,7 @@ import { healthOf, REFS, TOKEN, type Health, type Name } from "../world/catalog.
 import { isTrue } from "../world/dialects.ts";
 import type { Truth } from "./clocks.ts";
 import { commitOf, errorsIn, skipsFlags } from "./endings.ts";
+import { rolloutId } from "./ledger.ts";
 import { lastHeld, stuckPods } from "./promptness.ts";
 import { generationOf } from "./writes.ts";
 
@@ -40,11 +41,20 @@ function reasonAtRest(truth: Truth, heldTooLate: boolean): string {
           entry.strategy === strategy && (entry.actuation === "Succeeded" || (entry.name === "flags" && !vanished)),
       )
       .map(({ name }) => healthAtRest(truth, name, heldTooLate));
+  // A retry may skip an object that an earlier attempt applied.
+  const failedBeforeSkip = entries.some(
+    ({ name, actuation }) =>
+      actuation === "Skipped" &&
+      store.get(REFS[name as Name])?.metadata.annotations?.[TOKEN] === commit &&
+      truth.ledger.objects.get(name)?.rollout === rolloutId(commit, sync.metadata.generation) &&
+      healthAtRest(truth, name, heldTooLate) === "Failed",
+  );
   const errors = errorsOf("sync");
   const awaited = healthOf(store.get({ kind: "Widget", name: "db" })) === "InProgress";
   if (errors.some(({ errorMessage }) => !awaited || !errorMessage.includes("reconcile timeout"))) return "Blocked";
   const [applied, pruned] = [healths("Apply"), healths("Delete")];
   const failed =
+    failedBeforeSkip ||
     applied.some((health) => health !== "Current" && health !== "InProgress") ||
     pruned.some((health) => health !== "NotFound" && health !== "Terminating");
   const rolling = applied.includes("InProgress") || pruned.includes("Terminating");
