@@ -4,7 +4,7 @@ import type { Basis, Result, Status } from "./verdict.ts";
 /** The message for an object that does not exist. */
 export const NOT_FOUND_MESSAGE = "not found";
 
-const MESSAGE_LIMIT = 300;
+export const MESSAGE_LIMIT = 300;
 
 /** Text from an object as one short, printable line that does not keep the original in memory. */
 export function brief(text: string): string {

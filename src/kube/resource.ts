@@ -63,6 +63,8 @@ export function acceptMetadata(as: "PartialObjectMetadata" | "PartialObjectMetad
   return `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
 }
 
+export const PODS: Resource = { group: "", version: "v1", kind: "Pod", plural: "pods", namespaced: true };
+
 export const CRDS: Resource = {
   group: "apiextensions.k8s.io",
   version: "v1",

@@ -54,7 +54,7 @@ export interface ProgressInput {
 
 export const STALLED = "the sync is stalled";
 
-/** A blocker's length. The condition's message cuts a note at its end, where an error has its reason, so it must fit. */
+/** A blocker's length. It is short enough that the condition's message need not shorten it again. */
 const BLOCKER_LIMIT = 550;
 
 const FAILURES: Readonly<Record<SyncErrors["stage"], string>> = {
@@ -107,8 +107,8 @@ export function progressOf(sync: SyncResource, input: ProgressInput): ApplyProgr
   const applied = stageOf(sync, "sync").commit;
   const applyStopped = commit !== "" && !syncing && (applied === commit || (reported && applied === ""));
   // Even a note keeps lastSyncedCommit where it was.
-  const noted = applied === commit && errorsAt(sync, commit).some(({ type }) => type === "note");
-  const recorded = reported || ((lastSyncedCommitOf(sync) === commit || noted) && !input.awaitingActuation);
+  const noted = (): boolean => applied === commit && errorsAt(sync, commit).some(({ type }) => type === "note");
+  const recorded = reported || ((lastSyncedCommitOf(sync) === commit || noted()) && !input.awaitingActuation);
   const dependencies = errors.find(({ type }) => type === "dependencyWait")?.dependencies;
   const awaitsDependency = dependencies !== undefined;
   // The parse comes before the apply, so under a new spec its errors count even while the apply runs.

@@ -82,9 +82,8 @@ export function isApplied(
   evidence: Omit<ApplyEvidence, "freshAfter">,
 ): boolean {
   if (hasOtherToken(member, observed, evidence)) return false;
-  const token = tokenOf(member, observed, evidence);
   return (
-    (token !== "" && token === evidence.commit && evidence.tokensProve) ||
+    isProvenByToken(member, observed, evidence) ||
     (evidence.actuations === "ours" && wasActedOn(actuationOf(member, evidence), observed)) ||
     (evidence.appliedOnce && observed.result.status !== "NotFound")
   );
@@ -97,6 +96,15 @@ export function tokenOf(
   { commit }: Pick<ApplyEvidence, "commit">,
 ): string {
   return commit && branch === undefined ? token : "";
+}
+
+function isProvenByToken(
+  member: Member,
+  observed: ObjectStatus,
+  evidence: Pick<ApplyEvidence, "commit" | "tokensProve">,
+): boolean {
+  const token = tokenOf(member, observed, evidence);
+  return token !== "" && token === evidence.commit && evidence.tokensProve;
 }
 
 function hasOtherToken(member: Member, observed: ObjectStatus, evidence: Pick<ApplyEvidence, "commit">): boolean {
@@ -116,8 +124,7 @@ function ofApplied(member: Member, observed: ObjectStatus, evidence: ApplyEviden
   const { status, basis } = observed.result;
   const actuation = actuationOf(member, evidence);
   // A retry may skip an object that an earlier attempt applied, and that does not end its failure.
-  const token = tokenOf(member, observed, evidence);
-  if (status === "Failed" && token !== "" && token === evidence.commit && evidence.tokensProve) return "failed";
+  if (status === "Failed" && isProvenByToken(member, observed, evidence)) return "failed";
   // An object that cannot be read may be one that ignores mutation.
   if (actuation === "Skipped" && !observed.ignoresMutation && evidence.actuations === "ours")
     return observed.uid === "" && status === "Unknown" ? "unknown" : "skipped";

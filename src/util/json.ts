@@ -35,9 +35,14 @@ export function asTime(value: unknown): number | undefined {
   return Number.isNaN(time) ? undefined : time;
 }
 
+/** The earliest moment that a timestamp can stand for. */
+export function startOfSecond(time: number): number {
+  return Math.floor(time / 1000) * 1000;
+}
+
 /** The latest moment that a timestamp can stand for, since Kubernetes cuts off the fraction of a second. */
 export function endOfSecond(time: number): number {
-  return Math.floor(time / 1000) * 1000 + 999;
+  return startOfSecond(time) + 999;
 }
 
 /** A time as Kubernetes writes it: RFC 3339, in whole seconds. */

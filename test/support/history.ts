@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { IncomingMessage } from "node:http";
 import type { KubeObject, Ref } from "./kube-object.ts";
 import { Signal } from "./waiting.ts";
+import { eventsOf } from "./watch-events.ts";
 
 /** What a history needs of the client in api.ts. */
 interface Api {
@@ -69,16 +70,10 @@ export class History {
   async #watchOnce() {
     const path = `${this.#path}&watch=true&resourceVersion=${this.#version}`;
     const response = await this.#api.open("GET", path, undefined, {}, this.#abort.signal);
-    let pending = "";
-    for await (const chunk of response.setEncoding("utf8")) {
-      const lines = (pending + chunk).split("\n");
-      pending = lines.pop()!;
-      for (const line of lines) {
-        const { type, object } = JSON.parse(line);
-        if (!object || type === "ERROR") return this.#list();
-        this.#version = object.metadata.resourceVersion;
-        this.#record(type === "DELETED" ? undefined : object);
-      }
+    for await (const { type, object } of eventsOf(response)) {
+      if (!object || type === "ERROR") return this.#list();
+      this.#version = object.metadata.resourceVersion;
+      this.#record(type === "DELETED" ? undefined : object);
     }
   }
 

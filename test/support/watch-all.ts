@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Api, KubeObject, Ref } from "./api.ts";
+import { eventsOf } from "./watch-events.ts";
 
 export interface Handlers {
   changed(object: KubeObject): void;
@@ -28,16 +29,10 @@ export async function watchAll(api: Api, kind: Ref, handlers: Handlers, signal: 
 
   async function watch() {
     const response = await api.open("GET", `${path}?watch=true&resourceVersion=${version}`, undefined, {}, signal);
-    let pending = "";
-    for await (const chunk of response.setEncoding("utf8")) {
-      const lines = (pending + chunk).split("\n");
-      pending = lines.pop()!;
-      for (const line of lines) {
-        const { type, object } = JSON.parse(line);
-        if (!object || type === "ERROR") return list();
-        version = object.metadata.resourceVersion;
-        report(object, type === "DELETED");
-      }
+    for await (const { type, object } of eventsOf(response)) {
+      if (!object || type === "ERROR") return list();
+      version = object.metadata.resourceVersion;
+      report(object, type === "DELETED");
     }
   }
 

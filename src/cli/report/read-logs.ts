@@ -3,13 +3,11 @@ import type { ContainerLog, LogLookup } from "../../engine/report/document.ts";
 import { problemsOf, worstFirst, type ObjectRow, type SyncReport } from "../../engine/report/sync-report.ts";
 import type { Api } from "../../kube/api.ts";
 import { hasCode } from "../../kube/errors.ts";
-import { pathOf, type Resource } from "../../kube/resource.ts";
+import { pathOf, PODS } from "../../kube/resource.ts";
 import { messageOf } from "../../util/errors.ts";
 import { asObject, asObjects } from "../../util/json.ts";
 import { abridge, truncate } from "../../util/text.ts";
 import { LATE, until } from "../../util/until.ts";
-
-const PODS: Resource = { group: "", version: "v1", kind: "Pod", plural: "pods", namespaced: true };
 
 /** For each context. The logs are read in parallel, so the timeout is for all of them. */
 const MAX_CONTAINERS = 10;

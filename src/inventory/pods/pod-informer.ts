@@ -2,7 +2,7 @@ import { Subject, type Observable, type Subscription } from "rxjs";
 import type { Api } from "../../kube/api.ts";
 import { hasCode, type ApiError } from "../../kube/errors.ts";
 import type { ListOptions } from "../../kube/list.ts";
-import { identityOf, type Resource } from "../../kube/resource.ts";
+import { identityOf, PODS } from "../../kube/resource.ts";
 import { listAndWatch, type WatchEvent } from "../../kube/watch.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { getOrCreate } from "../../util/collections.ts";
@@ -11,8 +11,6 @@ import { ResettableTimer } from "../../util/timers.ts";
 import { podStatusOf, type PodStatus } from "../diagnosis/pod-status.ts";
 import { ROLLOUT_HASH } from "../diagnosis/workload-pods.ts";
 import type { Refusals } from "./refusals.ts";
-
-const PODS: Resource = { group: "", version: "v1", kind: "Pod", plural: "pods", namespaced: true };
 
 /** After this many failed lists in a row, the Pods count as unavailable. */
 const ATTEMPTS = 3;

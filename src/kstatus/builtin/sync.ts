@@ -13,13 +13,10 @@ import {
 import type { JsonObject } from "../../util/json.ts";
 import { conditionField, describe, findCondition } from "../conditions.ts";
 import { checkObserved } from "../generation.ts";
-import { resultOf, sharedCurrent } from "../results.ts";
+import { MESSAGE_LIMIT, resultOf, sharedCurrent } from "../results.ts";
 import type { Result, Status } from "../verdict.ts";
 
 const SYNCED = sharedCurrent("bundled", "synced", "status.lastSyncedCommit");
-
-/** Short enough that `resultOf` does not cut off the end of an error, where its reason is. */
-const MESSAGE_LIMIT = 300;
 
 const CONDITIONS: readonly (readonly [string, Status])[] = [
   // Config Sync sets Reconciling together with Stalled, so Stalled must be checked first.

@@ -7,20 +7,19 @@ export type CanaryLag = "behind" | "reverted";
 
 /** Pairs the Canaries of an inventory with their targets. */
 export class Canaries {
-  #canaries: readonly Member[] = [];
   #workloads = new Map<string, Member>();
   readonly #partners = new Map<Member, Member>();
   /** The hash of each target's Pod template when it was last promoted, by cache entry. */
   readonly #promoted = new WeakMap<object, number>();
 
   align(members: readonly Member[]): void {
-    this.#canaries = members.filter(isCanary);
-    const workloads = this.#canaries.length > 0 ? members.filter(({ item }) => item.group === "apps") : [];
+    const canaries = members.filter(isCanary);
+    const workloads = canaries.length > 0 ? members.filter(({ item }) => item.group === "apps") : [];
     this.#workloads = new Map(
       workloads.map((member) => [`${member.item.namespace} ${member.item.kind}/${member.item.name}`, member]),
     );
     this.#partners.clear();
-    for (const canary of this.#canaries) this.pair(canary);
+    for (const canary of canaries) this.pair(canary);
   }
 
   /** Call it when a member has changed. Returns the members whose lag may have changed with it. */

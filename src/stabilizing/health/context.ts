@@ -2,6 +2,7 @@
 import type { Change, ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
 import type { Member } from "../../inventory/snapshot.ts";
 import type { ObjectStatus } from "../../inventory/status-watcher/object-status.ts";
+import { startOfSecond } from "../../util/json.ts";
 import { tokenOf, type ApplyEvidence } from "../object-phase.ts";
 
 export interface HealthContext extends Omit<ApplyEvidence, "freshAfter"> {
@@ -57,5 +58,5 @@ export function recordedArrivalOf(history: ChangeHistory | undefined, token: str
 
 /** The start of the second in which this rollout applied an object, or 0. An earlier timestamp is from before the apply. */
 export function applySecondOf({ appliedAt }: ChangeHistory, { sameCommit, specChangedAt }: HealthContext): number {
-  return Math.floor(Math.max(appliedAt, sameCommit ? specChangedAt : 0) / 1000) * 1000;
+  return startOfSecond(Math.max(appliedAt, sameCommit ? specChangedAt : 0));
 }

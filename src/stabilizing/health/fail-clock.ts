@@ -25,8 +25,7 @@ export function tallyOf(pods: WorkloadPods | undefined, failAfter: number, now: 
   if (pods?.state !== "ready" && pods?.state !== "behind") return undefined;
   const scheduled = pods.pods.filter(({ state }) => state === "scheduled");
   const stuck = scheduled.filter(
-    (pod): pod is StuckPod =>
-      pod.stuck !== undefined && (upUnder(failAfter, pod) > now || upUnder(failAfter, pod) > pods.readAt),
+    (pod): pod is StuckPod => pod.stuck !== undefined && upUnder(failAfter, pod) > Math.min(now, pods.readAt),
   );
   return {
     stuck,

@@ -1,5 +1,5 @@
 // A failure from before a rollout's apply gets a fresh chance, since this may be the commit that mends it.
-import { endOfSecond } from "../../util/json.ts";
+import { endOfSecond, startOfSecond } from "../../util/json.ts";
 import { applySecondOf, tellingTokenOf, type HealthContext } from "./context.ts";
 import { waitEndsAt } from "./fail-clock.ts";
 import type { Facts, Failure, Step } from "./step.ts";
@@ -71,7 +71,7 @@ function originOf({
   const undated = context.sawStart && !rewritten;
   const arrivedAt = undated && holds.arrivedAt < Infinity ? holds.arrivedAt : 0;
   const rolloutAt = Math.max(context.specChangedAt, token ? 0 : Math.max(context.applyBeganAt, arrivedAt));
-  const appliedAt = Math.max(applySecondOf(history, context), Math.floor(rolloutAt / 1000) * 1000);
+  const appliedAt = Math.max(applySecondOf(history, context), startOfSecond(rolloutAt));
   const failedAt = own.unhealthy?.failedAt;
   const byCondition = failedAt !== undefined && endOfSecond(failedAt) < appliedAt;
   const byPod = tally?.stuck.some(({ stuck }) => stuck.recordedAt < appliedAt) === true;
