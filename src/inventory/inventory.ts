@@ -6,6 +6,7 @@ import type { Seq } from "../kube/cache/sequence.ts";
 import { retryAfterOf } from "../kube/errors.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import { Backoff } from "../util/backoff.ts";
+import { monotonicNow } from "../util/clock.ts";
 import { ResettableTimer } from "../util/timers.ts";
 import type { Access } from "./access.ts";
 import type { GroupInformers } from "./group-informers.ts";
@@ -142,7 +143,7 @@ export class Inventory implements NamespacedName {
       },
       (error: unknown) => {
         const closed = this.#nodes.size === 0;
-        if (!closed) this.#retry.set(Date.now() + this.#backoff.next(retryAfterOf(error)));
+        if (!closed) this.#retry.set(monotonicNow() + this.#backoff.next(retryAfterOf(error)));
       },
     );
   }

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../util/json.ts";
+import type { ServerClock } from "./server-clock.ts";
 
 export interface ApiRequest {
   /** @default "GET" */
@@ -17,6 +18,11 @@ export interface ApiRequest {
    * with no newline, are then passed on too.
    */
   readonly textLimit?: number;
+  /**
+   * For `request`, if the reply is a list: may be given each item as it arrives, so that the reply is never in memory
+   * as a whole. The items that it is given are left out of the result.
+   */
+  readonly onItem?: (item: JsonObject) => void;
   /** Timeout for the whole response, in milliseconds. @default 60_000 */
   readonly timeout?: number;
   readonly signal?: AbortSignal;
@@ -33,6 +39,7 @@ export interface Api {
   readonly server: string;
   /** Whether a dead connection is detected even when it is idle, as it is by HTTP/2 pings. */
   readonly detectsSilence: boolean;
+  readonly clock: ServerClock;
   request(request: ApiRequest): Promise<JsonObject>;
   /** Reads the reply line by line, and resolves when the server ends it. */
   stream(request: ApiRequest, handler: LineHandler): Promise<void>;

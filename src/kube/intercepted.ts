@@ -4,6 +4,7 @@ import type { Api } from "./api.ts";
 export function intercepted(api: Api, calls: Partial<Pick<Api, "request" | "stream">>): Api {
   return {
     server: api.server,
+    clock: api.clock,
     get detectsSilence() {
       return api.detectsSilence;
     },

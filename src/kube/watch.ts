@@ -1,5 +1,6 @@
 import { Observable } from "rxjs";
 import { Backoff } from "../util/backoff.ts";
+import { monotonicNow } from "../util/clock.ts";
 import { messageOf } from "../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../util/json.ts";
 import { ResettableTimer, sleep } from "../util/timers.ts";
@@ -88,7 +89,7 @@ class Watcher<T> {
 
   /** Reports a failure, and gives the time to wait. */
   #fail(phase: "list" | "watch", error: ApiError): number {
-    if (this.#state === "live" && Date.now() - this.#liveSince >= BACKOFF_RESET_AFTER) this.#backoff.reset();
+    if (this.#state === "live" && monotonicNow() - this.#liveSince >= BACKOFF_RESET_AFTER) this.#backoff.reset();
     this.#state = "broken";
     if (hasCode(error, 404, 410) || error.reason === "ResourceVersionTooLarge" || error.reason === "BadReply") {
       this.#position = undefined;
@@ -103,7 +104,7 @@ class Watcher<T> {
 
   #becomeLive(): void {
     this.#state = "live";
-    this.#liveSince = Date.now();
+    this.#liveSince = monotonicNow();
     this.#emit({ type: "live" });
   }
 
@@ -119,12 +120,12 @@ class Watcher<T> {
     const { namespace, labelSelector, fieldSelector, metadataOnly } = this.#options;
     // Without pings, only a watch that fails to end on time shows that its connection has gone silent.
     const seconds = Math.round((this.#api.detectsSilence ? 300 : 15) * (1 + Math.random() / 2));
-    const [started, from] = [Date.now(), position.version];
+    const [started, from] = [monotonicNow(), position.version];
     const request = (this.#request = new AbortController());
     let events = 0;
     let heardAt = started;
     const silence: ResettableTimer = new ResettableTimer(() => {
-      if (Date.now() < heardAt + LONGEST_SILENCE) silence.set(heardAt + LONGEST_SILENCE);
+      if (monotonicNow() < heardAt + LONGEST_SILENCE) silence.set(heardAt + LONGEST_SILENCE);
       else request.abort();
     });
     try {
@@ -147,10 +148,10 @@ class Watcher<T> {
           opened: () => {
             silence.set(heardAt + LONGEST_SILENCE);
             if (this.#state === "starting") this.#becomeLive();
-            else if (this.#state === "broken") this.#liveTimer.set(Date.now() + SHORTEST_WATCH);
+            else if (this.#state === "broken") this.#liveTimer.set(monotonicNow() + SHORTEST_WATCH);
           },
           line: (text) => {
-            heardAt = Date.now();
+            heardAt = monotonicNow();
             if (this.#read(text, position)) events++;
           },
         },
@@ -161,7 +162,7 @@ class Watcher<T> {
       silence.cancel();
       this.#liveTimer.cancel();
     }
-    if ((events === 0 || position.version === from) && Date.now() - started < SHORTEST_WATCH) {
+    if ((events === 0 || position.version === from) && monotonicNow() - started < SHORTEST_WATCH) {
       throw new ApiError(0, "WatchEnded", "the watch ended as soon as it began");
     }
     if (this.#state === "broken") this.#becomeLive();

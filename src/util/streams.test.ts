@@ -36,7 +36,7 @@ test("a value that comes again once it has been emitted is emitted again", async
 test("slow subscribers let the event loop turn within a batch", async () => {
   const { send, emitted } = coalesced(0, (value) => {
     if (value === "a") setImmediate(() => emitted.push("|"));
-    vi.setSystemTime(Date.now() + 15);
+    vi.spyOn(performance, "now").mockReturnValue(performance.now() + 15);
   });
   send("abcdef");
   await vi.runAllTimersAsync();

@@ -1,4 +1,5 @@
 import { Observable, type MonoTypeOperatorFunction } from "rxjs";
+import { monotonicNow } from "./clock.ts";
 import { TimeSlices } from "./time-slices.ts";
 import { ResettableTimer, sleep } from "./timers.ts";
 
@@ -39,7 +40,7 @@ export function coalesce<T>(delay: number): MonoTypeOperatorFunction<T> {
 export function timeReached(time: number): Observable<void> {
   return new Observable((subscriber) => {
     const timer: ResettableTimer = new ResettableTimer(() => {
-      if (Date.now() < time) return timer.set(time);
+      if (monotonicNow() < time) return timer.set(time);
       subscriber.next();
       subscriber.complete();
     });

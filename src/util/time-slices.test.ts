@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { TimeSlices } from "./time-slices.ts";
 
-beforeEach(() => void vi.useFakeTimers({ now: 0, toFake: ["Date"] }));
+beforeEach(() => void vi.useFakeTimers({ now: 0, toFake: ["performance"] }));
 afterEach(() => void vi.useRealTimers());
 
 test("workers that share a TimeSlices yield to the event loop after 20 ms in total", async () => {
@@ -13,7 +13,7 @@ test("workers that share a TimeSlices yield to the event loop after 20 ms in tot
   const work = async () => {
     for (let step = 0; step < 4; step++) {
       while (slices.spent()) await slices.next;
-      vi.setSystemTime(Date.now() + 7);
+      vi.advanceTimersByTime(7);
       stepsByTurn[stepsByTurn.length - 1]++;
     }
   };

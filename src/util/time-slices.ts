@@ -1,3 +1,5 @@
+import { monotonicNow } from "./clock.ts";
+
 /** How long work may block the event loop before it yields, in milliseconds. */
 const SLICE = 20;
 
@@ -8,8 +10,8 @@ export class TimeSlices {
 
   /** Whether this turn of the event loop has used up its time. The first call in a turn starts the clock. */
   spent(): boolean {
-    if (this.#next) return Date.now() >= this.#endsAt;
-    this.#endsAt = Date.now() + SLICE;
+    if (this.#next) return monotonicNow() >= this.#endsAt;
+    this.#endsAt = monotonicNow() + SLICE;
     this.#next = new Promise((resolve) =>
       setImmediate(() => {
         this.#next = undefined;

@@ -1,3 +1,5 @@
+import { MONOTONIC, type Clock } from "./clock.ts";
+
 /** The longest delay that `setTimeout` can take. Longer ones would fire at once. */
 const LONGEST_DELAY = 2 ** 31 - 1;
 
@@ -21,11 +23,13 @@ export function sleep(delay: number, signal?: AbortSignal): Promise<void> {
  */
 export class ResettableTimer {
   readonly #callback: () => void;
+  readonly #clock: Clock;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #at = Infinity;
 
-  constructor(callback: () => void) {
+  constructor(callback: () => void, clock: Clock = MONOTONIC) {
     this.#callback = callback;
+    this.#clock = clock;
   }
 
   /** When it will fire, or Infinity if it is not set. */
@@ -33,18 +37,20 @@ export class ResettableTimer {
     return this.#at;
   }
 
-  /** Fires at `time`, in ms since the epoch. Infinity cancels it. */
+  /** Fires at `time`, on its clock. Infinity cancels it. */
   set(time: number): void {
     if (time === this.#at) return;
     clearTimeout(this.#timer);
     this.#at = time;
-    if (time === Infinity) return;
+    if (time === Infinity) return void this.#clock.timers?.delete(this);
+    this.#clock.timers?.add(this);
     this.#timer = setTimeout(
       () => {
         this.#at = Infinity;
+        this.#clock.timers?.delete(this);
         this.#callback();
       },
-      Math.min(Math.max(time - Date.now(), 0), LONGEST_DELAY),
+      Math.min(Math.max(time - this.#clock.now(), 0), LONGEST_DELAY),
     );
   }
 

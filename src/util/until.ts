@@ -1,3 +1,4 @@
+import { monotonicNow } from "./clock.ts";
 import { ResettableTimer } from "./timers.ts";
 
 export const LATE = Symbol("late");
@@ -6,7 +7,7 @@ export const LATE = Symbol("late");
 export async function until<T>(time: number, work: Promise<T>): Promise<T | typeof LATE> {
   let timer: ResettableTimer | undefined;
   const late = new Promise<typeof LATE>((resolve) => {
-    timer = new ResettableTimer(() => (Date.now() < time ? timer?.set(time) : resolve(LATE)));
+    timer = new ResettableTimer(() => (monotonicNow() < time ? timer?.set(time) : resolve(LATE)));
     timer.set(time);
   });
   try {

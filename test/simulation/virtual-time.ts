@@ -46,6 +46,7 @@ const settled = () => new Promise((resolve) => process.nextTick(resolve));
 export async function inVirtualTime(seed: number, body: (pass: (time: number) => Promise<void>) => Promise<void>) {
   const real = Object.fromEntries(TIMERS.map((name) => [name, globalThis[name]]));
   const { now } = Date;
+  const { performance } = globalThis;
   const { random } = Math;
   const { stackTraceLimit } = Error;
   const rejections: unknown[] = [];
@@ -54,6 +55,7 @@ export async function inVirtualTime(seed: number, body: (pass: (time: number) =>
   clock.reset();
   Object.assign(globalThis, FAKE);
   Date.now = virtualNow;
+  Object.assign(globalThis, { performance: { timeOrigin: 0, now: virtualNow } });
   Math.random = seeded(seed);
   // Every abort and every injected fault makes an error, whose stack would be much of a history's cost.
   Error.stackTraceLimit = 0;
@@ -74,6 +76,7 @@ export async function inVirtualTime(seed: number, body: (pass: (time: number) =>
     Math.random = random;
     Object.assign(globalThis, real);
     Date.now = now;
+    Object.assign(globalThis, { performance });
     await new Promise((resolve) => setImmediate(resolve));
     process.off("unhandledRejection", rejected);
   }

@@ -4,6 +4,7 @@ import { problemsOf, worstFirst, type ObjectRow, type SyncReport } from "../../e
 import type { Api } from "../../kube/api.ts";
 import { hasCode } from "../../kube/errors.ts";
 import { pathOf, PODS } from "../../kube/resource.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
 import { asObject, asObjects } from "../../util/json.ts";
 import { abridge, truncate } from "../../util/text.ts";
@@ -59,7 +60,7 @@ function failure(error: string): Excerpt {
 
 async function readInTime(api: Api, source: Container, count: number): Promise<Excerpt> {
   try {
-    const excerpt = await until(Date.now() + TIMEOUT_SECONDS * 1000, readLastCrash(api, source, count));
+    const excerpt = await until(monotonicNow() + TIMEOUT_SECONDS * 1000, readLastCrash(api, source, count));
     return excerpt === LATE ? failure(`no answer in ${TIMEOUT_SECONDS}s`) : excerpt;
   } catch (error) {
     if (hasCode(error, 403)) return failure(`forbidden; ask for get on pods/log in namespace ${source.namespace}`);

@@ -1,6 +1,7 @@
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { ClusterReports } from "../../engine/report/cluster-reports.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
 import { sleep } from "../../util/timers.ts";
 import { describeAbsence } from "../suggest.ts";
@@ -41,7 +42,7 @@ export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags
     dirty = false;
     pause = new AbortController();
     const results = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);
-    const frame = await render(results, { ...flags, screen, errors: true, now: inPlace ? Date.now() : undefined });
+    const frame = await render(results, { ...flags, screen, errors: true, now: inPlace ? monotonicNow() : undefined });
     if (results.length === 0 || frame === last) continue;
     const separator = last && (flags.output === "text" || flags.output === "wide") ? "\n" : "";
     last = frame;
@@ -60,7 +61,7 @@ async function follow(
   const { context } = cluster;
   const backoff = new Backoff(DELAYS.reconnect);
   for (;;) {
-    const deadline = Date.now() + query.timeout;
+    const deadline = monotonicNow() + query.timeout;
     let connection: Connection | undefined;
     let started: ClusterReports | undefined;
     try {

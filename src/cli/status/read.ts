@@ -5,6 +5,7 @@ import { behindSince, publishedReport, STALE_AFTER } from "../../engine/report/p
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { ForbiddenError, listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
 import type { Scope } from "../../inventory/group-informers.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { LATE, until } from "../../util/until.ts";
@@ -30,7 +31,7 @@ export interface ClusterResult {
 /** Reads one context once. The engine is loaded only if some status must be computed from the objects. */
 export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterResult> {
   const { context } = cluster;
-  const deadline = Date.now() + query.timeout;
+  const deadline = monotonicNow() + query.timeout;
   let connection: Connection | undefined;
   let watch: ClusterReports | undefined;
   try {
@@ -87,14 +88,14 @@ export function isDecided({ origin, current, lacks }: SyncReport): boolean {
 }
 
 function needsLiveStatus({ sync, verdict, current, commit }: SyncReport): boolean {
-  return !sync || !verdict || (!current && behindSince(sync, commit) + STALE_AFTER <= Date.now());
+  return !sync || !verdict || (!current && behindSince(sync, commit) + STALE_AFTER <= monotonicNow());
 }
 
 /** Says whether every live status was computed and confirmed in time. */
 async function awaitLiveStatuses(watch: ClusterReports, deadline: number): Promise<boolean> {
   const decided = (): Promise<boolean> => watch.when(() => watch.reports().every(isDecided), deadline);
   if (!(await decided())) return false;
-  await watch.awaitCauses(Date.now() + (deadline - Date.now()) / 2);
+  await watch.awaitCauses(monotonicNow() + (deadline - monotonicNow()) / 2);
   const live = watch.reports().filter(({ origin }) => origin === "live");
   return (await until(deadline, watch.confirm(live))) !== LATE && decided();
 }

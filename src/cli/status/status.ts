@@ -1,4 +1,5 @@
 import { clustersOf } from "../../engine/clusters.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { UserError } from "../../util/errors.ts";
 import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
@@ -36,7 +37,7 @@ export async function status(
   const reports = results.flatMap((result) => result.reports);
   // Among several contexts, one that is down is a line of the report. Alone, it is the command's error.
   const inReport = flags.contexts !== undefined && (flags.output === "text" || flags.output === "wide");
-  await write(process.stdout, await render(results, { ...flags, screen, errors: inReport, now: Date.now() }));
+  await write(process.stdout, await render(results, { ...flags, screen, errors: inReport, now: monotonicNow() }));
   for (const { context, error, confinedTo } of results) {
     const where = flags.contexts ? `${context}: ` : "";
     if (confinedTo) warn(`${where}showing only namespace ${confinedTo}, since you may not list syncs in all of them`);

@@ -1,3 +1,4 @@
+import { monotonicNow } from "../../util/clock.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { abridge } from "../../util/text.ts";
 import { ResettableTimer } from "../../util/timers.ts";
@@ -35,7 +36,7 @@ function headingOf({ context }: Outcome, { word, subject }: WaitSummary, { sever
 }
 
 function blockedNote({ blockedUntil }: Outcome, { startedAt }: OutputContext): string[] {
-  if (blockedUntil === Infinity || blockedUntil <= Date.now()) return [];
+  if (blockedUntil === Infinity || blockedUntil <= monotonicNow()) return [];
   return [`giving up at ${clock(blockedUntil - startedAt)} unless a retry heals it`];
 }
 
@@ -56,7 +57,7 @@ class LogProgress implements Progress {
 
   show(outcome: Outcome): void {
     const { context, report, relation, relevant, problem, code } = outcome;
-    const now = Date.now();
+    const now = monotonicNow();
     this.#held.delete(context);
     // Neither is news, and each passes in a moment.
     if (relation === "asking" || (relevant && report?.origin === "live" && !report.current)) return;
@@ -123,7 +124,7 @@ class TtyProgress implements Progress {
 
   #draw(): void {
     const { screen, startedAt, target } = this.#output;
-    const elapsed = clock(Date.now() - startedAt);
+    const elapsed = clock(monotonicNow() - startedAt);
     const blocks = [...this.#outcomes.values()].map((outcome) => {
       const summary = this.#summaries.get(outcome) ?? summaryOf(outcome, target);
       this.#summaries.set(outcome, summary);

@@ -2,6 +2,7 @@ import { appendFile } from "node:fs/promises";
 import { clustersOf } from "../../engine/clusters.ts";
 import { parseSelection } from "../../engine/report/selection.ts";
 import { shortCommit } from "../../engine/report/sync-report.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
@@ -51,7 +52,7 @@ export async function wait(name: string, flags: WaitFlags, healthFlags: readonly
 }
 
 async function optionsOf(flags: WaitFlags, { target }: Setting): Promise<WaitOptions> {
-  const startedAt = Date.now();
+  const startedAt = monotonicNow();
   const selection = parseSelection(flags.only ?? [], flags.ignore ?? []);
   const rules = await loadRules(flags.rules ?? []);
   const checkout = flags.orLater ? await Checkout.open(flags.commit) : undefined;

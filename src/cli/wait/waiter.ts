@@ -8,6 +8,7 @@ import { listSyncs } from "../../engine/sync-listing.ts";
 import { ApiError } from "../../kube/errors.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
 import { ResettableTimer, sleep } from "../../util/timers.ts";
 import { LATE, until } from "../../util/until.ts";
@@ -67,7 +68,7 @@ export class Waiter {
     this.#options = options;
     this.#onProgress = onProgress;
     this.#evaluator = new WaitEvaluator(options.criteria);
-    this.#state = this.#evaluator.observe(undefined, Date.now());
+    this.#state = this.#evaluator.observe(undefined, monotonicNow());
   }
 
   /** Never rejects: what goes wrong in one context is its outcome. */
@@ -114,7 +115,7 @@ export class Waiter {
         await firstValueFrom(this.#evaluated);
         continue;
       }
-      if (reached.code !== EXIT.succeeded) await watch.awaitCauses((Date.now() + endsAt) / 2);
+      if (reached.code !== EXIT.succeeded) await watch.awaitCauses((monotonicNow() + endsAt) / 2);
       try {
         await watch.confirm([reached.report]);
       } catch {
@@ -147,7 +148,7 @@ export class Waiter {
         watch?.stop();
         // A server that is coming up refuses requests until it has read its roles and CRDs.
         const transient = isTransient(error) || backoff.failures > 0;
-        if (!transient || Date.now() >= startedAt + START_TIMEOUT || this.#over.signal.aborted) throw error;
+        if (!transient || monotonicNow() >= startedAt + START_TIMEOUT || this.#over.signal.aborted) throw error;
         this.#startFailure = messageOf(error);
         this.#onProgress(this.#outcome(this.#state));
         await sleep(backoff.next(), this.#over.signal);
@@ -157,7 +158,7 @@ export class Waiter {
 
   #evaluate(): void {
     if (this.#over.signal.aborted) return;
-    const now = Date.now();
+    const now = monotonicNow();
     const state = (this.#state = this.#evaluator.observe(this.#subject(), now));
     if (state.code !== EXIT.undecided) this.#reached ??= state;
     this.#timer.set(state.blockedUntil > now ? state.blockedUntil : Infinity);
@@ -177,7 +178,7 @@ export class Waiter {
     return {
       ...state,
       context: this.#cluster.context,
-      elapsed: Date.now() - startedAt,
+      elapsed: monotonicNow() - startedAt,
       problem: this.#watch ? this.#watch.problem : (this.#startFailure ?? "the API server has not answered"),
       absence: this.#watch && !state.report ? absence : undefined,
     };

@@ -15,6 +15,7 @@ import type { StatusOptions } from "../../inventory/status-watcher/status-watche
 import type { Api } from "../../kube/api.ts";
 import type { WatchHealth } from "../../kube/cache/watch-health.ts";
 import type { Timing } from "../../stabilizing/timing.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { silent } from "../../util/log.ts";
 import { timeReached } from "../../util/streams.ts";
@@ -121,7 +122,7 @@ export class ClusterReports {
   /** Waits a moment for the causes of the present problems to be looked up. */
   async awaitCauses(latest = Infinity): Promise<void> {
     const complete = (): boolean => this.reports().every(({ lacks }) => !lacks);
-    await this.when(complete, Math.min(latest, Date.now() + CAUSE_TIMEOUT));
+    await this.when(complete, Math.min(latest, monotonicNow() + CAUSE_TIMEOUT));
   }
 
   /**
@@ -144,7 +145,7 @@ export class ClusterReports {
   #updateOn(changes$: Observable<Pick<SyncChange, "open" | "closed">>): void {
     if (this.#subscriptions.closed) return;
     const subscription = changes$.subscribe(({ open, closed }) => {
-      for (const session of open) this.#reporterOf(session).update(Date.now());
+      for (const session of open) this.#reporterOf(session).update(monotonicNow());
       for (const session of closed) this.#drop(session);
       this.#changes.next();
     });

@@ -1,3 +1,5 @@
+import { monotonicNow } from "../../util/clock.ts";
+
 /** A server that has just restarted refuses everything for a moment, and a role may be granted at any time. */
 const LIFETIME = 60_000;
 
@@ -7,13 +9,13 @@ export class Refusals {
 
   /** `request` is a verb and a resource, such as `list pods`. */
   add(request: string, namespace: string): void {
-    const now = Date.now();
+    const now = monotonicNow();
     for (const [key, expiry] of this.#expiries) if (expiry <= now) this.#expiries.delete(key);
     this.#expiries.set(`${request} ${namespace}`, now + LIFETIME);
   }
 
   has(request: string, namespace: string): boolean {
-    return Date.now() < this.expiryOf(request, namespace);
+    return monotonicNow() < this.expiryOf(request, namespace);
   }
 
   expiryOf(request: string, namespace: string): number {

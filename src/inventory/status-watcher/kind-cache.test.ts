@@ -7,7 +7,11 @@ const object = (name, resourceVersion) => ({ metadata: { namespace: "shop", name
 
 /** Begins to take in a list that is too long for one turn of the event loop. */
 function replaceWithLongList() {
-  const cache = new KindCache(mapping, { statusOptions: () => ({}), follow: (_, objectStatus) => objectStatus });
+  const cache = new KindCache(mapping, {
+    clock: Date,
+    statusOptions: () => ({}),
+    follow: (_, objectStatus) => objectStatus,
+  });
   const reads: string[] = [];
   const informer: any = { state: "starting", requestRead: ({ name }) => reads.push(name) };
   const cacheEntries = Array.from({ length: 12_000 }, (_, n) =>

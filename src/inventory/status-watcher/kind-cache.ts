@@ -3,6 +3,7 @@ import { isStatusless } from "../../kstatus/statusless.ts";
 import { isNoNewer, nextSeq, supersedes } from "../../kube/cache/sequence.ts";
 import type { Listing } from "../../kube/list.ts";
 import { apiVersionOf, identityOf, type Resource } from "../../kube/resource.ts";
+import type { Clock } from "../../util/clock.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { CacheEntry, type EntryUpdate } from "./cache-entry.ts";
@@ -17,6 +18,7 @@ export interface ListedItem {
 }
 
 export interface CacheOptions {
+  readonly clock: Clock;
   readonly statusOptions: () => Omit<ObserveOptions, "now" | "promisesStatus">;
   /** Is shown each new status of an entry, and gives the one to store. */
   readonly follow: (entry: CacheEntry, objectStatus: ObjectStatus) => ObjectStatus;
@@ -147,6 +149,10 @@ export class KindCache {
     object.apiVersion = apiVersionOf(mapping);
     object.kind = mapping.kind;
     const { promisesStatus } = mapping;
-    return observe(object, entry.last, { promisesStatus, now: Date.now(), ...this.#options.statusOptions() });
+    return observe(object, entry.last, {
+      promisesStatus,
+      now: this.#options.clock.now(),
+      ...this.#options.statusOptions(),
+    });
   }
 }

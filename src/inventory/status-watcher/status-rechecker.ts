@@ -2,6 +2,7 @@ import PQueue from "p-queue";
 import { Subject, type Observable } from "rxjs";
 import type { Api } from "../../kube/api.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
+import { monotonicNow, type Clock } from "../../util/clock.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 import { ClaimBindings } from "./claim-bindings.ts";
@@ -27,6 +28,7 @@ const LOOKUPS_PER_SECOND = 5;
  * waiting for its first consumer.
  */
 export class StatusRechecker {
+  readonly #clock: Clock;
   readonly #bindings: ClaimBindings;
   readonly #updates = new Subject<EntryUpdate>();
   readonly #clocks = new Map<CacheEntry, ResettableTimer>();
@@ -36,6 +38,7 @@ export class StatusRechecker {
   readonly #waiting = new WeakMap<CacheEntry, string>();
 
   constructor(api: Api, options: RecheckOptions) {
+    this.#clock = api.clock;
     this.#bindings = new ClaimBindings(api, options.confined);
   }
 
@@ -57,10 +60,10 @@ export class StatusRechecker {
     this.#stopClock(entry);
     if (next) {
       const timer = new ResettableTimer(() => {
-        if (Date.now() < next.at) return timer.set(next.at);
+        if (this.#clock.now() < next.at) return timer.set(next.at);
         const changed = entry.last && entry.set(this.follow(entry, withResult(entry.last, next.result)));
         if (changed) this.#updates.next({ entries: [entry], changed });
-      });
+      }, this.#clock);
       timer.set(next.at);
       this.#clocks.set(entry, timer);
     }
@@ -96,7 +99,7 @@ export class StatusRechecker {
     // A class may be created after its claims, so the lookup is repeated.
     const lookup: ClassLookup = { timer, about, answered: false, backoff: new Backoff(DELAYS.causeLookup) };
     this.#classLookups.set(entry, lookup);
-    timer.set(Date.now());
+    timer.set(monotonicNow());
   }
 
   async #runLookup(entry: CacheEntry, lookup: ClassLookup): Promise<void> {
@@ -111,7 +114,7 @@ export class StatusRechecker {
     if (!latest) return;
     const first = !lookup.answered;
     lookup.answered = true;
-    lookup.timer.set(Date.now() + lookup.backoff.next());
+    lookup.timer.set(monotonicNow() + lookup.backoff.next());
     if (waits) this.#waiting.set(entry, asked.uid);
     const changed = waits && entry.set(this.follow(entry, latest));
     if (changed || first) this.#updates.next({ entries: [entry], changed });

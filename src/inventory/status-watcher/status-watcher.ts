@@ -45,6 +45,7 @@ export class StatusWatcher<Holder> {
     this.discovery = new Discovery(api);
     this.#kindOptions = {
       api,
+      clock: api.clock,
       log: options.log,
       discovery: this.discovery,
       statusOptions: () => this.#statusOptions,

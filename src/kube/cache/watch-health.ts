@@ -1,4 +1,5 @@
 import { Subject, type Observable } from "rxjs";
+import { monotonicNow } from "../../util/clock.ts";
 import type { Log } from "../../util/log.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import type { ApiError } from "../errors.ts";
@@ -33,7 +34,7 @@ export class WatchHealth {
     this.kind = kind;
     this.namespace = namespace;
     this.#log = log;
-    this.#unavailableTimer.set(Date.now() + WATCH_UNAVAILABLE_AFTER);
+    this.#unavailableTimer.set(monotonicNow() + WATCH_UNAVAILABLE_AFTER);
   }
 
   get changes$(): Observable<{ readonly previous: WatchState }> {
@@ -55,7 +56,7 @@ export class WatchHealth {
 
   /** Part of the first list has arrived. A slow list does not make the watch blind while its pages keep arriving. */
   markProgress(): void {
-    this.#progressAt = Date.now();
+    this.#progressAt = monotonicNow();
   }
 
   markLive(): void {
@@ -71,7 +72,7 @@ export class WatchHealth {
       this.#unavailableTimer.cancel();
       this.#enter("blind");
     } else if (this.#state !== "blind") {
-      this.#unavailableTimer.setNoLaterThan(Date.now() + WATCH_UNAVAILABLE_AFTER);
+      this.#unavailableTimer.setNoLaterThan(monotonicNow() + WATCH_UNAVAILABLE_AFTER);
       this.#enter("broken");
     }
   }
@@ -79,7 +80,7 @@ export class WatchHealth {
   /** The watch is being restarted on purpose, and not because it failed. */
   restart(): void {
     if (this.#state !== "live") return;
-    this.#unavailableTimer.set(Date.now() + WATCH_UNAVAILABLE_AFTER);
+    this.#unavailableTimer.set(monotonicNow() + WATCH_UNAVAILABLE_AFTER);
     this.#enter("starting");
   }
 
@@ -90,7 +91,7 @@ export class WatchHealth {
 
   #timeOut(): void {
     const at = this.#progressAt + WATCH_UNAVAILABLE_AFTER;
-    if (this.#state === "starting" && Date.now() < at) this.#unavailableTimer.set(at);
+    if (this.#state === "starting" && monotonicNow() < at) this.#unavailableTimer.set(at);
     else this.#enter("blind");
   }
 

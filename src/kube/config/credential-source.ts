@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { monotonicNow } from "../../util/clock.ts";
 import { decodeText } from "../../util/decode.ts";
 import { messageOf } from "../../util/errors.ts";
 import { asArray, asString, type JsonObject } from "../../util/json.ts";
@@ -25,15 +26,15 @@ export class CredentialSource {
   }
 
   get(): Promise<Credentials> {
-    if (!this.#current || Date.now() >= this.#expires) {
+    if (!this.#current || monotonicNow() >= this.#expires) {
       this.#expires = Infinity;
       this.#current = this.#read().then(
         (credentials) => {
-          this.#expires = Date.now() + LIFETIME;
+          this.#expires = monotonicNow() + LIFETIME;
           return credentials;
         },
         (error: unknown) => {
-          this.#expires = Date.now() + FAILURE_LIFETIME;
+          this.#expires = monotonicNow() + FAILURE_LIFETIME;
           const message = `cannot get credentials for context "${this.#context.name}": ${messageOf(error)}`;
           throw new ApiError(0, "Credentials", message);
         },

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { asObject, type JsonObject } from "../../util/json.ts";
+import type { ApiRequest } from "../api.ts";
 import type { Incoming } from "./transport.ts";
 
 const NEWLINE = 0x0a;
@@ -30,6 +31,14 @@ export async function readText({ headers, body }: Incoming): Promise<string> {
   const bytes = Buffer.concat(chunks);
   if (headers["content-encoding"] !== "gzip") return bytes.toString();
   return (await promisify((await import("node:zlib")).gunzip)(bytes)).toString();
+}
+
+/** Undefined for a reply that is not JSON. */
+export async function readObject(
+  reply: Incoming,
+  _request: Pick<ApiRequest, "onItem">,
+): Promise<JsonObject | undefined> {
+  return parseObject(await readText(reply));
 }
 
 /** Calls `onLine` for each complete line. A last line with no newline is dropped. */

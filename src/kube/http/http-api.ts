@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { monotonicNow } from "../../util/clock.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { unicodeEscape } from "../../util/text.ts";
@@ -8,7 +9,8 @@ import type { Credentials } from "../config/credentials.ts";
 import type { Context } from "../config/kubeconfig.ts";
 import { isLoopback, proxyFromEnvironment } from "../config/proxy.ts";
 import { ApiError, errorFromStatus } from "../errors.ts";
-import { parseObject, readLines, readText, readTextLines } from "./body.ts";
+import { ServerClock } from "../server-clock.ts";
+import { parseObject, readLines, readObject, readText, readTextLines } from "./body.ts";
 import { Http1Transport } from "./http1.ts";
 import { GoAwayError, Http2Transport, NoHttp2Error } from "./http2.ts";
 import type { Incoming, Outgoing, Transport } from "./transport.ts";
@@ -27,6 +29,7 @@ interface Call extends ApiRequest {
 /** A client for the API server of a kubeconfig context. It uses HTTP/2 if possible, and HTTP/1.1 otherwise. */
 export class HttpApi implements Api {
   readonly server: string;
+  readonly clock = new ServerClock();
   readonly #url: URL;
   readonly #credentials: CredentialSource;
   readonly #compress: boolean;
@@ -49,7 +52,7 @@ export class HttpApi implements Api {
 
   request(request: ApiRequest): Promise<JsonObject> {
     return this.#exchange({ ...request, streaming: false }, async (reply) => {
-      const object = parseObject(await readText(reply));
+      const object = await readObject(reply, request);
       if (object) return object;
       throw new ApiError(
         0,
@@ -89,8 +92,11 @@ export class HttpApi implements Api {
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
     try {
+      const sentAt = monotonicNow();
       const reply = await this.#authenticated(request, abort.signal);
       if (reply.status >= 300) throw await errorFrom(reply);
+      // An error may come from a load balancer, with that machine's time.
+      this.clock.learn(reply.headers.date, sentAt);
       clearTimeout(opening);
       const result = await read(reply);
       abort.signal.throwIfAborted();

@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { TimeSlices } from "../../util/time-slices.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import { retryAfterOf } from "../errors.ts";
@@ -57,7 +58,7 @@ export class WorkQueue {
 
     const schedule = (time: number): void => {
       const at = Math.max(time, retryAt);
-      if (at <= Date.now()) enqueue();
+      if (at <= monotonicNow()) enqueue();
       else timer.setNoLaterThan(at);
     };
     const run = async (): Promise<void> => {
@@ -71,7 +72,7 @@ export class WorkQueue {
         next = await work.reconcile();
         backoff.reset();
       } catch (error) {
-        next = retryAt = Date.now() + backoff.next(retryAfterOf(error));
+        next = retryAt = monotonicNow() + backoff.next(retryAfterOf(error));
         work.failed(error, backoff.failures);
       }
       if (state !== "running") return;
@@ -95,8 +96,8 @@ export class WorkQueue {
 
     return {
       enqueue: (delay = 0) => {
-        if (state === "idle") schedule(Date.now() + delay);
-        else if (state === "running") askedFor = Math.min(askedFor, Date.now() + delay);
+        if (state === "idle") schedule(monotonicNow() + delay);
+        else if (state === "running") askedFor = Math.min(askedFor, monotonicNow() + delay);
       },
       cancel: () => {
         state = "cancelled";

@@ -1,5 +1,6 @@
 import type { Api, ApiRequest, LineHandler } from "../../../src/kube/api.ts";
 import { ApiError } from "../../../src/kube/errors.ts";
+import { ServerClock } from "../../../src/kube/server-clock.ts";
 import type { Milestone } from "../coverage.ts";
 import { jitter, type Random } from "../virtual-time.ts";
 import type { Faults } from "./faults.ts";
@@ -51,6 +52,7 @@ const expired = () => new ApiError(410, "Expired", "too old resource version");
 export class Connection implements Api {
   readonly server = "simulated";
   readonly detectsSilence = true;
+  readonly clock = new ServerClock();
   readonly #link: Link;
   readonly #knowledge = new Knowledge();
   readonly #watches = new Set<Watch>();
