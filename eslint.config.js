@@ -34,7 +34,20 @@ export default defineConfig(
       "@typescript-eslint/no-floating-promises": "error",
       "@typescript-eslint/no-misused-promises": "error",
       eqeqeq: "error",
+      "no-restricted-properties": [
+        "error",
+        {
+          object: "Date",
+          property: "now",
+          message: "The machine's clock may be wrong: use monotonicNow or Api.clock.",
+        },
+      ],
     },
+  },
+  {
+    // Files and the library's arguments come from no server, and only the machine's clock shows a suspension.
+    files: ["src/cli/explain/*.ts", "src/kstatus/compute-status.ts", "src/kube/runtime/leader-election/elector.ts"],
+    rules: { "no-restricted-properties": "off" },
   },
   layers.slice(1).map((layer, index) => ({
     files: [`src/${layer}/**/*.ts`],

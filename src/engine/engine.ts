@@ -6,14 +6,14 @@ import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import type { NamespacedName } from "../kube/resource.ts";
 import { isSameCondition } from "../stabilizing/condition.ts";
 import type { SyncStatus } from "../stabilizing/status.ts";
-import { messageOf } from "../util/errors.ts";
+import type { Clock } from "../util/clock.ts";
 import { coalesce } from "../util/streams.ts";
 import { TimeSlices } from "../util/time-slices.ts";
 import { SyncEvaluator, type Evaluation, type EvaluatorOptions, type PreviousCondition } from "./sync-evaluator.ts";
 import type { SyncInformers } from "./sync-informers.ts";
 import { SyncSessions, type SyncChange, type SyncSession, type SyncUpdate } from "./sync-session.ts";
 
-export interface EngineOptions extends InventoriesOptions, Omit<EvaluatorOptions, "statusOptions"> {
+export interface EngineOptions extends InventoriesOptions, Omit<EvaluatorOptions, "statusOptions" | "clock"> {
   /** Whether a ResourceGroup that has no sync, such as kpt's, is treated as a sync. @default false */
   readonly loneGroups?: boolean;
   /** Changes within this many ms are evaluated together. @default 0, which is one turn of the event loop */
@@ -31,6 +31,8 @@ export type Transition = SyncUpdate;
 
 /** Turns the watches of one cluster into a status for each sync. It never writes. */
 export class Engine {
+  /** The API server's time, which every status is evaluated in. */
+  readonly clock: Clock;
   readonly informers: SyncInformers;
   readonly inventories: Inventories;
   /** Each change of a sync or of its ResourceGroup, as it arrives. `start` emits one for each that exists. */
@@ -51,6 +53,7 @@ export class Engine {
   readonly #subscriptions = new Subscription();
 
   constructor(api: Api, informers: SyncInformers, options: EngineOptions) {
+    this.clock = api.clock;
     this.informers = informers;
     this.inventories = new Inventories(api, informers.groups, options);
     this.#options = options;
@@ -60,7 +63,7 @@ export class Engine {
     const changedByInventory$ = this.inventories.changes$.pipe(mergeMap((change) => this.#applyToCounts(change)));
     const statuses$ = merge(this.#due, changedByInventory$).pipe(
       tap((session) => this.#pending.add(session)),
-      coalesce(options.batchDelay ?? 0),
+      coalesce(options.batchDelay ?? 0, ({ reference }) => reference.namespace),
       tap((session) => this.#pending.delete(session)),
       mergeMap((session) => this.#statusEventOf(session)),
     );
@@ -126,7 +129,7 @@ export class Engine {
       inventory,
       this.inventories.objects.discovery,
       previous,
-      this.#options,
+      { ...this.#options, clock: this.clock },
       requeue,
     );
     this.stopEvaluating(session);
@@ -181,21 +184,15 @@ export class Engine {
 
   /** Applies a change to the counts of the syncs that own the inventory, and gives those whose status it could alter. */
   #applyToCounts(change: InventoryChange): SyncSession[] {
-    const now = Date.now();
+    const now = this.clock.now();
     return this.#sessions.withKey(change.key).filter((session) => this.#evaluators.get(session)?.apply(change, now));
   }
 
-  /** No event if the sync is no longer being evaluated. A failure must not end the stream, which all syncs share. */
+  /** No event if the sync is no longer being evaluated. */
   #statusEventOf(session: SyncSession): StatusEvent[] {
     const evaluator = this.#evaluators.get(session);
     if (!evaluator) return [];
-    try {
-      const now = Date.now();
-      return [{ session, status: (evaluator.cached(now) ?? evaluator.evaluate(now)).status }];
-    } catch (error) {
-      const { kind, namespace, name } = session.reference;
-      this.#options.log.error({ kind, namespace, name, error: messageOf(error) }, "cannot evaluate");
-      return [{ session, status: undefined }];
-    }
+    const now = this.clock.now();
+    return [{ session, status: (evaluator.cached(now) ?? evaluator.evaluate(now)).status }];
   }
 }

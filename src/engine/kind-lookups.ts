@@ -18,10 +18,9 @@ export class KindLookups {
     this.#done = done;
   }
 
-  start(kinds: readonly GroupKind[]): void {
+  start(kinds: readonly GroupKind[], at: number): void {
     if (this.#running) return;
     this.#running = true;
-    const at = Date.now();
     const lookups = kinds.slice(0, MOST_KINDS).map(({ group, kind }) => this.#discovery.find(group, kind));
     void Promise.allSettled(lookups).then((results) => {
       const lacking = results.some((result) => result.status === "rejected" && result.reason instanceof NotServedError);

@@ -19,12 +19,18 @@ import {
 } from "../stabilizing/rollout-state.ts";
 import { RolloutSummary, type Selector, type SummaryView } from "../stabilizing/rollout-summary.ts";
 import type { SyncSnapshot } from "../stabilizing/snapshot.ts";
+import { unevaluated } from "../stabilizing/status.ts";
 import type { Timing } from "../stabilizing/timing.ts";
+import type { Clock } from "../util/clock.ts";
+import { messageOf } from "../util/errors.ts";
+import type { Log } from "../util/log.ts";
 import { ResettableTimer } from "../util/timers.ts";
 import { KindLookups } from "./kind-lookups.ts";
 import type { SyncSession } from "./sync-session.ts";
 
 export interface EvaluatorOptions {
+  readonly clock: Clock;
+  readonly log: Log;
   readonly timing: Timing;
   /** Set if only part of each inventory counts. */
   readonly select?: Selector;
@@ -39,14 +45,24 @@ export type Evaluation = Pick<EvaluateResult, "status" | "requeueAt">;
 /** Gives the condition that an earlier evaluation led to, wherever the consumer keeps it. */
 export type PreviousCondition = () => Stabilizing | undefined;
 
-/** The I/O around `evaluate` for one sync: it keeps the state and the counts, makes the reads and sets the timer. */
+interface Failure {
+  readonly message: string;
+  readonly retryAt: number;
+}
+
+const RETRY_AFTER = 10_000;
+
+/**
+ * The I/O around `evaluate` for one sync: it keeps the state and the counts, makes the reads and sets the timer.
+ * If any of that throws, this sync is Unobservable until it works again, and no other sync is affected.
+ */
 export class SyncEvaluator {
   readonly inventory: Inventory;
   readonly #session: SyncSession;
   readonly #previous: PreviousCondition;
   readonly #options: EvaluatorOptions;
-  readonly #summary = new RolloutSummary();
-  readonly #health: RolloutHealth;
+  #summary = new RolloutSummary();
+  #health: RolloutHealth;
   readonly #kindLookups: KindLookups;
   readonly #timer: ResettableTimer;
   #healthContext: HealthContext | undefined;
@@ -56,6 +72,8 @@ export class SyncEvaluator {
   #state: RolloutState;
   /** Undefined once something that it depends on has changed. */
   #latest: Evaluation | undefined;
+  /** Set after something threw, until everything has been counted again. */
+  #failure: Failure | undefined;
 
   /** `requeue` is called when the time comes that the latest evaluation asked to be repeated at. */
   constructor(
@@ -72,7 +90,7 @@ export class SyncEvaluator {
     this.#options = options;
     this.#health = new RolloutHealth(inventory, nextSeq);
     this.#kindLookups = new KindLookups(discovery, requeue);
-    this.#timer = new ResettableTimer(requeue);
+    this.#timer = new ResettableTimer(requeue, options.clock);
     this.#stored = session.sync?.stabilizing;
     this.#state = initialState(session.sync?.stabilizing);
   }
@@ -87,6 +105,16 @@ export class SyncEvaluator {
 
   /** Updates the counts or the state. If the change could alter the status, it invalidates it and returns true. */
   apply(change: InventoryChange, now: number): boolean {
+    if (this.#failure) return false;
+    try {
+      return this.#apply(change, now);
+    } catch (error) {
+      this.#fail(error, now);
+      return true;
+    }
+  }
+
+  #apply(change: InventoryChange, now: number): boolean {
     let matters = change.type === "group";
     if (change.type === "group") {
       this.#state = withGroupChange({ sync: this.#session.sync, inventory: this.inventory.snapshot() }, this.#state);
@@ -114,6 +142,31 @@ export class SyncEvaluator {
   }
 
   evaluate(now: number): Evaluation {
+    let failure = this.#failure;
+    try {
+      if (!failure || now >= failure.retryAt) return this.#evaluate(now);
+    } catch (error) {
+      failure = this.#fail(error, now);
+    }
+    const { reference, sync } = this.#session;
+    this.#timer.set(failure.retryAt);
+    return (this.#latest = { status: unevaluated(reference, sync, failure.message, now), requeueAt: failure.retryAt });
+  }
+
+  /** The counts may be half updated, so they are thrown away. */
+  #fail(error: unknown, now: number): Failure {
+    const { kind, namespace, name } = this.#session.reference;
+    const message = messageOf(error);
+    if (message !== this.#failure?.message)
+      this.#options.log.error({ kind, namespace, name, error: message }, "cannot evaluate");
+    this.#health.close();
+    this.#health = new RolloutHealth(this.inventory, nextSeq);
+    this.#summary = new RolloutSummary();
+    this.invalidate();
+    return (this.#failure = { message, retryAt: now + RETRY_AFTER });
+  }
+
+  #evaluate(now: number): Evaluation {
     const snapshot = this.#snapshot();
     const advanced = advance(snapshot, this.#state, now);
     const judged = this.#alignHealth(snapshot, advanced, now);
@@ -123,8 +176,9 @@ export class SyncEvaluator {
     const requeueAt = Math.min(result.requeueAt, this.#health.wakeAt);
     this.#state = state;
     this.inventory.read(reads);
-    if (lookUp) this.#kindLookups.start(lookUp);
+    if (lookUp) this.#kindLookups.start(lookUp, now);
     this.#timer.set(requeueAt);
+    this.#failure = undefined;
     return (this.#latest = { status, requeueAt });
   }
 

@@ -14,6 +14,8 @@ const CATCH_UP_RATE = 0.01;
  */
 export class ServerClock implements Clock {
   readonly timers = new Set<unknown>();
+  /** The same time, for timers that only repeat a read. A step forward does not wait for them. */
+  readonly forPolling: Clock = { now: () => this.now() };
   #offset = 0;
   /** When the last reply came, on the monotonic clock. */
   #learntAt: number | undefined;
@@ -36,6 +38,7 @@ export class ServerClock implements Clock {
     const [least, most] = [date - receivedAt, date + RESOLUTION - sentAt];
     if (this.#learntAt === undefined) {
       // Our machine's clock is the finer one, if the header agrees with it.
+      // eslint-disable-next-line no-restricted-properties
       const local = Date.now() - receivedAt;
       this.#offset = local >= least && local <= most ? local : least;
     } else if (this.#offset > most + RESOLUTION) {

@@ -63,7 +63,7 @@ export class ConditionController {
   }
 
   #open(session: SyncSession, informer: Informer<Sync>): void {
-    const policy = new ConditionWritePolicy(this.#sidecar, this.#context.log, Date.now());
+    const policy = new ConditionWritePolicy(this.#sidecar, this.#context.log, this.#engine.clock.now());
     const reconciler = new StatusReconciler(this.#context, {
       named: session.reference,
       informer,

@@ -8,6 +8,7 @@ import { hasCode, isTooLarge } from "../kube/errors.ts";
 import { keyOf, type Identity, type NamespacedName } from "../kube/resource.ts";
 import type { QueueHandle, Work, WorkQueue } from "../kube/runtime/workqueue.ts";
 import type { Plan, WritePolicy } from "../kube/write-policy.ts";
+import { monotonicNow } from "../util/clock.ts";
 import { messageOf } from "../util/errors.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
@@ -41,6 +42,7 @@ export interface ReconcilerOptions<T extends Identity> {
   readonly informer: Informer<T>;
   readonly policy: WritePolicy;
   readonly priority: number;
+  /** Its times are the API server's. */
   readonly plan: (object: T, schema: StatusSchema, now: number) => Plan;
 }
 
@@ -49,6 +51,7 @@ const EAGER_RETRIES = 5;
 
 /** Reconciles one object's status: it plans from the present state, sends at most one patch, and caches the reply. */
 export class StatusReconciler<T extends Identity> implements Work {
+  readonly namespace: string;
   readonly priority: number;
   readonly #context: ReconcilerContext;
   readonly #options: ReconcilerOptions<T>;
@@ -58,6 +61,7 @@ export class StatusReconciler<T extends Identity> implements Work {
   #failing = false;
 
   constructor(context: ReconcilerContext, options: ReconcilerOptions<T>) {
+    this.namespace = options.named.namespace;
     this.priority = options.priority;
     this.#context = context;
     this.#options = options;
@@ -76,7 +80,7 @@ export class StatusReconciler<T extends Identity> implements Work {
   }
 
   async reconcile(): Promise<number> {
-    const { log, schemas, waiting } = this.#context;
+    const { api, log, schemas, waiting } = this.#context;
     const { informer, named } = this.#options;
     const [key, started] = [this.#key, performance.now()];
     let outcome: WriteOutcome = "skipped";
@@ -85,18 +89,19 @@ export class StatusReconciler<T extends Identity> implements Work {
     try {
       const object = informer.get(named);
       if (!object) return Infinity;
-      const plan = this.#options.plan(object, schemas.of(informer.resource), Date.now());
+      const plan = this.#options.plan(object, schemas.of(informer.resource), api.clock.now());
+      const requeueAt = api.clock.toMonotonic(plan.requeueAt);
       const leadership = this.#context.leadershipSignal();
       if (plan.waiting) waiting.add(key);
-      if (!plan.patch || !leadership) return plan.requeueAt;
-      const retryAt = informer.writeBreaker.enter(Date.now());
+      if (!plan.patch || !leadership) return requeueAt;
+      const retryAt = informer.writeBreaker.enter(monotonicNow());
       if (retryAt !== undefined) {
         waiting.add(key);
         return retryAt;
       }
       outcome = "failed";
       outcome = await this.#write(object, plan.patch, leadership);
-      return outcome === "made" ? plan.requeueAt : 0;
+      return outcome === "made" ? requeueAt : 0;
     } finally {
       const seconds = (performance.now() - started) / 1000;
       this.#context.reconciles.next({ kind: informer.resource.kind, seconds, outcome });
@@ -106,7 +111,7 @@ export class StatusReconciler<T extends Identity> implements Work {
 
   failed(error: unknown): void {
     this.#context.waiting.add(this.#key);
-    if (this.#options.informer.writeBreaker.failed(error, Date.now())) return;
+    if (this.#options.informer.writeBreaker.failed(error, monotonicNow())) return;
     if (!this.#failing)
       this.#context.log.warn({ key: this.#key, error: messageOf(error) }, "cannot write status; retrying");
     this.#failing = true;
@@ -116,7 +121,7 @@ export class StatusReconciler<T extends Identity> implements Work {
     const { api, schemas, log } = this.#context;
     const { informer, policy, named } = this.#options;
     const patch = { resource: informer.resource, target: object, status, fieldManager: FIELD_MANAGER };
-    policy.sending(Date.now());
+    policy.sending(api.clock.now());
     try {
       await informer.write(() => applyStatus(api, patch, leadership));
       informer.writeBreaker.reset();

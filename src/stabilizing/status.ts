@@ -1,6 +1,7 @@
 // The typed result of `evaluate`. The condition's message is one rendering of it.
 import type { SyncKind } from "../configsync/names.ts";
 import { referenceKey, type ObjectReference } from "../configsync/reference.ts";
+import { commitOf, type SyncResource } from "../configsync/sync.ts";
 import type { Cause } from "../inventory/diagnosis/cause.ts";
 import type { PodStatus } from "../inventory/diagnosis/pod-status.ts";
 import type { Member } from "../inventory/snapshot.ts";
@@ -63,6 +64,33 @@ export interface ObjectProblem {
   readonly children: readonly PodStatus[];
   /** Whether the first lookup of that cause has yet to return. */
   readonly causePending: boolean;
+}
+
+/** The status of a sync whose evaluation threw. Without it, its last status would stand, whatever that was. */
+export function unevaluated(
+  reference: SyncReference,
+  sync: SyncResource | undefined,
+  error: string,
+  now: number,
+): SyncStatus {
+  return {
+    sync: reference,
+    rollout: {
+      commit: sync ? commitOf(sync) : "",
+      generation: sync?.generation ?? 0,
+      startedAt: now,
+      reapplying: false,
+    },
+    reason: "Unobservable",
+    held: false,
+    blocker: undefined,
+    note: `the sync cannot be evaluated: ${error}`,
+    inherited: false,
+    annotationErrors: [],
+    counts: undefined,
+    deadline: undefined,
+    problems: () => [],
+  };
 }
 
 interface Obstacle {

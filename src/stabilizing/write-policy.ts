@@ -67,6 +67,7 @@ export class ConditionWritePolicy implements WritePolicy {
   plan(sync: Sync, evaluation: Pick<EvaluateResult, "status" | "requeueAt">, schema: StatusSchema, now: number): Plan {
     const { status, requeueAt } = evaluation;
     this.#reconciler.observe(sync, now);
+    this.#rateLimiter.observe(now);
     this.#noticeConflict(sync);
     if (!status) return { requeueAt, waiting: true };
     this.#logAnnotationErrors(sync, status);

@@ -24,6 +24,13 @@ export class WriteRateLimiter {
     return this.#lastWrite + MESSAGE_INTERVAL;
   }
 
+  /** If the API server's clock has been set back, the writes before that must not count as lying ahead. */
+  observe(now: number): void {
+    this.#lastWrite = Math.min(this.#lastWrite, now);
+    this.#writeBeforeLast = Math.min(this.#writeBeforeLast, now);
+    this.#fullAt = Math.min(this.#fullAt, now + 2 * BURST * REFILL);
+  }
+
   wrote(now: number, newRollout: boolean): void {
     this.#fullAt = (newRollout ? now : Math.max(this.#fullAt, now)) + REFILL;
     this.#writeBeforeLast = this.#lastWrite;

@@ -10,3 +10,8 @@ export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<
   for (const value of values) getOrCreate(groups, keyOf(value), () => []).push(value);
   return groups;
 }
+
+/** `Math.max(...values)`, which throws for a list of more than about 100,000. */
+export function maxOf(values: readonly number[]): number {
+  return values.reduce((max, value) => Math.max(max, value), -Infinity);
+}

@@ -7,10 +7,12 @@ afterEach(() => void vi.useRealTimers());
 
 function coalesced(delay, onValue = (_value, _source) => {}) {
   const [source, emitted] = [new Subject<string>(), [] as string[]];
-  const subscription = source.pipe(coalesce(delay)).subscribe((value) => {
-    emitted.push(value);
-    onValue(value, source);
-  });
+  const subscription = source
+    .pipe(coalesce(delay, (value) => String(value === value.toUpperCase())))
+    .subscribe((value) => {
+      emitted.push(value);
+      onValue(value, source);
+    });
   return { send: (values) => [...values].forEach((value) => source.next(value)), emitted, subscription };
 }
 
@@ -41,6 +43,16 @@ test("slow subscribers let the event loop turn within a batch", async () => {
   send("abcdef");
   await vi.runAllTimersAsync();
   expect(emitted.join("")).toMatch(/^a.*\|.*f$/);
+});
+
+test("a value does not wait for the rest of another key's batch", async () => {
+  const { send, emitted } = coalesced(0, (value, source) => {
+    if (value === "a") source.next("Y");
+    vi.spyOn(performance, "now").mockReturnValue(performance.now() + 15);
+  });
+  send("abcdefX");
+  await vi.runAllTimersAsync();
+  expect(emitted.join("")).toBe("aXbYcdef");
 });
 
 test("a time that is weeks away is not reached early, and Infinity never is", async () => {

@@ -1,27 +1,40 @@
 import { Observable, type MonoTypeOperatorFunction } from "rxjs";
 import { monotonicNow } from "./clock.ts";
+import { getOrCreate } from "./collections.ts";
 import { TimeSlices } from "./time-slices.ts";
 import { ResettableTimer, sleep } from "./timers.ts";
 
 /**
  * Collects values for `delay` ms, or with 0 until the event loop's next turn, and then emits each distinct one once.
- * A large batch is emitted over several turns, so that the subscribers' work does not block timers and sockets.
+ * A large batch is emitted over several turns, so that the subscribers' work does not block timers and sockets. Values
+ * with different keys take turns, and one that comes meanwhile does not wait for the rest of another key's.
  */
-export function coalesce<T>(delay: number): MonoTypeOperatorFunction<T> {
+export function coalesce<T>(delay: number, keyOf: (value: T) => string): MonoTypeOperatorFunction<T> {
   return (source) =>
     new Observable((subscriber) => {
       const pending = new Set<T>();
+      /** The batch that is being emitted. The key whose turn it is comes first. */
+      const due = new Map<string, Set<T>>();
       const slices = new TimeSlices();
       let draining = false;
+      const emitInTurns = (): void => {
+        for (const [key, values] of due) {
+          if (slices.spent()) return;
+          const value = values.values().next().value as T;
+          values.delete(value);
+          due.delete(key);
+          if (values.size > 0) due.set(key, values);
+          pending.delete(value);
+          subscriber.next(value);
+        }
+      };
       const drain = async (): Promise<void> => {
         draining = true;
-        while (pending.size > 0 && !subscriber.closed) {
-          await (delay > 0 ? sleep(delay) : new Promise((resolve) => setImmediate(resolve)));
-          for (const value of [...pending]) {
-            while (slices.spent()) await slices.next;
-            pending.delete(value);
-            subscriber.next(value);
-          }
+        while (pending.size + due.size > 0 && !subscriber.closed) {
+          await (delay > 0 && due.size === 0 ? sleep(delay) : new Promise((resolve) => setImmediate(resolve)));
+          for (const value of pending) getOrCreate(due, keyOf(value), () => new Set()).add(value);
+          pending.clear();
+          emitInTurns();
         }
         draining = false;
       };

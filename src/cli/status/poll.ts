@@ -42,7 +42,7 @@ export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags
     dirty = false;
     pause = new AbortController();
     const results = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);
-    const frame = await render(results, { ...flags, screen, errors: true, now: inPlace ? monotonicNow() : undefined });
+    const frame = await render(results, { ...flags, screen, errors: true, ages: inPlace });
     if (results.length === 0 || frame === last) continue;
     const separator = last && (flags.output === "text" || flags.output === "wide") ? "\n" : "";
     last = frame;
@@ -69,13 +69,15 @@ async function follow(
       const found = await inTime(listAllowedSyncs(connection, query.scope), deadline, query);
       const absent = query.scope.name !== undefined && found.syncs.length === 0;
       const absence = absent ? await inTime(describeAbsence(connection.api, found.scope), deadline, query) : undefined;
+      const { clock } = connection.api;
       const watch = (started = new ClusterReports(connection.api, found, query));
       await inTime(watch.start(), deadline, query);
       await watch.when(() => watch.reports().every(isDecided), deadline);
       watch.changes$.subscribe(changed);
       return offer(() => {
         const reports = watch.reports();
-        return { context, reports, error: watch.problem ?? (reports.length === 0 ? absence : undefined) };
+        const error = watch.problem ?? (reports.length === 0 ? absence : undefined);
+        return { context, reports, error, now: clock.now() };
       });
     } catch (error) {
       started?.stop();

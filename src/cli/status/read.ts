@@ -26,6 +26,8 @@ export interface ClusterResult {
   /** The context's own namespace, if the user may not read the others. */
   readonly confinedTo?: string;
   readonly logOf?: LogLookup;
+  /** The API server's time, for the ages of its timestamps. */
+  readonly now?: number;
 }
 
 /** Reads one context once. The engine is loaded only if some status must be computed from the objects. */
@@ -42,9 +44,10 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
       const { describeAbsence } = await import("../suggest.ts");
       throw new UserError(await inTime(describeAbsence(connection.api, found.scope), deadline, query));
     }
+    const { clock } = connection.api;
     const reports = found.syncs.map((subject) => publishedReport(subject));
-    if (!reports.some((report) => query.live || needsLiveStatus(report)))
-      return await withLogs({ context, reports, confinedTo }, connection, query);
+    if (!reports.some((report) => query.live || needsLiveStatus(report, clock.now())))
+      return await withLogs({ context, reports, confinedTo, now: clock.now() }, connection, query);
 
     const { ClusterReports } = await import("../../engine/report/cluster-reports.ts");
     watch = new ClusterReports(connection.api, found, query);
@@ -52,7 +55,11 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
     const decided = await awaitLiveStatuses(watch, deadline);
     const late = `not every object was read in ${formatDuration(query.timeout)}; raise --timeout, or name one sync`;
     const error = watch.problem ?? (decided ? undefined : late);
-    return await withLogs({ context, confinedTo, reports: watch.reports().map(frozen), error }, connection, query);
+    return await withLogs(
+      { context, confinedTo, reports: watch.reports().map(frozen), error, now: clock.now() },
+      connection,
+      query,
+    );
   } catch (error) {
     return { context, reports: [], error: messageOf(error) };
   } finally {
@@ -87,8 +94,8 @@ export function isDecided({ origin, current, lacks }: SyncReport): boolean {
   return origin === "published" || (current && lacks !== "objects");
 }
 
-function needsLiveStatus({ sync, verdict, current, commit }: SyncReport): boolean {
-  return !sync || !verdict || (!current && behindSince(sync, commit) + STALE_AFTER <= monotonicNow());
+function needsLiveStatus({ sync, verdict, current, commit }: SyncReport, now: number): boolean {
+  return !sync || !verdict || (!current && behindSince(sync, commit) + STALE_AFTER <= now);
 }
 
 /** Says whether every live status was computed and confirmed in time. */

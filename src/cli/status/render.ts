@@ -23,8 +23,8 @@ export interface View extends Pick<StatusFlags, "output" | "resources" | "poll">
   readonly screen: Screen;
   /** Whether the text tells of a context that could not be read. */
   readonly errors: boolean;
-  /** Undefined leaves ages out. */
-  readonly now: number | undefined;
+  /** Whether the text says how long ago things happened. */
+  readonly ages: boolean;
 }
 
 // Unless the output is wide.
@@ -54,14 +54,14 @@ function byName(a: SyncReport, b: SyncReport): number {
   return key(a) < key(b) ? -1 : 1;
 }
 
-function clusterLines({ context, error, reports, logOf }: ClusterResult, view: View): string[] {
+function clusterLines({ context, error, reports, logOf, now }: ClusterResult, view: View): string[] {
   const { screen } = view;
   const failure = error && view.errors ? paragraph(screen, `${context}: error: ${error}`, { colour: "red" }) : [];
   if (error && reports.length === 0) return failure;
   const heading = failure.length > 0 ? failure : paragraph(screen, context, { colour: "bold" });
   if (reports.length === 0) return [...heading, "  no syncs"];
   const sorted = [...reports].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
-  const blocks = sorted.map((report) => syncLines(report, view, logOf));
+  const blocks = sorted.map((report) => syncLines(report, view, view.ages ? now : undefined, logOf));
   // The worst come first, and so may have scrolled away.
   if (sorted.length > 1) blocks.push(paragraph(screen, countByReason(sorted), { indent: 2, colour: "bold" }));
   return [...heading, ...blocks.flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines))];
@@ -73,9 +73,9 @@ function countByReason(reports: readonly SyncReport[]): string {
   return `${plural(reports.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
 }
 
-function syncLines(report: SyncReport, view: View, logOf?: LogLookup): string[] {
+function syncLines(report: SyncReport, view: View, now: number | undefined, logOf?: LogLookup): string[] {
   const { sync, group, commit, verdict, stale } = report;
-  const { screen, now } = view;
+  const { screen } = view;
   const wide = view.output === "wide";
   const spell = (hash: string): string => (wide ? hash : shortCommit(hash));
   const lines = paragraph(screen, titleOf(report), { indent: 2, colour: "bold" });

@@ -1,5 +1,4 @@
 import { clustersOf } from "../../engine/clusters.ts";
-import { monotonicNow } from "../../util/clock.ts";
 import { UserError } from "../../util/errors.ts";
 import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
@@ -37,7 +36,7 @@ export async function status(
   const reports = results.flatMap((result) => result.reports);
   // Among several contexts, one that is down is a line of the report. Alone, it is the command's error.
   const inReport = flags.contexts !== undefined && (flags.output === "text" || flags.output === "wide");
-  await write(process.stdout, await render(results, { ...flags, screen, errors: inReport, now: monotonicNow() }));
+  await write(process.stdout, await render(results, { ...flags, screen, errors: inReport, ages: true }));
   for (const { context, error, confinedTo } of results) {
     const where = flags.contexts ? `${context}: ` : "";
     if (confinedTo) warn(`${where}showing only namespace ${confinedTo}, since you may not list syncs in all of them`);

@@ -145,7 +145,7 @@ export class ClusterReports {
   #updateOn(changes$: Observable<Pick<SyncChange, "open" | "closed">>): void {
     if (this.#subscriptions.closed) return;
     const subscription = changes$.subscribe(({ open, closed }) => {
-      for (const session of open) this.#reporterOf(session).update(monotonicNow());
+      for (const session of open) this.#reporterOf(session).update(this.#engine.clock.now());
       for (const session of closed) this.#drop(session);
       this.#changes.next();
     });

@@ -31,7 +31,7 @@ export function extractExtraFields(object: JsonObject): ExtraFields {
     times.length > 0 ? latestTime(managersOf(object).filter(({ name }) => name === APPLIER)) : undefined;
   return {
     labels: asObject(asObject(object.metadata).labels),
-    unhealthyBeforeApply: appliedAt !== undefined && Math.min(...times) < appliedAt,
+    unhealthyBeforeApply: appliedAt !== undefined && times.some((time) => time < appliedAt),
   };
 }
 

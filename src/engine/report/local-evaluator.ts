@@ -31,7 +31,7 @@ export class LocalEvaluator {
   readonly #engine: Engine;
   readonly #session: SyncSession;
   readonly #selection: Selection | undefined;
-  readonly #summary: SummaryView;
+  readonly #evaluator: { readonly summary: SummaryView };
   #lastStatus: SyncStatus | undefined;
   #condition: Stabilizing | undefined;
   #headline = "";
@@ -40,7 +40,11 @@ export class LocalEvaluator {
     this.#engine = engine;
     this.#session = session;
     this.#selection = selection;
-    this.#summary = engine.startEvaluating(session, () => this.#condition).summary;
+    this.#evaluator = engine.startEvaluating(session, () => this.#condition);
+  }
+
+  get #summary(): SummaryView {
+    return this.#evaluator.summary;
   }
 
   close(): void {

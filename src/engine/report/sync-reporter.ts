@@ -31,7 +31,7 @@ export class SyncReporter {
     this.#engine = engine;
     this.#session = session;
     this.#options = options;
-    this.#overdueTimer = new ResettableTimer(overdue);
+    this.#overdueTimer = new ResettableTimer(overdue, engine.clock);
   }
 
   get report(): SyncReport | undefined {

@@ -1,5 +1,6 @@
 // The digest that is kept of a Pod: whether it is up or stuck, and why. The Pod itself is dropped.
 import { conditionsOf, findCondition } from "../../kstatus/conditions.ts";
+import { maxOf } from "../../util/collections.ts";
 import { asObject, asObjects, asString, asTime, endOfSecond, type JsonObject } from "../../util/json.ts";
 import { causeOf, type Cause } from "./cause.ts";
 import { containersOf, crashLoopingBy, crashOf, isCrashLooping, type Container } from "./containers.ts";
@@ -77,7 +78,7 @@ export function podStatusOf(pod: JsonObject, previous: PodStatus | undefined, re
   const createdAt = asTime(metadata.creationTimestamp) ?? 0;
   const restarts = containers.reduce((sum, { restartCount }) => sum + restartCount, 0);
   const sameRun = previous?.restarts === restarts ? previous : undefined;
-  const latestStart = Math.max(...containers.map(({ startedAt }) => startedAt ?? -Infinity));
+  const latestStart = maxOf(containers.map(({ startedAt }) => startedAt ?? -Infinity));
   const startedAt = receipt.byWatch || latestStart < 0 ? receipt.now : Math.min(endOfSecond(latestStart), receipt.now);
   const running = ready || (containers.length > 0 && containers.every((container) => container.running));
   const base: PodStatus = {
@@ -179,7 +180,7 @@ function startProblem({ image, waiting }: Container, input: ProblemInput): Probl
   if (ROUTINE.has(reason)) return undefined;
   const object = { kind: "Pod", name: base.name } as const;
   const changes = conditionsOf(pod).map(({ lastTransitionTime }) => asTime(lastTransitionTime) ?? 0);
-  const recordedAt = Math.min(endOfSecond(Math.max(base.createdAt, ...changes)), receipt.now);
+  const recordedAt = Math.min(endOfSecond(Math.max(base.createdAt, maxOf(changes))), receipt.now);
   if (!PULL_FAILURES.has(reason)) {
     const missing = reason === "CreateContainerConfigError" ? missingConfigOf(message) : undefined;
     const type = missing ? "configMissing" : IMAGE_ABSENT.has(reason) ? "imageAbsent" : undefined;

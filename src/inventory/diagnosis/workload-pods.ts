@@ -1,5 +1,6 @@
 // Picks the Pods of a workload's current revision, and the cause that best explains the workload.
 import { findCondition } from "../../kstatus/conditions.ts";
+import { maxOf } from "../../util/collections.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { abridge } from "../../util/text.ts";
 import { causeOf, creationFailure, type Cause } from "./cause.ts";
@@ -58,7 +59,7 @@ export function currentReplicaSet(
   { revision }: Workload,
   replicaSets: readonly ReplicaSetSummary[],
 ): ReplicaSetSummary | undefined {
-  const wanted = revision === "" ? Math.max(...replicaSets.map((each) => each.revision)) : Number(revision);
+  const wanted = revision === "" ? maxOf(replicaSets.map((each) => each.revision)) : Number(revision);
   return replicaSets.find((each) => each.revision === wanted);
 }
 

@@ -1,10 +1,10 @@
 // Lists ReplicaSets and Events. Neither is watched, and lookups that are made together share one list for each namespace.
-import PQueue from "p-queue";
 import type { Api } from "../../kube/api.ts";
 import { ApiError, hasCode } from "../../kube/errors.ts";
 import { list, type ListOptions } from "../../kube/list.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { getOrCreate, groupBy } from "../../util/collections.ts";
+import { FairQueue } from "../../util/fair-queue.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { sleep } from "../../util/timers.ts";
 import { eventSummaryOf, type EventSummary } from "../diagnosis/events.ts";
@@ -46,8 +46,8 @@ interface Batch<T> {
 export class Lookups {
   readonly #api: Api;
   readonly #refusals: Refusals;
-  readonly #urgent = new PQueue({ concurrency: 16 });
-  readonly #repeats = new PQueue({ concurrency: 2, intervalCap: REPEATS_PER_SECOND, interval: 1000 });
+  readonly #urgent = new FairQueue({ concurrency: 16, share: 4 });
+  readonly #repeats = new FairQueue({ concurrency: 3, share: 1, perSecond: REPEATS_PER_SECOND });
   /** The batches that have not started yet. */
   readonly #batches = new Map<string, Batch<unknown>>();
 
@@ -87,7 +87,7 @@ export class Lookups {
         return this.#list(source, namespace, wanted);
       };
       const collected = urgent ? new Promise((resolve) => setImmediate(resolve)) : sleep(REPEAT_DELAY);
-      return { wanted, found: collected.then(() => (urgent ? this.#urgent : this.#repeats).add(run)) };
+      return { wanted, found: collected.then(() => (urgent ? this.#urgent : this.#repeats).add(namespace, run)) };
     }) as Batch<T>;
     for (const [uid, options] of owners) batch.wanted.set(uid, options);
     return batch.found;

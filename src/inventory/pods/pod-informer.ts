@@ -35,7 +35,7 @@ export class PodInformer {
   readonly #changes = new Subject<readonly string[] | undefined>();
   readonly #pods = new Map<string, PodStatus>();
   readonly #index = new Map<string, Set<PodStatus>>();
-  readonly #timer = new ResettableTimer(() => this.#start());
+  readonly #timer: ResettableTimer;
   readonly #polls = new Backoff(DELAYS.podPoll);
   #subscription: Subscription | undefined;
   /** When the list that is in flight was started. */
@@ -48,7 +48,8 @@ export class PodInformer {
     this.#api = api;
     this.#scope = scope;
     this.#refusals = refusals;
-    this.#timer.set(Date.now());
+    this.#timer = new ResettableTimer(() => this.#start(), api.clock.forPolling);
+    this.#timer.set(api.clock.now());
   }
 
   /** The index keys of a Pod that has changed, or undefined when any Pod, `state` or `readAt` may have. */
@@ -77,7 +78,7 @@ export class PodInformer {
   #start(): void {
     this.#subscription?.unsubscribe();
     if (this.#refusals.has("list pods", this.#scope.namespace)) return this.#forbidden();
-    this.#listingSince = Date.now();
+    this.#listingSince = this.#api.clock.now();
     const transform = (pod: JsonObject): PodStatus => this.#digest(pod, false);
     this.#subscription = listAndWatch(this.#api, {
       ...this.#scope,
@@ -100,7 +101,7 @@ export class PodInformer {
   }
 
   #listed(pods: readonly PodStatus[]): void {
-    const now = Date.now();
+    const now = this.#api.clock.now();
     this.#pods.clear();
     this.#index.clear();
     for (const pod of pods) this.#add(pod);
@@ -127,7 +128,7 @@ export class PodInformer {
 
   #poll(): void {
     this.#subscription?.unsubscribe();
-    this.#timer.setNoLaterThan(Math.max(Date.now() + this.#polls.next(), this.#nextListAt));
+    this.#timer.setNoLaterThan(Math.max(this.#api.clock.now() + this.#polls.next(), this.#nextListAt));
   }
 
   #forbidden(): void {
@@ -139,7 +140,7 @@ export class PodInformer {
   }
 
   #digest(pod: JsonObject, byWatch: boolean): PodStatus {
-    return podStatusOf(pod, this.#pods.get(identityOf(pod).uid), { now: Date.now(), byWatch });
+    return podStatusOf(pod, this.#pods.get(identityOf(pod).uid), { now: this.#api.clock.now(), byWatch });
   }
 
   #add(pod: PodStatus): void {

@@ -22,8 +22,9 @@ export class PodWatcher {
 
   /** `delay` is how long a workload may be InProgress before its Pods are read. */
   constructor(api: Api, delay: number) {
-    const refusals = new Refusals();
-    this.#context = { informers: new PodInformers(api, refusals), lookups: new Lookups(api, refusals) };
+    const clock = api.clock.forPolling;
+    const refusals = new Refusals(clock);
+    this.#context = { clock, informers: new PodInformers(api, refusals), lookups: new Lookups(api, refusals) };
     this.#delay = delay;
   }
 
@@ -43,7 +44,7 @@ export class PodWatcher {
     if (!current && !this.#followers.has(entry)) {
       // A workload that was being followed is unwell, so its next revision is looked at without delay.
       const urgent = result.status === "Failed" || follower?.started === true;
-      this.#start(entry, workload, Date.now() + (urgent ? 0 : this.#delay));
+      this.#start(entry, workload, this.#context.clock.now() + (urgent ? 0 : this.#delay));
     }
     this.#followers.get(entry)?.update(workload, current);
     // The follower has yet to check that the Pods show what made the workload Current.
@@ -55,7 +56,8 @@ export class PodWatcher {
   ensureReadAfter(entry: CacheEntry, time: number): void {
     const { workload, result } = entry.last ?? {};
     if (!workload || (entry.pods && !this.#followers.has(entry))) return;
-    if (!entry.pods) this.#start(entry, workload, Date.now()).update(workload, result?.status === "Current");
+    if (!entry.pods)
+      this.#start(entry, workload, this.#context.clock.now()).update(workload, result?.status === "Current");
     this.#followers.get(entry)?.ensureReadAfter(time);
   }
 

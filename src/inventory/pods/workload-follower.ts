@@ -1,6 +1,8 @@
 import { hasCode } from "../../kube/errors.ts";
 import { parseLabelSelector } from "../../kube/label-selector.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
+import type { Clock } from "../../util/clock.ts";
+import { maxOf } from "../../util/collections.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import { creationFailureOf, withEvents, type EventSummary } from "../diagnosis/events.ts";
 import { LONGEST_RUN_AFTER_CRASH, upAt, type PodStatus } from "../diagnosis/pod-status.ts";
@@ -16,6 +18,7 @@ import type { Lookups } from "./lookups.ts";
 import type { PodInformers, PodSubscription } from "./pod-informers.ts";
 
 export interface FollowerContext {
+  readonly clock: Clock;
   readonly informers: PodInformers;
   readonly lookups: Lookups;
 }
@@ -31,12 +34,19 @@ interface Found<T> {
   readonly at: number;
 }
 
+interface FollowResult {
+  readonly pods: WorkloadPods;
+  readonly done: boolean;
+}
+
+const UNAVAILABLE: WorkloadPods = { state: "unavailable", readAt: -Infinity, pods: [], cause: undefined };
+
 /** Follows the Pods of one workload, until the workload is Current and they are all up. */
 export class WorkloadFollower {
   readonly #context: FollowerContext;
   /** `done` means that there is nothing left to follow, and the follower has stopped. */
   readonly #publish: (pods: WorkloadPods, done: boolean) => void;
-  readonly #timer = new ResettableTimer(() => this.#refresh());
+  readonly #timer: ResettableTimer;
   readonly #repeats = new Backoff(DELAYS.causeLookup);
   readonly #retries = new Backoff();
   #workload: Workload;
@@ -67,18 +77,19 @@ export class WorkloadFollower {
     this.#workload = workload;
     this.#publish = publish;
     this.#startedAt = startAt;
+    this.#timer = new ResettableTimer(() => this.#refresh(), context.clock);
     this.#timer.set(startAt);
   }
 
   /** Whether it has begun to read. */
   get started(): boolean {
-    return Date.now() >= this.#startedAt;
+    return this.#context.clock.now() >= this.#startedAt;
   }
 
   /** Takes a new version of the workload, of the same revision. The result is published on a later turn. */
   update(workload: Workload, current: boolean): void {
     this.#workload = workload;
-    this.#currentSince = current ? (this.#currentSince ?? Date.now()) : undefined;
+    this.#currentSince = current ? (this.#currentSince ?? this.#context.clock.now()) : undefined;
     this.#timer.setNoLaterThan(this.#startedAt);
   }
 
@@ -86,7 +97,7 @@ export class WorkloadFollower {
   ensureReadAfter(time: number): void {
     if (time <= this.#wantedAfter && this.started) return;
     this.#wantedAfter = Math.max(this.#wantedAfter, time);
-    this.#startedAt = Math.min(this.#startedAt, Date.now());
+    this.#startedAt = Math.min(this.#startedAt, this.#context.clock.now());
     this.#timer.setNoLaterThan(this.#startedAt);
   }
 
@@ -97,10 +108,22 @@ export class WorkloadFollower {
     this.#subscription = undefined;
   }
 
-  /** Works out what is known, asks for what is not, and publishes the result. */
+  /** If Pods cannot be made sense of, that must concern only their workload, which is then judged without them. */
   #refresh(): void {
     if (this.#stopped) return;
-    const now = Date.now();
+    let result: FollowResult;
+    try {
+      result = this.#follow();
+    } catch {
+      result = { pods: UNAVAILABLE, done: this.#currentSince !== undefined };
+    }
+    if (result.done) this.stop();
+    this.#publish(result.pods, result.done);
+  }
+
+  /** Works out what is known, and asks for what is not. */
+  #follow(): FollowResult {
+    const now = this.#context.clock.now();
     const owned = this.#ownedPods().map((pod) => withEvents(pod, this.#events?.value.get(pod.uid) ?? []));
     const pods = podsOfRevision(this.#workload, owned);
     const live = pods.filter(({ state }) => state !== "ended");
@@ -114,7 +137,7 @@ export class WorkloadFollower {
     const readyPods = owned.filter(({ ready, state }) => ready && state !== "ended").length;
     const caughtUp = readyPods > 0 && readyPods >= this.#workload.readyPods && live.every(({ ready }) => ready);
     const currentAt = caughtUp ? -Infinity : (this.#currentSince ?? -Infinity);
-    const doneAt = this.#currentSince === undefined ? Infinity : Math.max(currentAt, ...live.map(settledAt));
+    const doneAt = this.#currentSince === undefined ? Infinity : Math.max(currentAt, maxOf(live.map(settledAt)));
     this.#wantedAfter = Math.max(this.#wantedAfter, doneAt <= now ? doneAt : currentAt);
 
     const eventUids = this.#eventUids(owned, live);
@@ -130,13 +153,12 @@ export class WorkloadFollower {
     this.#reported ||= readAt >= this.#startedAt;
     const state = failure ?? (!this.#reported ? "loading" : readAt < currentAt ? "behind" : "ready");
     const done = this.#currentSince !== undefined && (failure !== undefined || (state === "ready" && readAt >= doneAt));
-    if (done) this.stop();
-    else this.#timer.set(Math.min(nextLookupAt, doneAt > now ? doneAt : Infinity));
+    if (!done) this.#timer.set(Math.min(nextLookupAt, doneAt > now ? doneAt : Infinity));
     const known = state === "ready" || state === "behind";
-    this.#publish(
-      { state, readAt, pods: known ? pods : [], cause: known ? cause : this.#replicaSet?.value?.failure },
+    return {
+      pods: { state, readAt, pods: known ? pods : [], cause: known ? cause : this.#replicaSet?.value?.failure },
       done,
-    );
+    };
   }
 
   /** The Pods of every revision, or for a Deployment those of its current ReplicaSet. It starts to watch them. */
@@ -156,7 +178,7 @@ export class WorkloadFollower {
 
   /** A list is used at once, so that no watch is opened if it shows that there is nothing to follow. */
   #podsChanged(): void {
-    if (this.#currentSince === undefined) this.#timer.setNoLaterThan(Date.now());
+    if (this.#currentSince === undefined) this.#timer.setNoLaterThan(this.#context.clock.now());
     else this.#refresh();
   }
 
@@ -175,7 +197,7 @@ export class WorkloadFollower {
   /** When the oldest of the reads that the result rests on was started. */
   #readAt(eventUids: readonly string[]): number {
     if (this.#needsReplicaSet()) return this.#replicaSet?.at ?? -Infinity;
-    const podsAt = this.#subscription?.informer.readAt ?? Date.now();
+    const podsAt = this.#subscription?.informer.readAt ?? this.#context.clock.now();
     return eventUids.length > 0 ? Math.min(podsAt, this.#events?.at ?? -Infinity) : podsAt;
   }
 
@@ -212,14 +234,14 @@ export class WorkloadFollower {
     const { lookups } = this.#context;
     const workload = this.#workload;
     const lookup = (this.#lookup = { urgent });
-    const at = Date.now();
+    const at = this.#context.clock.now();
     const [replicaSets, events] = await Promise.allSettled([
       replicaSet ? lookups.replicaSets(workload, urgent) : undefined,
       eventUids.length > 0 ? lookups.events(workload.namespace, eventUids, urgent) : undefined,
     ]);
     if (this.#lookup !== lookup) return;
     this.#lookup = undefined;
-    this.#repeatAt = Date.now() + this.#repeats.next();
+    this.#repeatAt = this.#context.clock.now() + this.#repeats.next();
 
     // Events are best effort. Those that were found before are kept through a failure.
     if (eventUids.length > 0)
@@ -234,7 +256,7 @@ export class WorkloadFollower {
   }
 
   #replicaSetsFailed(error: unknown): void {
-    this.#retryAt = Date.now() + this.#retries.next();
+    this.#retryAt = this.#context.clock.now() + this.#retries.next();
     if (hasCode(error, 403)) this.#lookupFailure = "forbidden";
     else if (this.#retries.failures >= ATTEMPTS) this.#lookupFailure = "unavailable";
   }

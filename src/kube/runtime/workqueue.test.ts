@@ -13,7 +13,7 @@ function register(queue, key, duration = 100, result = (_passes: number) => Infi
     await new Promise((resolve) => setTimeout(resolve, duration));
     return result(starts.length);
   };
-  return { starts, ...queue.register(key, { priority, reconcile, failed: () => {} }) };
+  return { starts, ...queue.register(key, { namespace: key.split("/")[0], priority, reconcile, failed: () => {} }) };
 }
 
 test("a burst costs one reconcile, and an enqueue during it one more", async () => {
@@ -36,6 +36,15 @@ test("concurrency is bounded, a slow key holds one place, and urgent work goes f
   for (const job of jobs) job.enqueue();
   await vi.runAllTimersAsync();
   expect(jobs.map(({ starts }) => starts)).toEqual([[0], [0], [200], [100]]);
+});
+
+test("a namespace whose reconciles all hang leaves workers for the others", async () => {
+  const queue = new WorkQueue(16);
+  for (let n = 0; n < 300; n++) register(queue, `noisy/${n}`, 30_000, undefined, 1).enqueue();
+  const quiet = register(queue, "quiet/a");
+  quiet.enqueue(1000);
+  await vi.runAllTimersAsync();
+  expect(quiet.starts).toEqual([1000]);
 });
 
 test("a key that is registered anew waits for its predecessor's reconcile", async () => {

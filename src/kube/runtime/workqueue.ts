@@ -1,15 +1,17 @@
-import PQueue from "p-queue";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { monotonicNow } from "../../util/clock.ts";
+import { FairQueue } from "../../util/fair-queue.ts";
 import { TimeSlices } from "../../util/time-slices.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import { retryAfterOf } from "../errors.ts";
 
 /** The work for one key. A reconcile reads the present state, and is not told which event caused it. */
 export interface Work {
+  /** Namespaces take turns, and none can use all the workers. */
+  readonly namespace: string;
   /** Work with a higher priority starts first. */
   readonly priority: number;
-  /** Gives the time at which to run again unless it is enqueued sooner. If it throws, it is retried with back-off. */
+  /** Gives the monotonic time at which to run again, unless it is enqueued sooner. If it throws, it backs off. */
   reconcile(): Promise<number>;
   failed(error: unknown, failures: number): void;
 }
@@ -24,24 +26,24 @@ export interface QueueHandle {
 
 /** Runs at most `concurrency` reconciles at once, and never two for one key. */
 export class WorkQueue {
-  readonly #queue: PQueue;
+  readonly #queue: FairQueue;
   /** The reconcile that is queued or running for each key, even if its handle has been cancelled since. */
   readonly #active = new Map<string, Promise<void>>();
   readonly #idle: () => void;
   readonly #slices = new TimeSlices();
 
   constructor(concurrency: number, idle: () => void = () => {}) {
-    this.#queue = new PQueue({ concurrency });
+    this.#queue = new FairQueue({ concurrency });
     this.#idle = idle;
   }
 
   /** Reconciles that are waiting for their turn. */
   get depth(): number {
-    return this.#queue.size;
+    return this.#queue.waiting;
   }
 
   get running(): number {
-    return this.#queue.pending;
+    return this.#queue.running;
   }
 
   /** Resolves once the reconciles that are queued or running now have ended. */
@@ -85,7 +87,7 @@ export class WorkQueue {
       // Waiting one turn of the event loop lets one reconcile see all the events that arrived together.
       const turn = (this.#active.get(key) ?? Promise.resolve()).then(() => new Promise((go) => setImmediate(go)));
       const done = turn
-        .then(() => this.#queue.add(run, { priority: work.priority }))
+        .then(() => this.#queue.add(work.namespace, run, work.priority))
         .then(() => {
           if (this.#active.get(key) === done) this.#active.delete(key);
           if (this.#active.size === 0) this.#idle();

@@ -21,7 +21,7 @@ function rig(...failures: number[]) {
     if (failures.length > 0) throw new ApiError(failures.shift(), "", "refused");
   };
   const write = (_, message) => logged.push(message);
-  const recorder = new EventRecorder({ request } as any, { info: write, warn: write } as any);
+  const recorder = new EventRecorder({ request, clock: Date } as any, { info: write, warn: write } as any);
   /** Writes each reason over the one before it. */
   async function play(reasons, metadata = {}) {
     reasons.slice(1).forEach((reason, n) => recorder.record(at(reasons[n], {}, metadata), at(reason, {}, metadata)));

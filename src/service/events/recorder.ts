@@ -1,4 +1,3 @@
-import PQueue from "p-queue";
 import type { Api } from "../../kube/api.ts";
 import { hasCode, retryAfterOf } from "../../kube/errors.ts";
 import { segment } from "../../kube/resource.ts";
@@ -6,6 +5,7 @@ import type { Sync } from "../../stabilizing/sync.ts";
 import { Backoff } from "../../util/backoff.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { messageOf } from "../../util/errors.ts";
+import { FairQueue } from "../../util/fair-queue.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Log } from "../../util/log.ts";
 import { sleep } from "../../util/timers.ts";
@@ -16,7 +16,7 @@ export const BURST = 20;
 export const REFILL = 60_000;
 /** After a refusal, a namespace is not asked again for this long. */
 export const REFUSAL_LIFETIME = 3_600_000;
-/** Enough for the first condition of every sync in a large fleet. */
+/** For each namespace. It is enough for the first condition of every sync in a large fleet. */
 const LONGEST_QUEUE = 5000;
 const ATTEMPTS = 3;
 
@@ -33,7 +33,7 @@ interface EventBudget {
 export class EventRecorder {
   readonly #api: Api;
   readonly #log: Log;
-  readonly #queue = new PQueue({ concurrency: 2 });
+  readonly #queue = new FairQueue({ concurrency: 3, share: 2 });
   readonly #budgets = new Map<string, EventBudget>();
   readonly #refused = new Set<string>();
 
@@ -72,14 +72,14 @@ export class EventRecorder {
 
   #sendIfAllowed(budget: EventBudget): void {
     const sync = budget.deferred;
-    if (!sync?.stabilizing || budget.spent >= BURST || this.#queue.size >= LONGEST_QUEUE) return;
+    if (!sync?.stabilizing || budget.spent >= BURST || this.#queue.sizeOf(sync.namespace) >= LONGEST_QUEUE) return;
     budget.deferred = undefined;
     if (sync.stabilizing.reason === budget.announced) return;
     budget.announced = sync.stabilizing.reason;
     budget.spent++;
     const { namespace } = sync;
-    const event = eventFor(sync, sync.stabilizing, Date.now());
-    void this.#queue.add(() => this.#send(namespace, event));
+    const event = eventFor(sync, sync.stabilizing, this.#api.clock.now());
+    void this.#queue.add(namespace, () => this.#send(namespace, event));
   }
 
   async #send(namespace: string, body: JsonObject): Promise<void> {

@@ -89,17 +89,19 @@ export class Metrics {
     }
     const regressionsOf = (session: SyncSession): number => this.#bySync.get(session)?.regressions ?? 0;
     registerState(this.#registry, { controller, leading, regressionsOf });
-    controller.ownTransitions$.subscribe((transition) => this.#recordTransition(transition));
+    controller.ownTransitions$.subscribe((transition) =>
+      this.#recordTransition(transition, controller.engine.clock.now()),
+    );
     controller.reconciles$.subscribe(({ kind, outcome, seconds }) => {
       this.#writes.inc({ kind, outcome });
       this.#reconcileDuration.observe({ kind }, seconds);
     });
   }
 
-  #recordTransition({ session, before, after }: Transition): void {
+  #recordTransition({ session, before, after }: Transition, now: number): void {
     const metrics = this.#bySync.get(session) ?? new RolloutMetrics();
     this.#bySync.set(session, metrics);
-    const took = metrics.add(before, after, Date.now());
+    const took = metrics.add(before, after, now);
     if (took !== undefined) this.#rollouts.observe({ sync_kind: after.kind }, took / 1000);
   }
 }

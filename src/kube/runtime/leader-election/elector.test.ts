@@ -25,7 +25,7 @@ function serve({ method = "GET", body }: any) {
 
 function replica(identity, options = {}) {
   const link = { request: serve as (request: any) => any };
-  const api: any = { request: async (request) => link.request(request) };
+  const api: any = { clock: Date, request: async (request) => link.request(request) };
   const store = new LeaseStore(api, { namespace: "home", name: "lease" });
   const elector = new Elector(store, { identity, log: silent, ...options });
   const changes: boolean[] = [];

@@ -47,7 +47,7 @@ export class LeaseStore {
     const { namespace, name } = this.named;
     const old = asObject(previous?.object.spec);
     // A MicroTime has six fractional digits.
-    const now = new Date().toISOString().replace("Z", "000Z");
+    const now = new Date(this.#api.clock.now()).toISOString().replace("Z", "000Z");
     const transitions = previous ? (asNumber(old.leaseTransitions) ?? 0) + 1 : 0;
     const spec = {
       ...old,
