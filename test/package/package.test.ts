@@ -1,5 +1,5 @@
 // Installs the package as a user does, outside the checkout, and uses each thing that it ships.
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -46,6 +46,16 @@ function copyOfCheckout(): string {
   return copy;
 }
 
+async function gitUrlOfCopy(): Promise<string> {
+  const copy = copyOfCheckout();
+  const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"].flatMap((pair) => [
+    "-c",
+    pair,
+  ]);
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Copy"]]) await run(copy, "git", ...settings, ...args);
+  return `git+${pathToFileURL(copy)}`;
+}
+
 const SOURCES = {
   "npm pack": async () => {
     const copy = copyOfCheckout();
@@ -54,15 +64,7 @@ const SOURCES = {
     await run(copy, "npm", "pack", "--pack-destination", destination);
     return join(destination, readdirSync(destination)[0]!);
   },
-  "a git URL": async () => {
-    const copy = copyOfCheckout();
-    const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"].flatMap((pair) => [
-      "-c",
-      pair,
-    ]);
-    for (const args of [["init"], ["add", "."], ["commit", "-m", "Copy"]]) await run(copy, "git", ...settings, ...args);
-    return `git+${pathToFileURL(copy)}`;
-  },
+  "a git URL": gitUrlOfCopy,
 };
 
 describe.for(Object.entries(SOURCES))("installed from %s", ([, source]) => {
@@ -130,5 +132,33 @@ describe.for(Object.entries(SOURCES))("installed from %s", ([, source]) => {
     expect(await controller.stop()).toMatchObject({ code: 0 });
     const cleaned = await run(project, bin("kubectl-stabilizer"), "clean", "--kubeconfig", kubeconfig, "-n", namespace);
     expect(cleaned).toContain(`RepoSync ${namespace}/repo-sync: removed the Stabilizing condition`);
+  });
+});
+
+describe("installed globally", () => {
+  const QUIET = ["--prefer-offline", "--no-audit", "--no-fund"];
+  const { version } = JSON.parse(readFileSync(join(CHECKOUT, "package.json"), "utf8"));
+
+  /** Installs into a prefix of its own, checks both commands, and gives the folder of the package. */
+  async function installWith(major: number, source: string): Promise<string> {
+    const [tools, prefix] = [newFolder(), newFolder()];
+    await run(tools, "npm", "install", "--prefix", tools, ...QUIET, `npm@${major}`);
+    const npm = join(tools, "node_modules/npm/bin/npm-cli.js");
+    await run(prefix, "node", npm, "install", "--global", "--prefix", prefix, ...QUIET, source);
+    for (const command of ["stabilizer", "kubectl-stabilizer"]) {
+      expect(await run(prefix, join(prefix, "bin", command), "--version")).toBe(`${version}\n`);
+    }
+    expect(readdirSync(join(prefix, "lib/node_modules"))).toEqual(["config-sync-stabilizer"]);
+    return join(prefix, "lib/node_modules/config-sync-stabilizer");
+  }
+
+  test.for([10, 11])("from a git URL, by npm %i", { timeout: INSTALL_TIME }, async (major) => {
+    const installed = await installWith(major, await gitUrlOfCopy());
+    expect(readdirSync(installed).sort().join(" ")).toBe("LICENSE README.md dist docs manifests package.json");
+  });
+
+  test("from a fresh clone, which stays linked", { timeout: INSTALL_TIME }, async () => {
+    const clone = copyOfCheckout();
+    expect(realpathSync(await installWith(11, clone))).toBe(realpathSync(clone));
   });
 });
