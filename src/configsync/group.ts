@@ -1,6 +1,7 @@
-import { conditionTypesOf, latestTime, managersOf, statusFieldsOf, type Manager } from "../kube/managed-fields.ts";
+import { conditionTypesOf, latestTime, managersOf, statusFieldsOf } from "../kube/managed-fields.ts";
 import { identityOf, keyOf, type Identity, type NamespacedName } from "../kube/resource.ts";
 import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import { hasReconcilerObserved, isReconciler, isStockController } from "./group-writers.ts";
 import * as names from "./names.ts";
 import { referenceKey, type ObjectReference } from "./reference.ts";
 
@@ -41,23 +42,12 @@ export interface Group extends Identity {
   readonly ownedConditions: readonly string[];
 }
 
-const CONTROLLERS = [names.FIELD_MANAGER, names.STOCK_CONTROLLER];
-
-const RECONCILER_FIELDS = ["f:resourceStatuses", "f:observedGeneration", "f:observedGenerations"];
-
-/** Whether a field manager applies objects. One that only adds a condition to the status does not. */
-function isReconciler({ name, subresource, fields }: Manager): boolean {
-  const status = asObject(fields["f:status"]);
-  return subresource === "status" && !CONTROLLERS.includes(name) && RECONCILER_FIELDS.some((field) => field in status);
-}
-
 export function parseGroup(object: JsonObject): Group {
   const metadata = asObject(object.metadata);
   const [labels, annotations] = [asObject(metadata.labels), asObject(metadata.annotations)];
   const [spec, status] = [asObject(object.spec), asObject(object.status)];
   const generation = asNumber(metadata.generation) ?? 0;
   const managed = labels[names.MANAGED_BY] === names.MANAGED_BY_CONFIG_SYNC;
-  const handshakes = [asObject(status.observedGenerations).reconciler, status.observedGeneration];
   const managers = managersOf(object);
   const subgroups = asObjects(spec.subgroups).map(referenceOf);
   return {
@@ -67,13 +57,13 @@ export function parseGroup(object: JsonObject): Group {
     inventoryId: asString(labels[names.INVENTORY_ID]),
     sourceCommit: asString(annotations[names.SOURCE_COMMIT]),
     statusDisabled: annotations[names.STATUS_MODE] === "disabled",
-    reconcilerObservedGeneration: !managed || handshakes.includes(generation),
+    reconcilerObservedGeneration: !managed || hasReconcilerObserved(generation, spec, status),
     subgroups: [
       ...new Map(subgroups.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values(),
     ],
     status,
     appliedAt: latestTime(managers.filter(isReconciler)),
-    stockControlled: managers.some(({ name }) => name === names.STOCK_CONTROLLER),
+    stockControlled: managers.some(isStockController),
     ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
     ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
     ...identityOf(object),
