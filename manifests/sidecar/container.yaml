@@ -3,6 +3,7 @@
 # - It is an init container that keeps running, because reconciler-manager refuses a container that it does not know.
 # - It has no probe, so that the reconciler never waits for it.
 # - Every default is spelled out, or reconciler-manager would patch the Deployment again and again.
+# - ./autopilot replaces what is between the two comments.
 # - `name` and `image` stay last, where ./image looks for them.
 apiVersion: v1
 kind: ConfigMap
@@ -30,8 +31,10 @@ data:
             - name: SYNC_NAME
               valueFrom:
                 fieldRef: { apiVersion: v1, fieldPath: "metadata.labels['configsync.gke.io/sync-name']" }
+            # The stabilizer's resources start here.
             resources:
               requests: { cpu: 10m, memory: 80Mi }
+            # The stabilizer's resources end here.
             securityContext:
               allowPrivilegeEscalation: false
               readOnlyRootFilesystem: true

@@ -1,4 +1,5 @@
 // The sidecar component, on a reconcilers' template with the layout of Config Sync's.
+import { isDeepStrictEqual } from "node:util";
 import { beforeAll, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { configMap, merge, Reconciler, ROOT_NAMESPACE, sha, spawnCli } from "../../support/index.ts";
@@ -47,9 +48,9 @@ spec:
 const holding = (name, text) => configMap(ROOT_NAMESPACE, name, { data: { "deployment.yaml": text } });
 const bystander = configMap(ROOT_NAMESPACE, "bystander");
 
-function install(template: string) {
+function install(template: string, folder = "sidecar") {
   const documents = [holding("reconciler-manager-cm", template), bystander];
-  write("sidecar/config-sync-manifest.yaml", documents.map((object) => stringify(object)).join("---\n"));
+  write(`${folder}/config-sync-manifest.yaml`, documents.map((object) => stringify(object)).join("---\n"));
 }
 
 let rendered, text, workload;
@@ -72,6 +73,35 @@ test("the server adds no default to it, which reconciler-manager would take for 
   const named = merge(workload, { metadata: { name: "root-reconciler" } });
   const stored = JSON.parse(await kubectl("create --dry-run=server --validate=strict -o json -f -", stringify(named)));
   expect(stored.spec.template.spec.initContainers).toEqual(workload.spec.template.spec.initContainers);
+});
+
+/** The rules of "Resource requests in Autopilot", for its general-purpose class, that a container's resources break. */
+function autopilotRewrites({ requests = {}, limits = {} }: any): string[] {
+  const amount = (quantity = "") =>
+    parseFloat(quantity) * ({ m: 0.001, Mi: 1 / 1024 }[quantity.replace(/^[\d.]+/, "")] ?? 1);
+  const [cores, memory, storage] = ["cpu", "memory", "ephemeral-storage"].map((name) => amount(requests[name]));
+  const rules = {
+    "a missing request is added": cores > 0 && memory > 0 && storage > 0,
+    "limits are set to the requests": isDeepStrictEqual(limits, requests),
+    "the CPU is rounded up to a multiple of 250m": Number.isInteger(cores * 4),
+    "memory is held to 1 to 6.5 GiB a core": memory >= cores && memory <= 6.5 * cores,
+    "storage is held to 10Mi to 10Gi": storage >= 10 / 1024 && storage <= 10,
+  };
+  return Object.keys(rules).filter((rule) => !rules[rule]);
+}
+
+test("the Autopilot component changes only the resources, to values that Autopilot and the server leave alone", async () => {
+  install(TEMPLATE, "autopilot");
+  const objects = await render("autopilot");
+  const template = objects.find(({ metadata }) => metadata.name === "reconciler-manager-cm").data["deployment.yaml"];
+  const named = merge(parse(template, { version: "1.1" }), { metadata: { name: "root-reconciler" } });
+  const [usual, adapted] = [workload, named].map(({ spec }) => spec.template.spec.initContainers[0]);
+  expect(objects).toHaveLength(rendered.length);
+  expect(adapted).toEqual({ ...usual, resources: adapted.resources });
+  expect(autopilotRewrites(usual.resources)).toHaveLength(5);
+  expect(autopilotRewrites(adapted.resources)).toEqual([]);
+  const stored = JSON.parse(await kubectl("create --dry-run=server --validate=strict -o json -f -", stringify(named)));
+  expect(stored.spec.template.spec.initContainers).toEqual([adapted]);
 });
 
 test("it meets the restricted profile, and has no probe for the reconciler to wait on", async () => {
