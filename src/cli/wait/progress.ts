@@ -1,5 +1,6 @@
 import { monotonicNow } from "../../util/clock.ts";
 import { formatDuration } from "../../util/duration.ts";
+import { beforeLogin, isLoggingIn } from "../../util/logins.ts";
 import { abridge } from "../../util/text.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import { colourOf } from "../report/wording.ts";
@@ -102,6 +103,8 @@ class TtyProgress implements Progress {
   readonly #outcomes = new Map<string, Outcome>();
   readonly #summaries = new WeakMap<Outcome, WaitSummary>();
   readonly #timer = setInterval(() => this.#draw(), FRAME_INTERVAL);
+  /** A redraw would wipe the prompt of a credential plugin. */
+  readonly #stopClearing = beforeLogin(() => this.#replace(""));
   #frame = "";
 
   constructor(output: OutputContext) {
@@ -119,10 +122,12 @@ class TtyProgress implements Progress {
 
   close(): void {
     clearInterval(this.#timer);
+    this.#stopClearing();
     this.#replace("");
   }
 
   #draw(): void {
+    if (isLoggingIn()) return;
     const { screen, startedAt, target } = this.#output;
     const elapsed = clock(monotonicNow() - startedAt);
     const blocks = [...this.#outcomes.values()].map((outcome) => {

@@ -103,7 +103,8 @@ export class ClusterReports {
   /** Why the reports may be out of date. 410 Gone is routine, and a blind kind already shows in its objects. */
   get problem(): string | undefined {
     const objects = [...this.#engine.inventories.objects.watches()].filter(({ state }) => state === "broken");
-    return [...this.#engine.informers.watches(), ...objects].find(({ error }) => error && error.code !== 410)?.problem;
+    const watches = [...this.#engine.informers.watches(), ...objects];
+    return watches.find(({ error }) => error && error.code !== 410)?.error?.message;
   }
 
   /** Set if a watch has only ever been forbidden. A restarting server also answers 403 until it has loaded its roles. */
