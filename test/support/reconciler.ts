@@ -8,6 +8,13 @@ const SYNC_MANAGER = "configsync.gke.io";
 const GROUP_MANAGER = "reconciler";
 const GIT_STATUS = { repo: "https://git.example/fleet", branch: "main", dir: ".", revision: "HEAD" };
 
+/** What a stage's section says about the source. */
+function sourceStatusOf({ sourceType, oci, helm }: any) {
+  if (sourceType === "oci") return { ociStatus: { image: oci.image, dir: "." } };
+  if (sourceType !== "helm") return { gitStatus: GIT_STATUS };
+  return { helmStatus: { repo: helm.repo, chart: helm.chart, version: helm.version ?? "latest" } };
+}
+
 export interface SyncError {
   code: string;
   errorMessage: string;
@@ -21,6 +28,8 @@ export interface ReconcilerOptions {
   /** Merged into the sync, and into the group. */
   sync?: object;
   group?: object;
+  /** The version of Config Sync to write like. `1.20` stands for the earlier ones too. Default `1.24`. */
+  version?: "1.20" | "1.24";
 }
 
 /** Overrides of inventory entries, by object name: `{ web: { actuation: "Skipped" } }`. */
@@ -41,6 +50,7 @@ export class Reconciler {
   readonly inventoryId: string;
   /** The commit under way. */
   current = "";
+  readonly #version: ReconcilerOptions["version"];
   #declared: KubeObject[] = [];
   #pruned: KubeObject[] = [];
   #rejected = new Map<string, SyncError>();
@@ -50,6 +60,7 @@ export class Reconciler {
     const { kind = namespace === build.ROOT_NAMESPACE ? "RootSync" : "RepoSync" } = options;
     const { name = kind === "RootSync" ? "root-sync" : "repo-sync" } = options;
     this.api = api;
+    this.#version = options.version;
     this.inventoryId = `${namespace}_${name}`;
     this.sync = build.sync(kind, namespace, name, options.sync);
     const labels = {
@@ -213,8 +224,8 @@ export class Reconciler {
     const commit = this.current || undefined;
     const failed = errors.length > 0;
     const errorSummary = summary(errors);
-    return this.updateSyncStatus((status) => {
-      status[section] = { commit, gitStatus: GIT_STATUS, lastUpdate: build.now(), errorSummary };
+    return this.updateSyncStatus((status, { spec }) => {
+      status[section] = { commit, ...sourceStatusOf(spec), lastUpdate: build.now(), errorSummary };
       if (failed) status[section].errors = errors;
       if (section === "sync" && !syncing && !failed) status.lastSyncedCommit = commit;
       setCondition(status, {
@@ -229,7 +240,8 @@ export class Reconciler {
     const members = [...this.#declared, ...pruned];
     const spec = members.length > 0 ? { resources: members.map(build.inventoryRef) } : {};
     const options = { manager: GROUP_MANAGER };
-    const group = (await this.api.find(this.group))
+    const before = await this.api.find(this.group);
+    const group = before
       ? await this.api.update(this.group, (existing) => (existing.spec = spec), options)
       : await this.api.create({ ...this.group, spec }, options);
     if (group.metadata.annotations?.["configsync.gke.io/status"] === "disabled") return;
@@ -240,9 +252,11 @@ export class Reconciler {
       status: "Unknown",
       ...outcome(object),
     }));
+    // Up to 1.20, the status is made from the group as it was read, and an empty inventory records no generation.
+    const outdated = members.length > 0 ? (before?.metadata.generation ?? 0) : before?.status?.observedGeneration;
     const status = ({ metadata, status }: KubeObject) => ({
       conditions: status?.conditions,
-      observedGeneration: metadata.generation,
+      observedGeneration: this.#version === "1.20" ? outdated : metadata.generation,
       resourceStatuses: entries.length > 0 ? entries : undefined,
     });
     await this.api.setStatus(this.group, status, GROUP_MANAGER);

@@ -42,7 +42,7 @@ export function addWait(program: Command): void {
 export function revision(input: string): string {
   const text = input.trim().replace(/^sha256:/, "");
   if (!/^[\w.+/-]{1,256}$/.test(text)) {
-    throw new InvalidArgumentError("Expected a commit hash, an image's digest or a chart's version.");
+    throw new InvalidArgumentError("Expected a commit hash, an image's digest or one version of a chart.");
   }
   if (!/^[0-9a-f]+$/i.test(text)) return text;
   // A short number may be a chart's version.

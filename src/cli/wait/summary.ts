@@ -8,6 +8,7 @@ import type { NamespacedName } from "../../kube/resource.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { describeStale, remarkOn } from "../report/wording.ts";
+import { describeSourceDelay } from "./awaited-commit.ts";
 import type { Outcome } from "./waiter.ts";
 
 export interface WaitSummary {
@@ -32,6 +33,7 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
     outcome.absence,
     describeOtherCommit(outcome),
     describeQueue(outcome),
+    describeSource(outcome),
     verdict && report?.headline(),
     relevant && behind && "the published condition has not caught up yet",
     relevant && report?.overdue && report.stale && describeStale(report.stale, report),
@@ -73,6 +75,10 @@ function describeOtherCommit({ report, awaited, relation, code }: Outcome): stri
   if (code === EXIT.overtaken) return `${subject} moved on from ${wanted} to ${present}${unknown}`;
   const state = report.sync ? ` (${stateOf(report.sync, report.commit).state})` : "";
   return `${subject} is at ${present}${state}, and ${wanted} is awaited${unknown}`;
+}
+
+function describeSource({ report, awaited, relevant, code }: Outcome): string | undefined {
+  return report && awaited && !relevant && code === EXIT.undecided ? describeSourceDelay(awaited, report) : undefined;
 }
 
 /** The reconciler does not look for a new commit until it has finished the present one. */

@@ -2,8 +2,9 @@ import { describe, expect, test } from "vitest";
 import { groupWith, syncWith } from "../../../test/unit/fixtures.ts";
 import { publishedReport } from "../../engine/report/published.ts";
 import { worstCode } from "../report/exit-codes.ts";
+import { isSameCommit } from "./awaited-commit.ts";
 import { revision } from "./command.ts";
-import { confirmed, isSameCommit, WaitEvaluator } from "./wait-evaluator.ts";
+import { confirmed, WaitEvaluator } from "./wait-evaluator.ts";
 
 const [OLD, OURS, NEXT] = ["a", "b", "c"].map((digit) => digit.repeat(40)) as [string, string, string];
 
@@ -154,4 +155,64 @@ test("the exit code of several contexts is the first of 3, 2, 1, 5, 4, 0", () =>
   const order = [3, 2, 1, 5, 4, 0] as const;
   expect(order.map((_, index) => worstCode(order.slice(index).reverse()))).toEqual(order);
   expect(worstCode([])).toBe(4);
+});
+
+describe("an image or a chart", () => {
+  const [INDEX, CHILD, EARLIER] = ["d", "e", "f"].map((digit) => digit.repeat(64)) as [string, string, string];
+  const withSpec = (report: any, spec: object) => ({ ...report, sync: { ...report.sync, spec } });
+
+  /** `pulled` is the image that the reconciler reported with the commit, and `wanted` the one in the spec. */
+  function image(commit: string, pulled: string, { wanted = pulled, reason = "Succeeded", stage = "source" } = {}) {
+    const status = { [stage]: { commit, ociStatus: { image: `registry.example/fleet${pulled}` } } };
+    const oci = { image: `registry.example/fleet${wanted}` };
+    return withSpec(at(commit, reason, { status }), { sourceType: "oci", oci });
+  }
+  const chart = (commit: string, version?: string) =>
+    withSpec(at(commit, "Succeeded"), { sourceType: "helm", helm: { version } });
+
+  test.each([INDEX, INDEX.slice(0, 7), CHILD])("an index that the spec pins is awaited as %s", (commit) => {
+    expect(codes([image(CHILD, `@sha256:${INDEX}`)], { commit })).toEqual([0]);
+    expect(codes([image(CHILD, `:v1@sha256:${INDEX}`, { reason: "Failed" })], { commit })).toEqual([2]);
+    expect(codes([image(CHILD, `@sha256:${INDEX}`, { reason: "Blocked", stage: "rendering" })], { commit })).toEqual([
+      3,
+    ]);
+  });
+
+  test("the image before is not taken for the index that only the spec names so far", () => {
+    const wanted = `@sha256:${INDEX}`;
+    expect(codes([image(EARLIER, `@sha256:${EARLIER}`, { wanted })], { commit: INDEX })).toEqual([4]);
+    const { status } = image(CHILD, wanted).sync;
+    const movedOn = at(EARLIER, "Succeeded", { status: { source: status.source } });
+    expect(codes([withSpec(movedOn, { sourceType: "oci" })], { commit: INDEX })).toEqual([4]);
+  });
+
+  test("an index is overtaken by another manifest, and not by another name for its own", () => {
+    const rolling = image(CHILD, `@sha256:${INDEX}`, { reason: "InProgress" });
+    expect(codes([rolling, image(EARLIER, ":v2")], { commit: INDEX })).toEqual([4, 5]);
+    expect(codes([rolling, image(CHILD, ":v2")], { commit: INDEX })).toEqual([4, 0]);
+  });
+
+  test.each([
+    ["1.2.3", undefined, "1.2.3", 0],
+    ["1.2.3", "^1.0.0", "1.2.3", 0],
+    ["1.2.4", "1.x", "1.2.3", 4],
+    ["v1.2.3", "v1.2.3", "1.2.3", 0],
+    ["1.2.3", undefined, "v1.2.3", 0],
+    ["1.2", "1.2", "1.2", 0],
+    ["1.3.0", "1.2", "1.2", 4],
+    [undefined, "latest", "latest", 0],
+  ])("--commit %s, with version %s at commit %s, is %i", (commit, version, present, code) => {
+    expect(codes([chart(present, version)], { commit })).toEqual([code]);
+  });
+
+  test.each([
+    ["latest", "latest", "latest", /calls every chart "latest"/],
+    ["1.2.3", "latest", "latest", /calls every chart "latest"/],
+    ["1.2.3", "1.2", "1.2", /or to 1\.2\.x/],
+    ["latest", undefined, "1.2.3", /can never match/],
+    ["1.x", "1.x", "1.2.3", /can never match/],
+  ])("--commit %s, with version %s at commit %s, is refused at once", (commit, version, present, error) => {
+    const state = evaluator({ commit }).observe(chart(present, version), 0);
+    expect(state).toMatchObject({ code: 1, error: expect.stringMatching(error) });
+  });
 });

@@ -1,9 +1,10 @@
 // What a report on a sync means for one wait. Pure: the clock and git are arguments.
 import { errorsAt, hasFetchFailed } from "../../configsync/errors.ts";
-import { conditionOf, isSyncing, sourceTypeOf, stageOf, trueCondition } from "../../configsync/sync.ts";
-import { isHash, type SyncReport } from "../../engine/report/sync-report.ts";
+import { conditionOf, isSyncing, stageOf, trueCondition } from "../../configsync/sync.ts";
+import type { SyncReport } from "../../engine/report/sync-report.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { codeOf, EXIT, type ExitCode } from "../report/exit-codes.ts";
+import { isAliasOf, isSameCommit, whyUnmatchable } from "./awaited-commit.ts";
 
 /** How a commit relates to the awaited one. It is `unknown` if the checkout lacks it, and `asking` until git answers. */
 export type CommitRelation = "same" | "later" | "other" | "unknown" | "asking";
@@ -32,15 +33,11 @@ export interface WaitState {
   readonly error?: string;
 }
 
-const HEX = /^[0-9a-f]{7,}$/;
-
-export function isSameCommit(awaited: string, commit: string): boolean {
-  return commit === awaited || (HEX.test(awaited) && HEX.test(commit) && commit.startsWith(awaited));
-}
-
 export class WaitEvaluator {
   readonly #criteria: WaitCriteria;
   #awaited: string | undefined;
+  /** The commit that the awaited name has been seen to stand for, if it is not that name. */
+  #resolved: string | undefined;
   #seen = false;
   #blocked: { readonly rollout: string; readonly since: number } | undefined;
 
@@ -53,6 +50,7 @@ export class WaitEvaluator {
   observe(report: SyncReport | undefined, now: number): WaitState {
     const commit = report?.commit ?? "";
     const awaited = (this.#awaited ??= commit || undefined);
+    if (awaited !== undefined && report && isAliasOf(awaited, report)) this.#resolved = commit;
     const relation = this.#relationOf(commit);
     const ours = relation === "same" || relation === "later";
     const relevant = report !== undefined && (ours || blocksEveryCommit(report));
@@ -63,7 +61,8 @@ export class WaitEvaluator {
     this.#seen ||= ours && commit !== "";
     if (this.#seen && !ours && commit !== "" && relation !== "asking") return { ...state, code: EXIT.overtaken };
     const code = relevant ? codeOf(report) : EXIT.undecided;
-    const error = ours ? mismatchOf(report, code) : awaited && unmatchable(awaited, report);
+    const given = this.#criteria.commit;
+    const error = (given && whyUnmatchable(given, report)) || (ours && mismatchOf(report, code));
     if (error) return { ...state, code: EXIT.error, error };
     if (code === EXIT.succeeded) return { ...state, code };
     if (this.#criteria.keepWaiting || (code === EXIT.blocked && now < blockedUntil)) return state;
@@ -72,7 +71,7 @@ export class WaitEvaluator {
 
   #relationOf(commit: string): CommitRelation {
     const awaited = this.#awaited;
-    if (awaited === undefined || isSameCommit(awaited, commit)) return "same";
+    if (awaited === undefined || commit === this.#resolved || isSameCommit(awaited, commit)) return "same";
     return (commit && this.#criteria.descent?.(awaited, commit)) || "other";
   }
 
@@ -109,12 +108,6 @@ export function confirmed(reached: WaitState, reread: WaitState): WaitState | un
 function blocksEveryCommit({ sync, verdict, commit }: SyncReport): boolean {
   if (verdict?.reason !== "Blocked" || !sync) return false;
   return commit === "" || hasFetchFailed(sync) || trueCondition(sync, "Stalled") !== undefined;
-}
-
-/** A branch or a tag would wait until the timeout. */
-function unmatchable(awaited: string, { sync, commit }: SyncReport): string | undefined {
-  if (HEX.test(awaited) || !isHash(commit) || (sync && sourceTypeOf(sync) === "helm")) return undefined;
-  return `--commit ${awaited} can never match, since this sync's commits are hashes; pass 7 or more hex digits of one`;
 }
 
 /** The inventory is the awaited commit's only once its apply has ended. */
