@@ -38,7 +38,7 @@ export function hasReconcilerObserved(generation: number, spec: JsonObject, stat
 
   const [resources, entries] = [asObjects(spec.resources), asObjects(status.resourceStatuses)];
   if (resources.length !== entries.length) return false;
-  if (resources.length === 0) return true;
+  if (resources.length === 0) return generation === 1 || status.observedGeneration !== undefined;
   return (
     (asNumber(status.observedGeneration) ?? 0) === generation - 1 &&
     entries.every((entry, i) => entry.actuation && IDENTITY.every((field) => entry[field] === resources[i]?.[field]))

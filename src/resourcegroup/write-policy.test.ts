@@ -53,8 +53,9 @@ test.for([
 });
 
 test("a managed group waits for the reconciler to write its status, except to be cleared", () => {
-  const status = { observedGeneration: 2, resourceStatuses: entries() };
+  const status = { observedGeneration: 2, resourceStatuses: entries().slice(1) };
   expect(rig().plan({ status, metadata: { labels } })).toEqual(IDLE);
+  expect(rig().plan({ spec: {}, status: {}, metadata: { labels, generation: 1 } })).toEqual(IDLE);
   expect(statuses(rig().plan({ status }))).toEqual(["Current", "Current"]);
   const annotations = { "configsync.gke.io/status": "disabled" };
   expect(rig().plan({ status, metadata: { labels, annotations } })).toEqual({

@@ -50,6 +50,8 @@ export class GroupWritePolicy implements WritePolicy {
   plan(group: Group, inventory: InventoryInput, schema: StatusSchema, now: number): GroupPlan {
     if (this.#mode === "never" || (this.#mode === "auto" && group.stockControlled)) return IDLE;
     if (!group.reconcilerObservedGeneration && !group.statusDisabled) return IDLE;
+    // An empty group counts as observed from its creation, but its reconciler may be about to write the first status.
+    if (group.managed && group.items.length === 0 && group.status.observedGeneration === undefined) return IDLE;
     const allowedAt = this.#lastWrite + WRITE_INTERVAL;
     if (now < allowedAt) return { requeueAt: allowedAt, waiting: true };
     if (group.statusDisabled) return { ...IDLE, patch: clearingPatch(group) };

@@ -7,7 +7,8 @@ import { conditionOf } from "./conditions.ts";
 import { sharedPath } from "./shared.ts";
 import { poll } from "./waiting.ts";
 
-export type CrdSource = "own" | "upstream";
+/** A folder holds the three files as Config Sync names them, such as `rootsync-crd.yaml`. */
+export type CrdSource = "own" | "upstream" | { folder: string };
 
 const string = { type: "string" };
 const integer = { type: "integer" };
@@ -120,7 +121,7 @@ function groupCrd(): KubeObject {
 /** RootSync, RepoSync and ResourceGroup, as fresh copies. */
 export function configSyncCrds(source: CrdSource = "own"): KubeObject[] {
   if (source === "own") return JSON.parse(JSON.stringify([syncCrd("RootSync"), syncCrd("RepoSync"), groupCrd()]));
-  const folder = sharedPath("upstream-crds");
+  const folder = source === "upstream" ? sharedPath("upstream-crds") : source.folder;
   if (!folder) throw new Error("The upstream CRDs are not in ../shared/upstream-crds.");
   return ["rootsync", "reposync", "resourcegroup"].map((name) =>
     parse(readFileSync(join(folder, `${name}-crd.yaml`), "utf8")),
