@@ -5,6 +5,7 @@ import { Command, Option } from "commander";
 import { duration, positiveInteger } from "../src/cli/flags.ts";
 import { messageOf } from "../src/util/errors.ts";
 import { bareNodeMiB } from "./commands.ts";
+import { NEIGHBOURS } from "./neighbours.ts";
 import { isolate, PEER_BIN } from "./peer.ts";
 import { report } from "./report.ts";
 import { runWorkload, WORKLOADS, type Results } from "./run.ts";
@@ -21,6 +22,7 @@ const program = new Command("npm run bench --")
   .addOption(
     new Option("--leak-for <duration>", "length of the leak run").argParser(duration).default(1_800_000, "30m"),
   )
+  .addOption(new Option("--neighbours <name...>", "which of `neighbours` to run").choices(Object.keys(NEIGHBOURS)))
   .option("--json <file>", "also write the results there")
   .parse();
 const flags = program.opts<{
@@ -28,6 +30,7 @@ const flags = program.opts<{
   samples: number;
   runs: number;
   leakFor: number;
+  neighbours?: string[];
   json?: string;
 }>();
 
@@ -52,8 +55,8 @@ try {
       console.error(`${(performance.now() / 1000).toFixed(0).padStart(5)}s  ${name}: ${text}`);
     progress("starting");
     try {
-      const { samples, runs } = flags;
-      await runWorkload(name, results, { samples, runs, leakMinutes: flags.leakFor / 60_000, progress });
+      const { samples, runs, neighbours } = flags;
+      await runWorkload(name, results, { samples, runs, neighbours, leakMinutes: flags.leakFor / 60_000, progress });
     } catch (error) {
       progress(`failed: ${messageOf(error)}`);
       process.exitCode = 1;

@@ -2,11 +2,23 @@
 const delays = process.getBuiltinModule("node:perf_hooks").monitorEventLoopDelay({ resolution: 10 });
 delays.enable();
 
+// A stall also counts the time that other processes had the core. The thread's own CPU time does not.
+let longestTurnCpuMs = 0;
+if (process.env.PROBE_TURNS) {
+  const { readFileSync } = process.getBuiltinModule("node:fs");
+  let last;
+  setInterval(() => {
+    const used = parseInt(readFileSync("/proc/thread-self/schedstat", "utf8")) / 1e6;
+    longestTurnCpuMs = Math.max(longestTurnCpuMs, used - (last ?? used));
+    last = used;
+  }, 10).unref();
+}
+
 process.on("SIGUSR2", () => {
   const longestStallMs = delays.max / 1e6;
   // The second collection takes what the first one's finalizers let go.
   globalThis.gc();
   globalThis.gc();
   const heapMiB = process.memoryUsage().heapUsed / 2 ** 20;
-  console.error(JSON.stringify({ msg: "probe", longestStallMs, heapMiB }));
+  console.error(JSON.stringify({ msg: "probe", longestStallMs, longestTurnCpuMs, heapMiB }));
 });

@@ -91,6 +91,15 @@ function verdictsTable({ verdicts }: Results): string {
   return table(header, 1, rows.map(line));
 }
 
+function neighboursTable({ neighbours = [] }: Results): string {
+  const header = ["neighbour", "start, CPU s", "change, CPU s", "other tenant, ms"];
+  const rows = neighbours.map((row) => [
+    ...[row.name, row.startCpu, row.changeCpu, row.otherTenantMs],
+    ...[row.longestStallMs, row.longestTurnCpuMs, row.peakMiB],
+  ]);
+  return table([...header, "longest stall, ms", "its CPU, ms", "peak memory, MiB"], 1, rows);
+}
+
 function leakTable({ leak }: Results): string {
   if (!leak) return "";
   const readings = [leak.before, leak.halfway, leak.after];
@@ -124,6 +133,7 @@ export function report(results: Results, targets: readonly Target[]): Promise<st
     ...Object.entries(COLUMNS).map(([title, columns]) => [title, workloadTable(results, columns)]),
     ["Commands and the rollout", otherTable(results)],
     ["From a push to the exit of `wait` (median / slowest)", verdictsTable(results)],
+    ["Beside a costly neighbour", neighboursTable(results)],
     ["Leak run", leakTable(results)],
   ].filter(([, content]) => content!.trim());
   const machine = `Measured on ${cores} cores of ${cpu}, with Node ${node} and ${crds === "upstream" ? "Config Sync's" : "the tests'"} CRDs.`;

@@ -3,6 +3,7 @@ import { startControlPlane, type ControlPlane, type Stabilizer } from "../test/s
 import { timeHelp, timeStatus, type StatusTimes } from "./commands.ts";
 import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
 import { measureLeak, type Leak } from "./leak.ts";
+import { measureNeighbours, type Neighbour } from "./neighbours.ts";
 import { PEER_BIN } from "./peer.ts";
 import { measureRollout, type Rollout } from "./rollout.ts";
 import { Session, type ColdStart, type Latency } from "./session.ts";
@@ -47,16 +48,25 @@ export interface Results {
   rollout?: Rollout;
   verdicts?: Verdicts;
   leak?: Leak;
+  neighbours?: Neighbour[];
 }
 
 export interface Settings {
   readonly samples: number;
   readonly runs: number;
+  readonly neighbours?: readonly string[];
   readonly leakMinutes: number;
   readonly progress: (text: string) => void;
 }
 
-export const WORKLOADS = ["help", ...(Object.keys(SHAPES) as ShapeName[]), "rollout", "verdicts", "leak"] as const;
+export const WORKLOADS = [
+  "help",
+  ...(Object.keys(SHAPES) as ShapeName[]),
+  "rollout",
+  "neighbours",
+  "verdicts",
+  "leak",
+] as const;
 
 /** Runs one workload on a control plane of its own, and adds its figures to the results. */
 export async function runWorkload(
@@ -67,6 +77,10 @@ export async function runWorkload(
   const { progress } = settings;
   if (name === "help") {
     results.help = await timeHelp();
+    return;
+  }
+  if (name === "neighbours") {
+    results.neighbours = await measureNeighbours(settings.neighbours, progress);
     return;
   }
   const plane = await startControlPlane(name === "verdicts" ? { audit: false, controllerManager: true } : {});

@@ -23,7 +23,8 @@ const LEANER_THAN_STOCK: readonly ShapeName[] = ["large", "fleet", "crowded"];
 const ratio = (a?: number, b?: number): number | undefined => (a === undefined || b === undefined ? undefined : a / b);
 
 /** A target whose figures were not measured in this run is left out. */
-export function targetsOf({ workloads, bareNodeMiB, status, help, rollout, verdicts, leak }: Results): Target[] {
+export function targetsOf(results: Results): Target[] {
+  const { workloads, bareNodeMiB, status, help, rollout, neighbours, verdicts, leak } = results;
   const targets: Target[] = [];
   const adder =
     (workload?: ShapeName) =>
@@ -72,6 +73,12 @@ export function targetsOf({ workloads, bareNodeMiB, status, help, rollout, verdi
   add("leak run: open watches beyond the start's", leak && leak.after.watches - leak.before.watches, "≤", 0);
   add("`status`, times faster than `nomos status`", ratio(status?.nomosMs, status?.statusMs), "≥", 5);
   add("`--help`, times bare Node's start", ratio(help?.helpMs, help?.nodeMs), "≤", 2);
+  if (neighbours) {
+    const changeCpu = (wanted: string): number | undefined => neighbours.find(({ name }) => name === wanted)?.changeCpu;
+    const stall = Math.max(...neighbours.map(({ longestStallMs }) => longestStallMs));
+    add("neighbours: longest stall of the event loop, ms", stall, "<", 200);
+    add("neighbours: CPU for 200 parents, times that for 25", ratio(changeCpu("raised"), changeCpu("shared")), "≤", 10);
+  }
   if (verdicts) {
     const { failing, slow, mending, good, baseline } = verdicts;
     const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);

@@ -20,11 +20,18 @@ export function peakMiB(child: Child): number {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024;
 }
 
-export async function askProbe(stabilizer: Stabilizer): Promise<{ longestStallMs: number; heapMiB: number }> {
+export interface Probed {
+  readonly longestStallMs: number;
+  /** The most CPU time that the main thread used without yielding. Measured only with `PROBE_TURNS` set. */
+  readonly longestTurnCpuMs: number;
+  readonly heapMiB: number;
+}
+
+export async function askProbe(stabilizer: Stabilizer): Promise<Probed> {
   const since = stabilizer.logs.length;
   stabilizer.process.kill("SIGUSR2");
-  const { longestStallMs, heapMiB } = await stabilizer.waitForLog("probe", since);
-  return { longestStallMs, heapMiB };
+  const { longestStallMs, longestTurnCpuMs, heapMiB } = await stabilizer.waitForLog("probe", since);
+  return { longestStallMs, longestTurnCpuMs, heapMiB };
 }
 
 export interface Spread {

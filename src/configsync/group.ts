@@ -31,6 +31,14 @@ export interface Group extends Identity {
   /** The entries of `status.resourceStatuses` that belong to no item. */
   readonly orphanedStatuses: readonly JsonObject[];
   readonly subgroups: readonly NamespacedName[];
+  /** The ResourceGroups among the items. They are judged by their status, like any other object. */
+  readonly listedGroups: readonly NamespacedName[];
+  /** The `group/kind` of the items, each once. */
+  readonly kinds: readonly string[];
+  /** Whether its annotation makes it Current for the groups that list it, whatever its status says. */
+  readonly ignored: boolean;
+  /** Set if all that it lists was dropped to save memory: how much that counted towards its namespace's limit. */
+  readonly droppedSize?: number;
   /** The status as stored. */
   readonly status: Readonly<JsonObject>;
   /** When a reconciler last wrote the status, by `managedFields`. */
@@ -50,7 +58,13 @@ export function parseGroup(object: JsonObject): Group {
   const managed = labels[names.MANAGED_BY] === names.MANAGED_BY_CONFIG_SYNC;
   const managers = managersOf(object);
   const subgroups = asObjects(spec.subgroups).map(referenceOf);
+  const { items, orphanedStatuses } = pairWithEntries(asObjects(spec.resources), asObjects(status.resourceStatuses));
   return {
+    items,
+    orphanedStatuses,
+    listedGroups: items.filter(isGroup),
+    kinds: kindsOf(items),
+    ignored: annotations["config-sync-stabilizer/ignore"] === "true",
     generation,
     labels,
     managed,
@@ -67,8 +81,22 @@ export function parseGroup(object: JsonObject): Group {
     ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
     ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
     ...identityOf(object),
-    ...pairWithEntries(asObjects(spec.resources), asObjects(status.resourceStatuses)),
   };
+}
+
+export function isGroup({ group, kind }: ObjectReference): boolean {
+  return kind === names.GROUPS.kind && group === names.GROUPS.group;
+}
+
+function kindsOf(items: readonly ObjectReference[]): string[] {
+  const kinds = new Set<string>();
+  let last: ObjectReference | undefined;
+  for (const item of items) {
+    // Objects of one kind are mostly listed together, which saves building a key.
+    if (item.kind !== last?.kind || item.group !== last.group) kinds.add(`${item.group}/${item.kind}`);
+    last = item;
+  }
+  return [...kinds];
 }
 
 /** A page is parsed in one go, and this many entries make a little over 1 MiB. */
@@ -119,6 +147,11 @@ function isEntryOf(item: InventoryEntry | undefined, { group, kind, namespace, n
   );
 }
 
+/** A value that changes whenever what a group leads to does: its objects, its subgroups, or the groups that it lists. */
+export function specVersionOf(group: Group | undefined): string {
+  return group ? [group.uid, group.generation, group.ignored, group.droppedSize].join() : "";
+}
+
 /** Whether two versions of a group agree on all that a reconciler writes: what is listed, and what was done to it. */
 export function sameInventory(a: Group | undefined, b: Group | undefined): boolean {
   if (!a || !b || a === b) return a === b;
@@ -129,6 +162,7 @@ export function sameInventory(a: Group | undefined, b: Group | undefined): boole
     "sourceCommit",
     "statusDisabled",
     "reconcilerObservedGeneration",
+    "droppedSize",
   ] as const;
   return (
     fields.every((field) => a[field] === b[field]) &&

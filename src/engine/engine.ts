@@ -92,6 +92,7 @@ export class Engine {
         while (slices.spent()) await slices.next;
         if (!this.#subscriptions.closed) this.#update(named);
       }
+      await this.inventories.caughtUp();
     });
   }
 
@@ -163,6 +164,7 @@ export class Engine {
   currentEvaluation(session: SyncSession, now: number): Evaluation {
     const evaluator = this.#evaluators.get(session);
     if (!evaluator) return { status: undefined, requeueAt: Infinity };
+    this.inventories.catchUp(evaluator.inventory);
     const cached = evaluator.cached(now);
     if (cached) return cached;
     this.#due.next(session);
@@ -192,6 +194,7 @@ export class Engine {
   #statusEventOf(session: SyncSession): StatusEvent[] {
     const evaluator = this.#evaluators.get(session);
     if (!evaluator) return [];
+    this.inventories.catchUp(evaluator.inventory);
     const now = this.clock.now();
     return [{ session, status: (evaluator.cached(now) ?? evaluator.evaluate(now)).status }];
   }

@@ -1,6 +1,6 @@
 import type { Group } from "../configsync/group.ts";
 import { kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
-import { GroupInformers, type Scope } from "../inventory/group-informers.ts";
+import { GroupInformers, type GroupInformerOptions } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
 import { Informer } from "../kube/cache/informer.ts";
 import type { WatchHealth } from "../kube/cache/watch-health.ts";
@@ -11,7 +11,7 @@ import { parseSync, type Sync } from "../stabilizing/sync.ts";
 import { UserError } from "../util/errors.ts";
 import type { Log } from "../util/log.ts";
 
-export interface SyncInformerOptions extends Scope {
+export interface SyncInformerOptions extends GroupInformerOptions {
   /** Only this kind, as in a sidecar. */
   readonly kind?: SyncKind;
   /** Without `kind`, the kinds to try. @default both */

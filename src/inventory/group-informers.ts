@@ -6,7 +6,9 @@ import { Informer } from "../kube/cache/informer.ts";
 import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import { keyOf, nameSelector, type NamespacedName } from "../kube/resource.ts";
 import { getOrCreate } from "../util/collections.ts";
+import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
+import { GroupIndex } from "./group-index.ts";
 
 /** Narrows what is watched to a namespace, or to one name in it. */
 export interface Scope {
@@ -14,44 +16,48 @@ export interface Scope {
   readonly name?: string;
 }
 
-/** A group that an inventory uses, or the health of its watch, may have changed. */
-export interface GroupChange {
-  readonly groupKey: string;
-  readonly inventoryKey: string;
+export interface GroupInformerOptions extends Scope {
+  /** How much the groups of one namespace may make us track, as `limits.ts` counts it. @default no limit */
+  readonly namespaceLimit?: number;
 }
 
 interface RetainedGroup {
   readonly informer: Informer<Group>;
-  /** The inventories that have it as their group or as a subgroup. */
+  /** The inventories that have it as their group, or reach it from there. */
   readonly inventoryKeys: Set<string>;
 }
 
-/** One informer for the ResourceGroups in a scope, and one more for each subgroup that is outside it. */
+/** One informer for the ResourceGroups in a scope, and one more for each group that they lead to outside it. */
 export class GroupInformers {
   readonly main: Informer<Group>;
-  /** Emits once for each inventory that has retained the group. */
-  readonly changes$: Observable<GroupChange>;
+  /** The groups in `main`, by namespace. */
+  readonly index: GroupIndex;
+  /** The key of each inventory that has retained a group, when the group or the health of its watch may have changed. */
+  readonly changes$: Observable<string>;
   readonly #api: Api;
   readonly #scope: Scope;
   readonly #log: Log;
   readonly #retained = new Map<string, RetainedGroup>();
   readonly #changesOutsideScope = new Subject<string>();
 
-  constructor(api: Api, scope: Scope, log: Log) {
+  constructor(api: Api, options: GroupInformerOptions, log: Log) {
     this.#api = api;
-    this.#scope = scope;
+    this.#scope = options;
     this.#log = log;
-    this.main = this.#informerFor(scope);
-    const keysInScope = (): string[] =>
-      [...this.#retained].flatMap(([key, { informer }]) => (informer === this.main ? [key] : []));
+    this.index = new GroupIndex(options.namespaceLimit ?? Infinity);
+    this.main = this.#informerFor(options, (object) => this.index.admit(parseGroup(object)));
+    this.main.changes$.subscribe((named) => this.index.record(named, this.main.get(named)));
+    const usersOfMain = (): Set<string> =>
+      new Set(
+        [...this.#retained.values()].flatMap(({ informer, inventoryKeys }) =>
+          informer === this.main ? [...inventoryKeys] : [],
+        ),
+      );
     this.changes$ = merge(
-      this.main.changes$.pipe(map(keyOf)),
-      this.main.health$.pipe(mergeMap(keysInScope)),
-      this.#changesOutsideScope,
-    ).pipe(
-      mergeMap((groupKey) =>
-        Array.from(this.#retained.get(groupKey)?.inventoryKeys ?? [], (inventoryKey) => ({ groupKey, inventoryKey })),
+      merge(this.main.changes$.pipe(map(keyOf)), this.#changesOutsideScope).pipe(
+        mergeMap((key) => [...(this.#retained.get(key)?.inventoryKeys ?? [])]),
       ),
+      this.main.health$.pipe(mergeMap(usersOfMain)),
     );
   }
 
@@ -83,21 +89,21 @@ export class GroupInformers {
   }
 
   #startOutsideScope(named: NamespacedName): Informer<Group> {
-    const informer = this.#informerFor(named);
+    const informer = this.#informerFor(named, parseGroup);
     const key = keyOf(named);
     merge(informer.changes$, informer.health$).subscribe(() => this.#changesOutsideScope.next(key));
     informer.start();
     return informer;
   }
 
-  #informerFor({ namespace, name }: Scope): Informer<Group> {
+  #informerFor({ namespace, name }: Scope, parse: (object: JsonObject) => Group): Informer<Group> {
     const fieldSelector = name === undefined ? undefined : nameSelector(name);
     return new Informer(this.#api, {
       resource: GROUPS,
       namespace,
       fieldSelector,
       pageSize: groupPageSize,
-      parse: parseGroup,
+      parse,
       log: this.#log,
     });
   }

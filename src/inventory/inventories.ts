@@ -1,10 +1,14 @@
-import { map, merge, mergeMap, share, Subject, tap, type Observable } from "rxjs";
+import { ignoreElements, merge, share, Subject, tap, type Observable } from "rxjs";
 import type { Api } from "../kube/api.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import { getOrCreate } from "../util/collections.ts";
+import type { Log } from "../util/log.ts";
 import type { Access } from "./access.ts";
+import { Backlog } from "./backlog.ts";
 import type { GroupInformers } from "./group-informers.ts";
 import { Inventory, type InventoryContext } from "./inventory.ts";
+import { WEIGHT } from "./limits.ts";
+import { NamespaceUsage } from "./namespace-usage.ts";
 import type { Member } from "./snapshot.ts";
 import type { EntryUpdate } from "./status-watcher/cache-entry.ts";
 import { StatusWatcher, type StatusWatcherOptions } from "./status-watcher/status-watcher.ts";
@@ -21,7 +25,26 @@ export type InventoryChange =
   /** `changed` is false if these objects' statuses are the same, and only their Pods, freshness or watch changed. */
   | { readonly type: "objects"; readonly key: string; readonly members: readonly Member[]; readonly changed: boolean };
 
-/** The inventories of one cluster that are in use. They share one informer for each kind and one entry for each object. */
+interface Retained {
+  readonly inventory: Inventory;
+  readonly tenant: Tenant;
+  holders: number;
+  // What has happened since it last caught up.
+  groupChanged: boolean;
+  updated: readonly Member[] | undefined;
+  statusChanged: boolean;
+}
+
+/** A namespace that has an inventory. */
+interface Tenant {
+  readonly usage: NamespaceUsage;
+  readonly inventories: Set<Retained>;
+}
+
+/**
+ * The inventories of one cluster that are in use. They share one informer for each kind and one entry for each object.
+ * One change can concern thousands of them, so an inventory may lag: call `catchUp` before deciding anything from it.
+ */
 export class Inventories {
   readonly objects: StatusWatcher<TrackedObject>;
   /** Inventories follow their groups only while this stream has a subscriber. */
@@ -29,7 +52,15 @@ export class Inventories {
   /** The key of each inventory in which a rollout has just amended an object's status. */
   readonly amended$: Observable<string>;
   readonly #context: InventoryContext;
-  readonly #retained = new Map<string, { readonly inventory: Inventory; holders: number }>();
+  readonly #log: Log;
+  readonly #retained = new Map<string, Retained>();
+  readonly #tenants = new Map<string, Tenant>();
+  /** Those whose groups lead to groups in other namespaces. */
+  readonly #reaching = new Set<Tenant>();
+  readonly #changes = new Subject<InventoryChange>();
+  readonly #backlog = new Backlog<Retained | Tenant>((task) =>
+    "usage" in task ? this.#measure(task) : this.#update(task),
+  );
 
   constructor(api: Api, groups: GroupInformers, options: InventoriesOptions) {
     const groupReads = new Subject<string>();
@@ -37,42 +68,138 @@ export class Inventories {
     this.amended$ = amended;
     this.objects = new StatusWatcher(api, options);
     this.#context = { groups, objects: this.objects, access: options.access, groupReads, amended };
+    this.#log = options.log;
 
-    const groupChanges$ = groups.changes$.pipe(
-      tap(({ inventoryKey, groupKey }) => this.#retained.get(inventoryKey)?.inventory.groupChanged(groupKey)),
-      map(({ inventoryKey }) => inventoryKey),
+    const inputs$ = merge(
+      groups.index.changes$.pipe(tap((namespace) => this.#usageChanged(namespace))),
+      merge(groups.changes$, groupReads).pipe(tap((key) => this.#groupChanged(this.#retained.get(key)))),
+      this.objects.updates$.pipe(tap((update) => this.#route(update))),
     );
-    this.changes$ = merge(
-      merge(groupChanges$, groupReads).pipe(map((key): InventoryChange => ({ type: "group", key }))),
-      this.objects.updates$.pipe(mergeMap((update) => this.#route(update))),
-    ).pipe(share());
+    this.changes$ = merge(this.#changes, inputs$.pipe(ignoreElements())).pipe(share());
   }
 
   /** Gives the inventory of a group. Its objects are watched until every caller has released it. */
   retain(named: NamespacedName): Inventory {
-    const retained = getOrCreate(this.#retained, keyOf(named), () => ({
-      inventory: new Inventory(named, this.#context),
-      holders: 0,
-    }));
-    retained.holders++;
+    const retained = this.#retained.get(keyOf(named)) ?? this.#open(named);
+    if (retained.holders++ === 0) this.#groupChanged(retained);
     return retained.inventory;
   }
 
   release(inventory: Inventory): void {
     const retained = this.#retained.get(inventory.key);
-    if (retained?.inventory !== inventory || --retained.holders > 0) return;
+    if (retained?.inventory === inventory && --retained.holders === 0) this.#backlog.add(inventory.namespace, retained);
+  }
+
+  /** Applies every change that has arrived for an inventory, and emits it on `changes$` before it returns. */
+  catchUp({ key, namespace }: Inventory): void {
+    const retained = this.#retained.get(key);
+    if (!retained) return;
+    this.#backlog.finish(namespace, retained.tenant);
+    this.#backlog.finish(namespace, retained);
+  }
+
+  /** Resolves once no inventory lags. */
+  caughtUp(): Promise<void> {
+    return this.#backlog.drained();
+  }
+
+  #open(named: NamespacedName): Retained {
+    const { namespace } = named;
+    const { groups, access } = this.#context;
+    const tenant = getOrCreate(this.#tenants, namespace, () => ({
+      usage: new NamespaceUsage(namespace, groups, access),
+      inventories: new Set<Retained>(),
+    }));
+    if (tenant.inventories.size === 0) this.#backlog.add(namespace, tenant);
+    const inventory = new Inventory(named, this.#context);
+    const retained = { inventory, tenant, holders: 0, groupChanged: false, updated: undefined, statusChanged: false };
+    this.#retained.set(inventory.key, retained);
+    tenant.inventories.add(retained);
+    return retained;
+  }
+
+  #close(retained: Retained): void {
+    const { inventory, tenant } = retained;
     this.#retained.delete(inventory.key);
+    tenant.inventories.delete(retained);
     inventory.close();
+    if (tenant.inventories.size > 0) return;
+    tenant.usage.close();
+    this.#tenants.delete(inventory.namespace);
+    this.#reaching.delete(tenant);
+  }
+
+  #usageChanged(namespace: string): void {
+    const reaching = [...this.#reaching].filter(({ usage }) => usage.reaches.includes(namespace));
+    for (const tenant of [this.#tenants.get(namespace), ...reaching]) {
+      if (tenant) this.#backlog.add(tenant.usage.namespace, tenant);
+    }
+  }
+
+  #groupChanged(retained: Retained | undefined): void {
+    if (!retained) return;
+    retained.groupChanged = true;
+    this.#backlog.add(retained.inventory.namespace, retained);
   }
 
   /** Splits an update into one change for each inventory that lists any of its objects. */
-  #route({ entries, changed }: EntryUpdate): InventoryChange[] {
+  #route({ entries, changed }: EntryUpdate): void {
     const byInventory = new Map<string, Member[]>();
     for (const entry of entries) {
       for (const member of this.objects.holdersOf(entry)) {
-        getOrCreate(byInventory, member.inventoryKey, () => []).push(member);
+        const members = byInventory.get(member.inventoryKey);
+        if (members) members.push(member);
+        else byInventory.set(member.inventoryKey, [member]);
       }
     }
-    return Array.from(byInventory, ([key, members]) => ({ type: "objects", key, members, changed }));
+    for (const [key, members] of byInventory) {
+      const retained = this.#retained.get(key);
+      if (!retained) continue;
+      const { inventory, updated } = retained;
+      // However many updates wait, catching up costs no more than a look at every member.
+      if (updated && updated.length + members.length >= inventory.members.length) retained.updated = inventory.members;
+      else if (updated) for (const member of members) (updated as Member[]).push(member);
+      else retained.updated = members;
+      retained.statusChanged ||= changed;
+      this.#backlog.add(inventory.namespace, retained);
+    }
+  }
+
+  #measure(tenant: Tenant): number {
+    const { usage, inventories } = tenant;
+    const { namespace, pastLimit } = usage;
+    if (this.#tenants.get(namespace) !== tenant) return 0;
+    const work = usage.measure();
+    if (usage.reaches.length > 0) this.#reaching.add(tenant);
+    else this.#reaching.delete(tenant);
+    if (usage.pastLimit === pastLimit) return work;
+
+    const fields = { namespace, limit: this.#context.groups.index.limit };
+    if (usage.pastLimit) this.#log.warn(fields, "namespace is past its limit");
+    else this.#log.info(fields, "namespace is within its limit again");
+    for (const retained of [...inventories]) this.#groupChanged(retained);
+    return work;
+  }
+
+  /** Gives the amount of work that it took. */
+  #update(retained: Retained): number {
+    const { inventory, tenant } = retained;
+    const { key, size } = inventory;
+    if (this.#retained.get(key) !== retained) return 0;
+    if (retained.holders === 0) {
+      this.#close(retained);
+      return WEIGHT + size;
+    }
+    // No inventory is built while its namespace may be past the limit.
+    this.#backlog.finish(inventory.namespace, tenant);
+    const { groupChanged, updated, statusChanged } = retained;
+    retained.groupChanged = retained.statusChanged = false;
+    retained.updated = undefined;
+    if (updated) this.#changes.next({ type: "objects", key, members: updated, changed: statusChanged });
+    if (groupChanged) {
+      inventory.refresh(tenant.usage.pastLimit);
+      this.#changes.next({ type: "group", key });
+    }
+    return WEIGHT + (updated?.length ?? 0) + (groupChanged ? Math.max(size, inventory.size) : 0);
   }
 }

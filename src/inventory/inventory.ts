@@ -1,15 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Observer } from "rxjs";
-import { sameInventory, type Group } from "../configsync/group.ts";
+import { sameInventory, specVersionOf, type Group, type InventoryEntry } from "../configsync/group.ts";
 import type { Informer } from "../kube/cache/informer.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 import { retryAfterOf } from "../kube/errors.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import { Backoff } from "../util/backoff.ts";
 import { monotonicNow } from "../util/clock.ts";
+import { getOrCreate } from "../util/collections.ts";
 import { ResettableTimer } from "../util/timers.ts";
 import type { Access } from "./access.ts";
 import type { GroupInformers } from "./group-informers.ts";
+import { groupLimitOf, groupPastLimit, namespacePastLimit } from "./limits.ts";
+import { outlineOf, type Outline } from "./outline.ts";
 import { resolveEntries, type ResolvedEntry } from "./resolve-entries.ts";
 import type { Amendment, InventorySnapshot, Member, ReadRequest } from "./snapshot.ts";
 import { CacheEntry } from "./status-watcher/cache-entry.ts";
@@ -27,15 +30,20 @@ export interface InventoryContext {
   readonly amended: Pick<Observer<string>, "next">;
 }
 
-/** The group or one of its subgroups. */
+/** The group, one of its subgroups, or a group that could close a cycle. */
 interface GroupNode extends NamespacedName {
   readonly informer: Informer<Group>;
   /** The version that the members were made from. */
   group: Group | undefined;
   blind: boolean;
+  /** Whether its entries are members. Otherwise it matters only which groups it leads to. */
+  included: boolean;
 }
 
-/** One ResourceGroup, which need not exist, with its subgroups and the status of every object that they list. */
+/**
+ * One ResourceGroup, which need not exist, with its subgroups and the status of every object that they list.
+ * It changes only in `refresh`, and is loading until that is first called.
+ */
 export class Inventory implements NamespacedName {
   readonly namespace: string;
   readonly name: string;
@@ -43,11 +51,13 @@ export class Inventory implements NamespacedName {
   readonly #context: InventoryContext;
   readonly #tracking: TrackingContext;
   readonly #root: GroupNode;
-  /** The group and its subgroups, by key. */
+  /** By key. Empty before the first `refresh`, and after `close`. */
   #nodes = new Map<string, GroupNode>();
   #members: readonly TrackedObject[] = [];
   #changedSeq: Seq = 0;
   #awaitingActuation = false;
+  #namespacePastLimit = false;
+  #untracked: string | undefined;
   #reading = false;
   readonly #backoff = new Backoff();
   readonly #retry = new ResettableTimer(() => this.#readEnded());
@@ -59,25 +69,37 @@ export class Inventory implements NamespacedName {
     this.#context = context;
     this.#tracking = { key: this.key, watcher: context.objects, amendments: new WeakMap() };
     this.#root = this.#retainGroup(named);
-    this.#rebuild();
   }
 
   get members(): readonly Member[] {
     return this.#members;
   }
 
+  /** Why its objects are not tracked, if it or its namespace is past a limit. */
+  get untracked(): string | undefined {
+    return this.#untracked;
+  }
+
+  /** About how much work a `refresh` is, in entries. */
+  get size(): number {
+    return this.#members.length + this.#nodes.size;
+  }
+
   /** Its cost depends on the number of subgroups, and not on the number of objects. */
   snapshot(): InventorySnapshot {
     const visible = this.#visibleNodes();
+    const unlisted = [...this.#nodes.values()].some(({ informer, blind }) => !blind && !informer.hasSynced);
+    const untracked = this.#untracked;
     const { kind, state, problem } = this.#root.informer.health;
     return {
+      untracked,
       group: this.#root.group,
       members: this.#members,
       changedSeq: this.#changedSeq,
       // A blind subgroup's objects are dropped, but the group's own objects are kept, so its last read always counts.
-      readSeq: Math.min(...[this.#root, ...visible].map((node) => node.informer.readSeq(node))),
+      readSeq: untracked ? 0 : Math.min(...[this.#root, ...visible].map((node) => node.informer.readSeq(node))),
       awaitingActuation: this.#awaitingActuation,
-      loading: visible.some(({ informer }) => !informer.hasSynced),
+      loading: unlisted || this.#nodes.size === 0,
       interrupted: visible.some(({ informer }) => informer.health.state === "broken"),
       watch: { kind, state, problem },
     };
@@ -107,22 +129,29 @@ export class Inventory implements NamespacedName {
     this.#context.amended.next(this.key);
   }
 
-  /** Brings the members up to date after the group or a subgroup has changed in its informer. */
-  groupChanged(groupKey: string): void {
-    const node = this.#nodes.get(groupKey);
-    if (!node) return;
-    const before = node.group;
-    if (this.#refresh(node)) this.#rebuild();
-    else if (node.group !== before) this.#renewItems(before, node.group);
+  /** Brings the members up to date with the groups in the informers. */
+  refresh(namespacePastLimit: boolean): void {
+    let outdated = this.#nodes.size === 0 || namespacePastLimit !== this.#namespacePastLimit;
+    this.#namespacePastLimit = namespacePastLimit;
+    const renewals = new Map<InventoryEntry | undefined, Group | undefined>();
+    for (const node of new Set([this.#root, ...this.#nodes.values()])) {
+      const before = node.group;
+      if (this.#refreshNode(node)) outdated = true;
+      else if (node.included && node.group !== before) renewals.set(before?.items[0], node.group);
+    }
+    if (outdated) this.#rebuild();
+    else if (renewals.size > 0) this.#renewItems(renewals);
   }
 
   close(): void {
     this.#retry.cancel();
+    this.#nodes.set(this.key, this.#root);
     this.#replace([], new Map());
   }
 
+  /** The group and its subgroups, unless their watch is blind. */
   #visibleNodes(): GroupNode[] {
-    return [...this.#nodes.values()].filter(({ blind }) => !blind);
+    return [...this.#nodes.values()].filter(({ included, blind }) => included && !blind);
   }
 
   #readPods({ cacheEntry }: Member, notBefore: number): void {
@@ -155,29 +184,36 @@ export class Inventory implements NamespacedName {
 
   #retainGroup({ namespace, name }: NamespacedName): GroupNode {
     const informer = this.#context.groups.retain({ namespace, name }, this.key);
-    const node: GroupNode = { namespace, name, informer, group: undefined, blind: false };
-    this.#refresh(node);
+    const node: GroupNode = { namespace, name, informer, group: undefined, blind: false, included: false };
+    this.#refreshNode(node);
     return node;
   }
 
-  /** Copies a group from its informer, and says whether the part that a reconciler writes has changed. */
-  #refresh(node: GroupNode): boolean {
-    const { informer } = node;
+  /** Copies a group from its informer, and says whether the members must be made again. */
+  #refreshNode(node: GroupNode): boolean {
+    const { informer, group: before, included } = node;
     const group = informer.get(node);
     const blind = informer.health.state === "blind";
-    const changed = !sameInventory(node.group, group) || blind !== node.blind;
-    if (changed) this.#changedSeq = Math.max(this.#changedSeq, informer.observedSeq(node));
+    const changed = included
+      ? !sameInventory(before, group) || blind !== node.blind
+      : before !== group && specVersionOf(before) !== specVersionOf(group);
     node.group = group;
     node.blind = blind;
-    return changed;
+    if (changed && included) this.#noteChange(node);
+    return changed || before?.ignored !== group?.ignored;
   }
 
-  /** Points the members at a new version of a group, which differs only in what status controllers write. */
-  #renewItems(before: Group | undefined, after: Group | undefined): void {
-    const first = before?.items[0];
+  #noteChange(node: GroupNode): void {
+    this.#changedSeq = Math.max(this.#changedSeq, node.informer.observedSeq(node));
+  }
+
+  /**
+   * Points the members at new versions of groups, which differ only in what status controllers write. Each is given
+   * under the first item of its old version.
+   */
+  #renewItems(renewals: ReadonlyMap<InventoryEntry | undefined, Group | undefined>): void {
     this.#members.forEach((member, start) => {
-      if (member.item !== first) return;
-      after?.items.forEach((item, offset) => {
+      renewals.get(member.item)?.items.forEach((item, offset) => {
         const renewed = this.#members[start + offset];
         if (renewed) renewed.item = item;
       });
@@ -185,15 +221,33 @@ export class Inventory implements NamespacedName {
   }
 
   #rebuild(): void {
+    const { access, groups } = this.#context;
+    const { group } = this.#root;
+    const { limit } = groups.index;
+    const groupLimit = groupLimitOf(limit);
     const nodes = new Map([[this.key, this.#root]]);
-    const lookup = (named: NamespacedName): Group | undefined | Error => {
-      const key = keyOf(named);
-      const node = nodes.get(key) ?? this.#nodes.get(key) ?? this.#retainGroup(named);
-      nodes.set(key, node);
+    const included = new Set([this.#root]);
+    const nodeOf = (named: NamespacedName): GroupNode =>
+      getOrCreate(nodes, keyOf(named), () => this.#nodes.get(keyOf(named)) ?? this.#retainGroup(named));
+    const subgroup = (named: NamespacedName): Group | undefined | Error => {
+      const node = nodeOf(named);
+      included.add(node);
+      if (node.group?.droppedSize) return new Error(namespacePastLimit(node.namespace, limit));
       return node.blind ? new Error(node.informer.health.problem) : node.group;
     };
-    const { group } = this.#root;
-    this.#replace(group ? resolveEntries(group, this.#context.access, lookup) : [], nodes);
+
+    let outline: Outline | undefined;
+    this.#untracked = undefined;
+    if (this.#namespacePastLimit || group?.droppedSize) this.#untracked = namespacePastLimit(this.namespace, limit);
+    else if (group)
+      outline = outlineOf(group, { access, subgroup, related: (named) => nodeOf(named).group }, groupLimit);
+    if (outline && outline.size > groupLimit) this.#untracked = groupPastLimit(groupLimit);
+
+    for (const node of nodes.values()) {
+      if (!node.included && included.has(node) && (node.group || node.blind)) this.#noteChange(node);
+      node.included = included.has(node);
+    }
+    this.#replace(outline && !this.#untracked ? resolveEntries(outline, access) : [], nodes);
   }
 
   /** The new members are retained before the old ones are released, so that no watch stops in between. */

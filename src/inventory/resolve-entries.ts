@@ -1,9 +1,9 @@
-import type { Group, InventoryEntry } from "../configsync/group.ts";
+import { isGroup, type Group, type InventoryEntry } from "../configsync/group.ts";
 import { GROUPS, SYNCS } from "../configsync/names.ts";
-import { faultOf } from "../configsync/reference.ts";
-import { keyOf, type NamespacedName } from "../kube/resource.ts";
+import { keyOf } from "../kube/resource.ts";
 import type { Access } from "./access.ts";
-import { NOT_FOUND, syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
+import { obstacleTo, type Outline } from "./outline.ts";
+import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 
 /** An entry of a group or of one of its subgroups, and where it was found. */
 export interface ResolvedEntry {
@@ -12,86 +12,30 @@ export interface ResolvedEntry {
   readonly branch?: string;
   /** Whether a Config Sync reconciler manages the group that lists it. */
   readonly managed: boolean;
-  /** A status that needs no watch: for a subgroup itself, or an entry that is malformed or may not be read. */
+  /** A status that needs no watch: for a subgroup itself, or an entry that is malformed, closes a cycle or may not be read. */
   readonly fixed?: ObjectStatus;
 }
 
-/** A subgroup, or undefined if it does not exist, or why it cannot be seen. */
-export type Lookup = (named: NamespacedName) => Group | undefined | Error;
-
-/** The most subgroups that are followed from one group, at all depths together. */
-const SUBGROUP_LIMIT = 500;
-
-const PRESENT = syntheticStatus("Current", "subgroup");
-const AHEAD = syntheticStatus("InProgress", "its reconciler has not written its status yet");
 const ITSELF = syntheticStatus("Current", "the sync itself");
 
 /** Every object that counts for a group: its own, then each subgroup followed by what it holds. */
-export function resolveEntries(root: Group, access: Access, lookup: Lookup): ResolvedEntry[] {
+export function resolveEntries({ root, parts, cycles }: Outline, access: Access): ResolvedEntry[] {
+  // Of a group that is being pruned, it matters only whether it is gone.
+  const cycleThrough = (item: InventoryEntry): ObjectStatus | undefined =>
+    isGroup(item) && item.strategy !== "Delete" ? cycles.get(keyOf(item)) : undefined;
   const resolved: ResolvedEntry[] = [];
-  let budget = SUBGROUP_LIMIT;
-
-  /** An object is visible only if every group on the way to it may see it. */
-  const obstacleTo = (item: InventoryEntry, path: readonly Group[]): ObjectStatus | undefined => {
-    const fault = faultOf(item);
-    if (fault) return syntheticStatus("Unknown", `the inventory's entry is malformed: ${fault}`);
-    const barred = path.find(({ namespace }) => !access(namespace, item.namespace));
-    return (
-      barred &&
-      syntheticStatus(
-        "Unknown",
-        `outside the group's namespace ${barred.namespace}, which a standalone controller allows with --trust-namespace`,
-      )
-    );
-  };
-
-  const follow = (item: InventoryEntry, path: readonly Group[]): Group | ObjectStatus => {
-    const obstacle = obstacleTo(item, path);
-    if (obstacle) return obstacle;
-    const start = path.findIndex((group) => keyOf(group) === keyOf(item));
-    if (start >= 0)
-      return syntheticStatus(
-        "Unknown",
-        `subgroups form a cycle: ${[...path.slice(start), item].map(keyOf).join(" > ")}`,
-      );
-    if (budget-- <= 0) return syntheticStatus("Unknown", `the group has more than ${SUBGROUP_LIMIT} subgroups`);
-    const found = lookup(item);
-    return found instanceof Error
-      ? syntheticStatus("Unknown", `cannot be watched: ${found.message}`)
-      : (found ?? NOT_FOUND);
-  };
-
-  const visit = (path: readonly Group[], group: Group, seen: Set<string>, branch?: string): void => {
-    const { managed } = group;
-    for (const item of group.items) {
-      resolved.push({ item, branch, managed, fixed: isOwnerOf(root, item) ? ITSELF : obstacleTo(item, path) });
+  for (const part of parts) {
+    const { branch } = part;
+    if ("item" in part) {
+      resolved.push({ item: part.item, branch, managed: false, fixed: part.fixed });
+      continue;
     }
-    for (const named of group.subgroups) {
-      const key = keyOf(named);
-      const visited = branch === undefined ? new Set<string>() : seen;
-      const item = {
-        ...named,
-        group: GROUPS.group,
-        kind: GROUPS.kind,
-        strategy: "",
-        actuation: "",
-        resourceStatus: undefined,
-      };
-      if (visited.has(key) && !path.some((ancestor) => keyOf(ancestor) === key)) continue;
-      visited.add(key);
-      const next = follow(item, path);
-      const followed = "items" in next;
-      resolved.push({
-        item,
-        branch: branch ?? key,
-        managed: false,
-        fixed: followed ? (next.reconcilerObservedGeneration ? PRESENT : AHEAD) : next,
-      });
-      if (followed) visit([...path, next], next, visited, branch ?? key);
+    const { items, managed } = part.group;
+    for (const item of items) {
+      const fixed = isOwnerOf(root, item) ? ITSELF : (obstacleTo(item, part.namespaces, access) ?? cycleThrough(item));
+      resolved.push({ item, branch, managed, fixed });
     }
-  };
-
-  visit([root], root, new Set());
+  }
   return resolved;
 }
 

@@ -59,6 +59,8 @@ export interface InventorySnapshot {
   readonly loading: boolean;
   /** Whether the watch of the group or of a subgroup is broken, so that a change may have been missed. */
   readonly interrupted: boolean;
+  /** Why its objects are not tracked, if it or its namespace is past a limit. It then has no members, and is never fresh. */
+  readonly untracked?: string;
   /** The group's own watch. */
   readonly watch: WatchSnapshot;
 }

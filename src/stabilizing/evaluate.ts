@@ -91,7 +91,7 @@ function ruleInputOf({ inventory, summary, syncWatch }: SyncSnapshot, advanced: 
     group,
     groupFresh,
     counts,
-    watchFailure: blind && `${blind.kind} cannot be watched: ${blind.problem}`,
+    watchFailure: blind ? `${blind.kind} cannot be watched: ${blind.problem}` : inventory.untracked,
     allFresh:
       summary.notFresh + summary.awaitingConfirmation.size === 0 &&
       !inventory.interrupted &&
@@ -125,7 +125,7 @@ function isAppliedOnce({ sync, summary }: SyncSnapshot, { state, progress, group
 }
 
 function statusOf(
-  { reference, summary, health }: SyncSnapshot,
+  { reference, inventory, summary, health }: SyncSnapshot,
   state: Advanced["state"],
   { progress, timing, annotationErrors }: Advanced,
   { group, watchFailure }: RuleInput,
@@ -134,7 +134,7 @@ function statusOf(
   const { commit, generation, sameCommit, appliedOnce } = state.rollout;
   const reapplying = sameCommit && !progress.applySucceeded && !appliedOnce;
   const objectsMatter = progress.blocker
-    ? progress.applyStopped
+    ? progress.applyStopped && !inventory.untracked
     : !progress.deleting && !watchFailure && group !== "absent";
   const since = isWaiting(reason) && timing.deadline > 0 ? state.waitingSince : undefined;
   return {

@@ -23,6 +23,7 @@ export function readsFor(
   { state, progress, groupFresh, criteria: { freshAfter } }: Advanced,
   reason: Reason,
 ): { reads: ReadRequest[]; outstanding: boolean } {
+  if (inventory.untracked) return { reads: [], outstanding: false };
   const { counts, unconfirmed, inProgressBeforeRollout } = summary;
   const readEverything = progress.applyStopped || reason === "TimedOut";
   const failing = counts.failed + counts.applyFailed + counts.skipped + unconfirmed.size + inProgressBeforeRollout.size;

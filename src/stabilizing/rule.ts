@@ -14,7 +14,7 @@ export type GroupState =
 export interface RuleInput {
   readonly progress: ApplyProgress;
   readonly group: GroupState;
-  /** Why the sync or the group itself cannot be watched. */
+  /** Why the sync or the group itself cannot be watched, or why the group's objects are not tracked. */
   readonly watchFailure?: string;
   /** Whether the group was read no earlier than the latest step of the apply. */
   readonly groupFresh: boolean;

@@ -17,6 +17,12 @@ export function addRun(program: Command): void {
       "let this namespace's groups see other namespaces (repeatable), or *",
       trustedNamespace,
     )
+    .option(
+      "--namespace-limit <n>",
+      "most entries that one namespace's groups may list, with their subgroups",
+      positiveInteger,
+      100_000,
+    )
     .option("--max-concurrent-reconciles <n>", "passes in flight at once", positiveInteger, 16)
     .addOption(
       new Option("--group-status <mode>", "when to write groups' status")

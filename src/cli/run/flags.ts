@@ -15,6 +15,7 @@ export interface ScopeFlags {
 }
 
 export interface RunFlags extends ClusterFlags, HealthFlags, ScopeFlags {
+  readonly namespaceLimit: number;
   readonly maxConcurrentReconciles: number;
   readonly groupStatus: GroupStatusMode;
   readonly leaderElect?: boolean;

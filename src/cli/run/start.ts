@@ -23,6 +23,7 @@ export async function start(flags: RunFlags): Promise<void> {
     log,
     statusOptions: { rules, kstatusOnly: flags.kstatusOnly },
     timing: flags,
+    namespaceLimit: flags.namespaceLimit,
     concurrency: flags.maxConcurrentReconciles,
     groupStatus: flags.groupStatus,
     causeDelay: 1000,

@@ -18,14 +18,19 @@ export interface EntryInformer {
   requestRead(entry: CacheEntry): void;
 }
 
+/** The holders of an entry that has more than one. */
+class SeveralHolders extends Set<unknown> {
+  get length(): number {
+    return this.size;
+  }
+}
+
 /** The cached status of one object, shared by every inventory that lists it. */
 export class CacheEntry implements VersionStamp {
   readonly namespace: string;
   readonly name: string;
   readonly createdSeq: Seq = nextSeq();
   informer: EntryInformer | undefined;
-  /** What has retained it. The entry is dropped when nothing is left. */
-  holders: readonly unknown[] = [];
   version = "";
   observedSeq: Seq = 0;
   /** When the last consistent read started. The status reflects all that the server had stored by then. */
@@ -36,10 +41,30 @@ export class CacheEntry implements VersionStamp {
   last: ObjectStatus | undefined;
   /** Set for a workload whose Pods are being followed, or have been since it last changed. */
   pods: WorkloadPods | undefined;
+  /** Nearly every entry has one holder, which is stored without a collection around it. */
+  #holders: unknown;
 
   constructor(namespace: string, name: string) {
     this.namespace = namespace;
     this.name = name;
+  }
+
+  /** What has retained it. The entry is dropped when nothing is left. */
+  get holders(): Iterable<unknown> & { readonly length: number } {
+    if (this.#holders instanceof SeveralHolders) return this.#holders;
+    return this.#holders === undefined ? [] : [this.#holders];
+  }
+
+  addHolder(holder: unknown): void {
+    if (this.#holders instanceof SeveralHolders) this.#holders.add(holder);
+    else this.#holders = this.#holders === undefined ? holder : new SeveralHolders([this.#holders, holder]);
+  }
+
+  removeHolder(holder: unknown): void {
+    if (this.#holders === holder) this.#holders = undefined;
+    if (!(this.#holders instanceof SeveralHolders)) return;
+    this.#holders.delete(holder);
+    if (this.#holders.size === 1) [this.#holders] = this.#holders;
   }
 
   get watchState(): WatchState {

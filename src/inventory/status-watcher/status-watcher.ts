@@ -66,8 +66,8 @@ export class StatusWatcher<Holder> {
     for (const { informers } of this.#kinds.values()) for (const { health } of informers.values()) yield health;
   }
 
-  holdersOf(entry: CacheEntry): readonly Holder[] {
-    return entry.holders as readonly Holder[];
+  holdersOf(entry: CacheEntry): Iterable<Holder> {
+    return entry.holders as Iterable<Holder>;
   }
 
   /** Whether the first lookup of the object's cause, or of its storage class, has yet to return. */
@@ -89,13 +89,12 @@ export class StatusWatcher<Holder> {
   retain({ group, kind, namespace, name }: ObjectReference, holder: Holder): CacheEntry {
     const informers = getOrCreate(this.#kinds, `${group}/${kind}`, () => this.#addKind({ group, kind }));
     const entry = informers.entryFor(namespace, name);
-    // Unlike push, concat reserves no spare room, and nearly every entry has one holder.
-    entry.holders = entry.holders.concat(holder);
+    entry.addHolder(holder);
     return entry;
   }
 
   release({ group, kind }: ObjectReference, entry: CacheEntry, holder: Holder): void {
-    entry.holders = entry.holders.filter((other) => other !== holder);
+    entry.removeHolder(holder);
     if (entry.holders.length > 0) return;
     const key = `${group}/${kind}`;
     const informers = this.#kinds.get(key);

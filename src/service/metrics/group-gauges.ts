@@ -8,6 +8,12 @@ export function countVerdicts(members: readonly Member[]): Record<Status, number
   return counts;
 }
 
+/** A group's own objects, which come before those of its subgroups. */
+export function ownOf(members: readonly Member[]): readonly Member[] {
+  const end = members.findIndex(({ branch }) => branch !== undefined);
+  return end < 0 ? members : members.slice(0, end);
+}
+
 /** The gauges of a group, each with its help text. They count its own objects, and not those of its subgroups. */
 export const GROUP_GAUGES: Readonly<Record<string, readonly [string, (members: readonly Member[]) => number]>> = {
   objects: ["Objects that a group lists.", (members) => members.length],

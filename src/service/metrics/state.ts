@@ -2,10 +2,13 @@
 import { Counter, Gauge, type Registry } from "prom-client";
 import type { SyncSession } from "../../engine/sync-session.ts";
 import { STATUS_OF } from "../../stabilizing/condition.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
+import { TimeSlices } from "../../util/time-slices.ts";
 import type { Controller } from "../controller.ts";
-import { countVerdicts, GROUP_GAUGES } from "./group-gauges.ts";
+import { countVerdicts, GROUP_GAUGES, ownOf } from "./group-gauges.ts";
 
 type Labels = Record<string, string>;
+type Sample = readonly [value: number, labels: Labels];
 type Collect = (add: (value: number, labels?: Labels) => void) => void;
 
 export interface StateSources {
@@ -18,6 +21,10 @@ export interface StateSources {
 const SYNC = ["sync_kind", "sync_namespace", "sync_name"];
 const GROUP = ["group_namespace", "group_name"];
 
+function labelsOf({ kind, namespace, name }: Sync): Labels {
+  return { sync_kind: kind, sync_namespace: namespace, sync_name: name };
+}
+
 export function registerState(registry: Registry, { controller, leading, regressionsOf }: StateSources): void {
   const define = (name: string, help: string, labelNames: string[], fill: Collect): void => {
     const collect = (): void => {
@@ -27,10 +34,26 @@ export function registerState(registry: Registry, { controller, leading, regress
     const config = { name: `stabilizer_${name}`, help, labelNames, registers: [registry], collect };
     const metric: Pick<Counter, "reset" | "inc"> = name.endsWith("_total") ? new Counter(config) : new Gauge(config);
   };
+  const slices = new TimeSlices();
+  /** For a gauge that walks inventories, which together can take too long for one turn of the event loop. */
+  const defineSliced = (name: string, help: string, labelNames: string[], samples: () => Iterable<Sample>): void => {
+    const collect = async (): Promise<void> => {
+      const values: Sample[] = [];
+      while (slices.spent()) await slices.next;
+      for (const sample of samples()) {
+        values.push(sample);
+        while (slices.spent()) await slices.next;
+      }
+      // All at once, since another scrape may be under way.
+      gauge.reset();
+      for (const [value, labels] of values) gauge.set(labels, value);
+    };
+    const gauge: Gauge = new Gauge({ name: `stabilizer_${name}`, help, labelNames, registers: [registry], collect });
+  };
   const eachSync = (visit: (session: SyncSession, labels: Labels) => void): void => {
     for (const session of controller.engine.sessions()) {
       const { sync } = session;
-      if (sync) visit(session, { sync_kind: sync.kind, sync_namespace: sync.namespace, sync_name: sync.name });
+      if (sync) visit(session, labelsOf(sync));
     }
   };
 
@@ -41,12 +64,15 @@ export function registerState(registry: Registry, { controller, leading, regress
       if (Object.hasOwn(STATUS_OF, reason)) add(1, { ...labels, reason });
     }),
   );
-  define("sync_objects", "A sync's objects, by verdict.", [...SYNC, "status"], (add) =>
-    eachSync((session, labels) => {
-      const members = controller.engine.inventoryOf(session)?.members ?? [];
-      for (const [status, count] of Object.entries(countVerdicts(members))) add(count, { ...labels, status });
-    }),
-  );
+  defineSliced("sync_objects", "A sync's objects, by verdict.", [...SYNC, "status"], function* () {
+    for (const session of controller.engine.sessions()) {
+      const inventory = controller.engine.inventoryOf(session);
+      if (!session.sync || inventory?.untracked) continue;
+      const labels = labelsOf(session.sync);
+      const counts = countVerdicts(inventory?.members ?? []);
+      for (const [status, count] of Object.entries(counts)) yield [count, { ...labels, status }];
+    }
+  });
   define(
     "sync_inherited_failures",
     "A sync's objects that were failing before its commit, and still have their fresh chance.",
@@ -59,10 +85,9 @@ export function registerState(registry: Registry, { controller, leading, regress
 
   define("groups", "ResourceGroups in scope.", [], (add) => add(controller.inventories().length));
   for (const [name, [help, count]] of Object.entries(GROUP_GAUGES)) {
-    define(`group_${name}`, help, GROUP, (add) => {
-      for (const { namespace, name, members } of controller.inventories()) {
-        const own = members.filter(({ branch }) => branch === undefined);
-        add(count(own), { group_namespace: namespace, group_name: name });
+    defineSliced(`group_${name}`, help, GROUP, function* () {
+      for (const { namespace, name, members, untracked } of controller.inventories()) {
+        if (!untracked) yield [count(ownOf(members)), { group_namespace: namespace, group_name: name }];
       }
     });
   }
