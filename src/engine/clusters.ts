@@ -1,10 +1,9 @@
-import type { Api } from "../kube/api.ts";
 import { Kubeconfig } from "../kube/config/kubeconfig.ts";
-import type { ConnectOptions } from "../kube/connect.ts";
-import { HttpApi } from "../kube/http/http-api.ts";
+import { commandApi, type ConnectOptions } from "../kube/connect.ts";
+import type { RetryingApi } from "../kube/retry.ts";
 
 export interface Connection {
-  readonly api: Api;
+  readonly api: RetryingApi;
   /** The context's own namespace, or empty. */
   readonly namespace: string;
 }
@@ -27,7 +26,7 @@ export async function clustersOf(choice: ClusterChoice): Promise<Cluster[]> {
     context: name,
     connect: () => {
       const context = config.context(name);
-      return { api: new HttpApi(context), namespace: context.namespace };
+      return { api: commandApi(context), namespace: context.namespace };
     },
   }));
 }

@@ -25,6 +25,8 @@ export interface ApiRequest {
   readonly onItem?: (item: JsonObject) => void;
   /** Timeout for the whole response, in milliseconds. @default 60_000 */
   readonly timeout?: number;
+  /** Whether the time that an exec plugin takes counts against the timeout of a read. */
+  readonly timeoutIncludesLogin?: boolean;
   readonly signal?: AbortSignal;
 }
 

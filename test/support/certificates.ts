@@ -1,5 +1,6 @@
 // A throwaway certificate authority. Node signs but cannot issue certificates, and openssl may not be installed.
 import { generateKeyPairSync, randomBytes, sign, type KeyObject } from "node:crypto";
+import { isIPv4 } from "node:net";
 
 export interface KeyPair {
   cert: string;
@@ -22,12 +23,17 @@ const extension = (type: string, value: Buffer) => sequence(oid(type), der(0x04,
 
 const ECDSA_SHA256 = sequence(oid("2a8648ce3d040302"));
 const IS_AUTHORITY = extension("551d13", sequence(der(0x01, hex("ff"))));
-const LOOPBACK_NAMES = extension("551d11", sequence(der(0x82, Buffer.from("localhost")), der(0x87, hex("7f000001"))));
 const DAY = 86_400_000;
 
 /** Kubernetes reads the common name as the user, and each organization as a group. */
 function subjectName(commonName: string, organizations: string[] = []): Buffer {
   return sequence(...organizations.map((name) => attribute("55040a", name)), attribute("550403", commonName));
+}
+
+function alternativeNames(hosts: string[]): Buffer {
+  const encode = (host: string) =>
+    isIPv4(host) ? der(0x87, Buffer.from(host.split(".").map(Number))) : der(0x82, Buffer.from(host));
+  return extension("551d11", sequence(...hosts.map(encode)));
 }
 
 export const newKeys = () => generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -36,13 +42,18 @@ export const pem = (key: KeyObject) =>
 
 export class Authority {
   readonly #keys = newKeys();
-  readonly #name = subjectName("test-authority");
-  readonly cert = this.#certify(this.#name, this.#keys.publicKey, IS_AUTHORITY);
+  readonly #name = subjectName(`test-authority-${randomBytes(4).toString("hex")}`);
+  readonly cert: string;
 
-  /** A certificate that serves loopback, and authenticates as `user` in `groups`. */
-  issue(user: string, groups: string[] = []): KeyPair {
+  /** With a parent, it is an intermediate authority. */
+  constructor(parent?: Authority) {
+    this.cert = (parent ?? this).#certify(this.#name, this.#keys.publicKey, IS_AUTHORITY);
+  }
+
+  /** A certificate that serves `hosts`, and authenticates as `user` in `groups`. */
+  issue(user: string, groups: string[] = [], hosts = ["localhost", "127.0.0.1"]): KeyPair {
     const { publicKey, privateKey } = newKeys();
-    return { cert: this.#certify(subjectName(user, groups), publicKey, LOOPBACK_NAMES), key: pem(privateKey) };
+    return { cert: this.#certify(subjectName(user, groups), publicKey, alternativeNames(hosts)), key: pem(privateKey) };
   }
 
   #certify(subject: Buffer, publicKey: KeyObject, extensions: Buffer): string {

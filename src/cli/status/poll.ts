@@ -1,13 +1,14 @@
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { ClusterReports } from "../../engine/report/cluster-reports.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
-import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
+import { beforeLogin, isLoggingIn } from "../../util/logins.ts";
 import { sleep } from "../../util/timers.ts";
 import { describeAbsence } from "../suggest.ts";
 import { exit, write, type Screen } from "../terminal/terminal.ts";
+import { Deadline } from "./deadline.ts";
 import type { StatusFlags } from "./flags.ts";
-import { inTime, isDecided, listAllowedSyncs, type ClusterResult, type Query } from "./read.ts";
+import { isDecided, listAllowedSyncs, type ClusterResult, type Query } from "./read.ts";
 import { render } from "./render.ts";
 
 /** Below this, a busy cluster would have us do nothing but draw. */
@@ -37,13 +38,15 @@ export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags
 
   let pause = new AbortController();
   let last = "";
+  // A login may print a prompt below the frame. Nothing is drawn until it is over, and then the prompt is drawn over.
+  if (inPlace) beforeLogin(() => (last = ""));
   for (;;) {
     if (!dirty) await new Promise<void>((resolve) => (resume = resolve));
     dirty = false;
     pause = new AbortController();
     const results = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);
     const frame = await render(results, { ...flags, screen, errors: true, ages: inPlace });
-    if (results.length === 0 || frame === last) continue;
+    if (results.length === 0 || frame === last || (inPlace && isLoggingIn())) continue;
     const separator = last && (flags.output === "text" || flags.output === "wide") ? "\n" : "";
     last = frame;
     if (!(await write(process.stdout, inPlace ? overwriting(frame, screen) : separator + frame))) await exit(0);
@@ -61,18 +64,18 @@ async function follow(
   const { context } = cluster;
   const backoff = new Backoff(DELAYS.reconnect);
   for (;;) {
-    const deadline = monotonicNow() + query.timeout;
     let connection: Connection | undefined;
     let started: ClusterReports | undefined;
     try {
       connection = cluster.connect();
-      const found = await inTime(listAllowedSyncs(connection, query.scope), deadline, query);
+      const deadline = new Deadline(connection.api, query.timeout);
+      const found = await deadline.within(listAllowedSyncs(connection, query.scope));
       const absent = query.scope.name !== undefined && found.syncs.length === 0;
-      const absence = absent ? await inTime(describeAbsence(connection.api, found.scope), deadline, query) : undefined;
+      const absence = absent ? await deadline.within(describeAbsence(connection.api, found.scope)) : undefined;
       const { clock } = connection.api;
       const watch = (started = new ClusterReports(connection.api, found, query));
-      await inTime(watch.start(), deadline, query);
-      await watch.when(() => watch.reports().every(isDecided), deadline);
+      await deadline.within(watch.start());
+      await deadline.when(watch, () => watch.reports().every(isDecided));
       watch.changes$.subscribe(changed);
       return offer(() => {
         const reports = watch.reports();

@@ -8,7 +8,7 @@ import type { Scope } from "../../inventory/group-informers.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
-import { LATE, until } from "../../util/until.ts";
+import { Deadline } from "./deadline.ts";
 
 export interface Query extends ReportOptions {
   readonly scope: Scope;
@@ -33,16 +33,16 @@ export interface ClusterResult {
 /** Reads one context once. The engine is loaded only if some status must be computed from the objects. */
 export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterResult> {
   const { context } = cluster;
-  const deadline = monotonicNow() + query.timeout;
   let connection: Connection | undefined;
   let watch: ClusterReports | undefined;
   try {
     connection = cluster.connect();
-    const found = await inTime(listAllowedSyncs(connection, query.scope), deadline, query);
+    const deadline = new Deadline(connection.api, query.timeout);
+    const found = await deadline.within(listAllowedSyncs(connection, query.scope));
     const confinedTo = query.scope.namespace ? undefined : found.scope.namespace;
     if (found.syncs.length === 0 && query.scope.name) {
       const { describeAbsence } = await import("../suggest.ts");
-      throw new UserError(await inTime(describeAbsence(connection.api, found.scope), deadline, query));
+      throw new UserError(await deadline.within(describeAbsence(connection.api, found.scope)));
     }
     const { clock } = connection.api;
     const reports = found.syncs.map((subject) => publishedReport(subject));
@@ -51,8 +51,8 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
 
     const { ClusterReports } = await import("../../engine/report/cluster-reports.ts");
     watch = new ClusterReports(connection.api, found, query);
-    await inTime(watch.start(), deadline, query);
-    const decided = await awaitLiveStatuses(watch, deadline);
+    await deadline.within(watch.start());
+    const decided = await awaitLiveStatuses(watch, connection, deadline);
     const late = `not every object was read in ${formatDuration(query.timeout)}; raise --timeout, or name one sync`;
     const error = watch.problem ?? (decided ? undefined : late);
     return await withLogs(
@@ -77,17 +77,11 @@ async function withLogs(result: ClusterResult, { api }: Connection, { logLines }
 /** A user who may not read every namespace gets the context's own, as with kubectl. */
 export async function listAllowedSyncs({ api, namespace }: Connection, scope: Scope): Promise<SyncListing> {
   try {
-    return await listSyncs(api, scope);
+    return await api.persist(() => listSyncs(api, scope));
   } catch (error) {
     if (!(error instanceof ForbiddenError) || scope.namespace || !namespace) throw error;
-    return listSyncs(api, { ...scope, namespace });
+    return api.persist(() => listSyncs(api, { ...scope, namespace }));
   }
-}
-
-export async function inTime<T>(work: Promise<T>, deadline: number, { timeout }: Query): Promise<T> {
-  const result = await until(deadline, work);
-  if (result !== LATE) return result;
-  throw new UserError(`no answer in ${formatDuration(timeout)}; check the context, or raise --timeout`);
 }
 
 export function isDecided({ origin, current, lacks }: SyncReport): boolean {
@@ -99,10 +93,11 @@ function needsLiveStatus({ sync, verdict, current, commit }: SyncReport, now: nu
 }
 
 /** Says whether every live status was computed and confirmed in time. */
-async function awaitLiveStatuses(watch: ClusterReports, deadline: number): Promise<boolean> {
-  const decided = (): Promise<boolean> => watch.when(() => watch.reports().every(isDecided), deadline);
-  if (!(await decided())) return false;
-  await watch.awaitCauses(monotonicNow() + (deadline - monotonicNow()) / 2);
+async function awaitLiveStatuses(watch: ClusterReports, { api }: Connection, deadline: Deadline): Promise<boolean> {
+  // A watch that was told to come back later is waited for. Any other problem is reported at once.
+  const settled = (): boolean => watch.reports().every(isDecided) && !(api.throttled() && watch.problem);
+  if (!(await deadline.when(watch, settled))) return false;
+  await watch.awaitCauses(monotonicNow() + deadline.timeLeft / 2);
   const live = watch.reports().filter(({ origin }) => origin === "live");
-  return (await until(deadline, watch.confirm(live))) !== LATE && decided();
+  return (await deadline.allows(api.persist(() => watch.confirm(live)))) && deadline.when(watch, settled);
 }

@@ -5,13 +5,14 @@ import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-
 import type { LogLookup } from "../../engine/report/document.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { listSyncs } from "../../engine/sync-listing.ts";
-import { ApiError } from "../../kube/errors.ts";
+import { ApiError, hasCode, retryAfterOf } from "../../kube/errors.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
+import { CLOCK_WITHOUT_LOGINS, untilWithoutLogins } from "../../util/logins.ts";
 import { ResettableTimer, sleep } from "../../util/timers.ts";
-import { LATE, until } from "../../util/until.ts";
+import { LATE } from "../../util/until.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { readLogs } from "../report/read-logs.ts";
 import { describeAbsence } from "../suggest.ts";
@@ -23,7 +24,7 @@ export interface WaitOptions extends ReportOptions {
   readonly criteria: WaitCriteria;
   readonly checkout: Checkout | undefined;
   readonly startedAt: number;
-  /** When `--timeout` passes. */
+  /** When `--timeout` passes, if no time is spent on logins. */
   readonly endsAt: number;
   /** Set by `--logs`. */
   readonly logLines: number | undefined;
@@ -74,8 +75,9 @@ export class Waiter {
   /** Never rejects: what goes wrong in one context is its outcome. */
   async run(): Promise<Outcome> {
     try {
-      const result = await until(this.#options.endsAt, this.#waitForResult());
-      if (result === LATE && this.#startFailure) throw new Error(this.#startFailure);
+      const result = await untilWithoutLogins(this.#options.endsAt, this.#waitForResult());
+      const failure = this.#watch ? undefined : (this.#startFailure ?? this.#connection?.api.throttled()?.message);
+      if (result === LATE && failure) throw new Error(failure);
       const state = result === LATE ? { ...this.#state, code: EXIT.undecided, error: undefined } : result;
       const outcome = this.#outcome({ ...state, report: state.report && frozen(state.report) });
       this.#stop();
@@ -115,7 +117,8 @@ export class Waiter {
         await firstValueFrom(this.#evaluated);
         continue;
       }
-      if (reached.code !== EXIT.succeeded) await watch.awaitCauses((monotonicNow() + endsAt) / 2);
+      if (reached.code !== EXIT.succeeded)
+        await watch.awaitCauses(monotonicNow() + (endsAt - CLOCK_WITHOUT_LOGINS.now()) / 2);
       try {
         await watch.confirm([reached.report]);
       } catch {
@@ -147,11 +150,13 @@ export class Waiter {
       } catch (error) {
         watch?.stop();
         // A server that is coming up refuses requests until it has read its roles and CRDs.
-        const transient = isTransient(error) || backoff.failures > 0;
-        if (!transient || monotonicNow() >= startedAt + START_TIMEOUT || this.#over.signal.aborted) throw error;
+        const transient = isTransient(error) || (backoff.failures > 0 && !failedAtPrompt(error));
+        // A server that is only busy is tried for as long as the wait lasts.
+        const late = !hasCode(error, 429) && CLOCK_WITHOUT_LOGINS.now() >= startedAt + START_TIMEOUT;
+        if (!transient || late || this.#over.signal.aborted) throw error;
         this.#startFailure = messageOf(error);
         this.#onProgress(this.#outcome(this.#state));
-        await sleep(backoff.next(), this.#over.signal);
+        await sleep(backoff.next(retryAfterOf(error)), this.#over.signal);
       }
     }
   }
@@ -186,6 +191,11 @@ export class Waiter {
 }
 
 function isTransient(error: unknown): boolean {
-  if (!(error instanceof ApiError)) return false;
+  if (!(error instanceof ApiError) || failedAtPrompt(error)) return false;
   return error.code === 0 ? !/CERT|SELF_SIGNED|VERIFY|BadReply/.test(error.reason) : error.code >= 429;
+}
+
+/** A person who has cancelled a login, or failed it, is not asked again. */
+function failedAtPrompt(error: unknown): boolean {
+  return error instanceof ApiError && error.reason === "Prompt";
 }

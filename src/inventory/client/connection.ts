@@ -1,5 +1,6 @@
 import type { Api } from "../../kube/api.ts";
-import { openApi } from "../../kube/connect.ts";
+import { loadContext } from "../../kube/connect.ts";
+import { HttpApi } from "../../kube/http/http-api.ts";
 import { UserError } from "../../util/errors.ts";
 
 export interface ConnectOptions {
@@ -22,7 +23,7 @@ export async function connect({ kubeconfig, context }: ConnectOptions = {}): Pro
   if (kubeconfig !== undefined && (typeof kubeconfig !== "string" || kubeconfig.includes("\n"))) {
     throw new UserError("kubeconfig must be the path of a file, not its content; save it and pass the path");
   }
-  const api = await openApi({ kubeconfig, context });
+  const api = new HttpApi(await loadContext({ kubeconfig, context }), process.env, { writesAwaitLogin: true });
   const connection: Connection = {
     close: () => {
       open.delete(connection);

@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
-import { monotonicNow } from "../../util/clock.ts";
-import { decodeText } from "../../util/decode.ts";
+import { monotonicNow, type Clock } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
-import { asArray, asString, type JsonObject } from "../../util/json.ts";
 import { ApiError } from "../errors.ts";
-import type { Credentials } from "./credentials.ts";
+import { PromptError, type Credentials, type Login } from "./credentials.ts";
 import type { Context } from "./kubeconfig.ts";
+import { serverOf } from "./server.ts";
+import { TlsSettings } from "./tls.ts";
+import { authorizationInUrl, authorizationOf, dataOrFile, impersonationHeaders } from "./user.ts";
 
 /** Files are read again this often, since the kubelet rotates a pod's token. */
 const LIFETIME = 60_000;
@@ -15,14 +15,18 @@ const FAILURE_LIFETIME = 500;
 /** Loads and caches the credentials of a context. Concurrent requests share one load. */
 export class CredentialSource {
   readonly #context: Context;
-  readonly #proxy: string;
-  #plugins: ((credentials: Credentials) => Promise<Credentials>) | undefined;
+  readonly #clock: Clock;
+  readonly #tls: TlsSettings;
   #current: Promise<Credentials> | undefined;
   #expires = 0;
+  #login: Login | undefined;
+  #rejectedLogin: Login | undefined;
 
-  constructor(context: Context, proxy: string) {
+  /** The expiry of a login is read on `clock`. */
+  constructor(context: Context, clock: Clock) {
     this.#context = context;
-    this.#proxy = proxy;
+    this.#clock = clock;
+    this.#tls = new TlsSettings(context.cluster);
   }
 
   get(): Promise<Credentials> {
@@ -30,13 +34,13 @@ export class CredentialSource {
       this.#expires = Infinity;
       this.#current = this.#read().then(
         (credentials) => {
-          this.#expires = monotonicNow() + LIFETIME;
+          this.#expires = Math.min(monotonicNow() + LIFETIME, this.#login?.expiresAt ?? Infinity);
           return credentials;
         },
         (error: unknown) => {
           this.#expires = monotonicNow() + FAILURE_LIFETIME;
           const message = `cannot get credentials for context "${this.#context.name}": ${messageOf(error)}`;
-          throw new ApiError(0, "Credentials", message);
+          throw new ApiError(0, error instanceof PromptError ? "Prompt" : "Credentials", message);
         },
       );
     }
@@ -47,44 +51,28 @@ export class CredentialSource {
   reject(rejected: Promise<Credentials>): void {
     if (this.#current !== rejected) return;
     this.#current = undefined;
-    this.#plugins = undefined;
+    this.#rejectedLogin = this.#login;
   }
 
   async #read(): Promise<Credentials> {
     const { user } = this.#context;
-    const credentials = fromFiles(this.#context);
-    if (!user.exec && !user["auth-provider"] && !this.#proxy) return credentials;
+    const server = serverOf(this.#context);
+    const headers: Record<string, string | string[]> = impersonationHeaders(user);
+    const inUrl = authorizationInUrl(server);
+    // kubectl never sends a user's credentials in the clear.
+    if (server.protocol === "http:")
+      return { headers: inUrl ? { ...headers, authorization: inUrl } : headers, tls: {} };
+
+    const given = inUrl || authorizationOf(user);
+    const cert = dataOrFile(user, "client-certificate");
+    const needsLogin = !given && (user.exec ? !cert : user["auth-provider"]);
     // Imported on demand to save a sidecar's memory: an in-cluster service account needs no plugins.
-    this.#plugins ??= (await import("./plugins.ts")).withPlugins(this.#context, this.#proxy);
-    return this.#plugins(credentials);
+    const login = needsLogin
+      ? await (await import("./login/login.ts")).logIn(this.#context, this.#clock, this.#rejectedLogin)
+      : undefined;
+    this.#login = login;
+    const authorization = login?.token ? `Bearer ${login.token}` : given;
+    if (authorization) headers.authorization = authorization;
+    return { headers, tls: await this.#tls.options(cert ? { cert, key: dataOrFile(user, "client-key") } : login) };
   }
-}
-
-function fromFiles({ cluster, user }: Context): Credentials {
-  const headers: Record<string, string | string[]> = {};
-  const tokenFile = asString(user.tokenFile);
-  const token = user.tokenFile
-    ? decodeText(readFileSync(tokenFile), `the token file ${tokenFile}`)
-    : asString(user.token);
-  if (token) headers.authorization = `Bearer ${token.trim()}`;
-  else if (user.username) {
-    headers.authorization = `Basic ${Buffer.from(`${asString(user.username)}:${asString(user.password)}`).toString("base64")}`;
-  }
-  if (user.as) headers["impersonate-user"] = asString(user.as);
-  if (user["as-uid"]) headers["impersonate-uid"] = asString(user["as-uid"]);
-  if (user["as-groups"]) headers["impersonate-group"] = asArray(user["as-groups"]).map(asString);
-  const tls = {
-    ca: dataOrFile(cluster, "certificate-authority"),
-    cert: dataOrFile(user, "client-certificate"),
-    key: dataOrFile(user, "client-key"),
-    servername: asString(cluster["tls-server-name"]) || undefined,
-    rejectUnauthorized: cluster["insecure-skip-tls-verify"] !== true,
-  };
-  return { headers, tls };
-}
-
-function dataOrFile(entry: JsonObject, field: string): Buffer | undefined {
-  const data = asString(entry[`${field}-data`]);
-  if (data) return Buffer.from(data, "base64");
-  return entry[field] ? readFileSync(asString(entry[field])) : undefined;
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { parse } from "yaml";
+import { MONOTONIC } from "../../util/clock.ts";
 import { CredentialSource } from "./credential-source.ts";
 import { Kubeconfig } from "./kubeconfig.ts";
 
@@ -61,7 +62,7 @@ test("a file in UTF-16 without a byte order mark is refused, with the cause", as
 test("a token file may be in UTF-16", async () => {
   save("token", Buffer.from("\ufeffs3cret\r\n", "utf16le"));
   const context = (await load(save("config", config("prod", undefined, "{tokenFile: token}")))).context();
-  expect((await new CredentialSource(context, "").get()).headers.authorization).toBe("Bearer s3cret");
+  expect((await new CredentialSource(context, MONOTONIC).get()).headers.authorization).toBe("Bearer s3cret");
 });
 
 test("names that YAML reads as numbers are names", async () => {

@@ -12,6 +12,8 @@ export interface Context {
   readonly namespace: string;
   readonly cluster: JsonObject;
   readonly user: JsonObject;
+  /** Where the user is written, if it has an auth provider, whose tokens are saved there. */
+  readonly userSource?: { readonly file: string; readonly name: string };
 }
 
 type Section = "clusters" | "users" | "contexts";
@@ -26,6 +28,7 @@ export class Kubeconfig {
     users: new Map(),
     contexts: new Map(),
   };
+  readonly #userFiles = new Map<string, string>();
   #current = "";
 
   /** Reads the given file, else `KUBECONFIG`, else `~/.kube/config`, else the pod's service account. */
@@ -34,7 +37,7 @@ export class Kubeconfig {
     const listed = (env.KUBECONFIG ?? "").split(delimiter).filter(Boolean);
     const candidates = listed.length > 0 ? listed : [join(env.HOME ?? homedir(), ".kube", "config")];
     const files = file ? [file] : candidates.filter((candidate) => existsSync(candidate));
-    for (const path of files) config.#merge(await readKubeconfig(path), dirname(resolve(path)));
+    for (const path of files) config.#merge(await readKubeconfig(path), dirname(resolve(path)), resolve(path));
     if (config.contextNames.length > 0) return config;
 
     const pod = file ? undefined : inCluster(env, serviceAccount);
@@ -72,15 +75,19 @@ export class Kubeconfig {
         `context "${name}" names the user "${asString(context.user)}", which is not in the kubeconfig; add it`,
       );
     }
-    return { name, namespace: asString(context.namespace), cluster, user };
+    const file = user["auth-provider"] ? this.#userFiles.get(asString(context.user)) : undefined;
+    const userSource = file ? { file, name: asString(context.user) } : undefined;
+    return { name, namespace: asString(context.namespace), cluster, user, userSource };
   }
 
-  #merge(document: JsonObject, folder: string): void {
+  #merge(document: JsonObject, folder: string, file = ""): void {
     this.#current ||= nameOf(document["current-context"]);
     for (const [section, entries] of Object.entries(this.#sections)) {
       for (const entry of asObjects(document[section])) {
         const name = nameOf(entry.name);
-        if (!entries.has(name)) entries.set(name, withAbsolutePaths(asObject(entry[section.slice(0, -1)]), folder));
+        if (entries.has(name)) continue;
+        entries.set(name, withAbsolutePaths(asObject(entry[section.slice(0, -1)]), folder));
+        if (section === "users") this.#userFiles.set(name, file);
       }
     }
   }

@@ -1,8 +1,19 @@
 import { BlockList, isIP } from "node:net";
-import { hostOf } from "../http/transport.ts";
+import { UserError } from "../../util/errors.ts";
+import { hostOf, portOf } from "../http/transport.ts";
 
 export function isLoopback(server: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(server.hostname);
+}
+
+/** The proxy for a server: the kubeconfig's `proxy-url`, else the environment's. */
+export function proxyFor(server: URL, proxyUrl: string, env: NodeJS.ProcessEnv): URL | undefined {
+  const proxy = proxyUrl || proxyFromEnvironment(server, env);
+  if (!proxy) return undefined;
+  if (/^(https?|socks(4a?|5h?)?):\/\//i.test(proxy) && URL.canParse(proxy)) return new URL(proxy);
+  // The value is not quoted, since it may hold a password.
+  const source = proxyUrl ? "the kubeconfig's proxy-url" : server.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
+  throw new UserError(`${source} is not an http://, https:// or socks5:// address; mend it`);
 }
 
 /** The proxy that the environment names for a server, by the rules that kubectl follows. Empty for none. */
@@ -22,7 +33,7 @@ function exempts(entry: string, server: URL): boolean {
   if (bits !== undefined) return inSubnet(host, network, Number(bits));
 
   const [, domain = "", port] = /^\*?(.*?)(?::(\d+))?$/.exec(entry) ?? [];
-  if (!domain || (port && port !== (server.port || (server.protocol === "https:" ? "443" : "80")))) return false;
+  if (!domain || (port && Number(port) !== portOf(server))) return false;
   return server.hostname === domain || host.endsWith(domain.startsWith(".") ? domain : `.${domain}`);
 }
 

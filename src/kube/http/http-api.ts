@@ -1,29 +1,41 @@
 import { setMaxListeners } from "node:events";
 import { monotonicNow } from "../../util/clock.ts";
-import { messageOf, UserError } from "../../util/errors.ts";
+import { messageOf } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
 import { unicodeEscape } from "../../util/text.ts";
 import type { Api, ApiRequest, LineHandler } from "../api.ts";
 import { CredentialSource } from "../config/credential-source.ts";
 import type { Credentials } from "../config/credentials.ts";
 import type { Context } from "../config/kubeconfig.ts";
-import { isLoopback, proxyFromEnvironment } from "../config/proxy.ts";
+import { isLoopback, proxyFor } from "../config/proxy.ts";
+import { serverOf } from "../config/server.ts";
 import { ApiError, errorFromStatus } from "../errors.ts";
 import { ServerClock } from "../server-clock.ts";
 import { parseObject, readLines, readObject, readText, readTextLines } from "./body.ts";
 import { Http1Transport } from "./http1.ts";
 import { GoAwayError, Http2Transport, NoHttp2Error } from "./http2.ts";
-import type { Incoming, Outgoing, Transport } from "./transport.ts";
+import { RequestTimeout } from "./request-timeout.ts";
+import { abortable, type Incoming, type Outgoing, type Transport } from "./transport.ts";
 
 /** Errors that mean the server did not process the request, as after a GOAWAY, so it is safe to send again. */
 const NOT_PROCESSED = /REFUSED_STREAM|GOAWAY|session has been destroyed/;
 
-/** How long a watch may take to open. API Priority and Fairness may queue a request for 15 s before it answers 429. */
-const OPENING_TIMEOUT = 20_000;
-
 /** A request, and whether its response is streamed. */
 interface Call extends ApiRequest {
   readonly streaming: boolean;
+}
+
+interface Answered {
+  readonly sentAt: number;
+  readonly reply: Incoming;
+}
+
+export interface HttpOptions {
+  /**
+   * Whether a write is sent however long its login took. By default it times out, since the controller's writes rest on
+   * what was true a moment ago, and on its Lease.
+   */
+  readonly writesAwaitLogin?: boolean;
 }
 
 /** A client for the API server of a kubeconfig context. It uses HTTP/2 if possible, and HTTP/1.1 otherwise. */
@@ -32,18 +44,20 @@ export class HttpApi implements Api {
   readonly clock = new ServerClock();
   readonly #url: URL;
   readonly #credentials: CredentialSource;
+  readonly #proxy: URL | undefined;
+  readonly #writesAwaitLogin: boolean;
   readonly #compress: boolean;
   #transport: Transport;
 
-  constructor(context: Context, env = process.env) {
-    const server = asString(context.cluster.server);
-    this.#url = parseServer(server, context.name);
-    this.server = this.#url.origin + this.#url.pathname.replace(/\/+$/, "");
-    const proxy = asString(context.cluster["proxy-url"]) || proxyFromEnvironment(this.#url, env);
-    this.#credentials = new CredentialSource(context, proxy);
-    this.#compress = context.cluster["disable-compression"] !== true && !isLoopback(this.#url);
-    this.#transport =
-      proxy || this.#url.protocol === "http:" ? new Http1Transport(this.#url) : new Http2Transport(this.#url);
+  constructor(context: Context, env = process.env, { writesAwaitLogin = false }: HttpOptions = {}) {
+    const url = (this.#url = serverOf(context));
+    this.server = url.origin + url.pathname.replace(/\/+$/, "");
+    this.#proxy = proxyFor(url, asString(context.cluster["proxy-url"]), env);
+    this.#credentials = new CredentialSource(context, this.clock);
+    this.#writesAwaitLogin = writesAwaitLogin;
+    this.#compress = context.cluster["disable-compression"] !== true && !isLoopback(url);
+    const Protocol = url.protocol === "http:" || env.DISABLE_HTTP2 ? Http1Transport : Http2Transport;
+    this.#transport = new Protocol(url, this.#proxy);
   }
 
   get detectsSilence(): boolean {
@@ -79,25 +93,20 @@ export class HttpApi implements Api {
   }
 
   async #exchange<T>(request: Call, read: (reply: Incoming) => Promise<T>): Promise<T> {
-    const { timeout = 60_000, signal } = request;
+    const { signal } = request;
     const abort = new AbortController();
     const cancel = (): void => abort.abort(new Error("the request was cancelled"));
-    const limit = (delay: number): NodeJS.Timeout =>
-      setTimeout(() => abort.abort(new Error(`no answer in ${delay / 1000}s`)), delay);
-    const timer = limit(timeout);
-    // A proxy still answers pings when its backend is down, and a watch's own timeout is minutes long.
-    const opening = request.streaming ? limit(OPENING_TIMEOUT) : undefined;
+    const timeout = new RequestTimeout(request, abort);
     // Many requests share one signal, for which Node would print a MaxListenersExceededWarning.
     if (signal) setMaxListeners(Infinity, signal);
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
     try {
-      const sentAt = monotonicNow();
-      const reply = await this.#authenticated(request, abort.signal);
+      const { reply, sentAt } = await this.#authenticated(request, timeout, abort.signal);
       if (reply.status >= 300) throw await errorFrom(reply);
       // An error may come from a load balancer, with that machine's time.
       this.clock.learn(reply.headers.date, sentAt);
-      clearTimeout(opening);
+      timeout.opened();
       const result = await read(reply);
       abort.signal.throwIfAborted();
       return result;
@@ -107,25 +116,41 @@ export class HttpApi implements Api {
       if (error instanceof SyntaxError) throw new ApiError(0, "BadReply", `${this.server} sent malformed JSON`);
       throw this.#unreachable(abort.signal.aborted ? abort.signal.reason : error);
     } finally {
-      clearTimeout(timer);
-      clearTimeout(opening);
+      timeout.stop();
       signal?.removeEventListener("abort", cancel);
     }
   }
 
   /** Sends a request. After a 401 it reloads the credentials, and retries once if they have changed. */
-  async #authenticated(request: Call, signal: AbortSignal): Promise<Incoming> {
-    const loading = this.#credentials.get();
-    const used = await loading;
-    const reply = await this.#send(this.#outgoing(request, used, signal));
-    if (reply.status !== 401) return reply;
+  async #authenticated(request: Call, timeout: RequestTimeout, signal: AbortSignal): Promise<Answered> {
+    const awaitsLogin = (request.method ?? "GET") === "GET" ? !request.timeoutIncludesLogin : this.#writesAwaitLogin;
+    const load = async (loading: Promise<Credentials>): Promise<Credentials> => {
+      if (awaitsLogin) timeout.stop();
+      else timeout.start();
+      const credentials = await abortable(loading, signal);
+      timeout.start();
+      return credentials;
+    };
+    const send = async (credentials: Credentials): Promise<Answered> => ({
+      sentAt: monotonicNow(),
+      reply: await this.#send(this.#outgoing(request, credentials, signal)),
+    });
 
-    const rejection = await errorFrom(reply);
+    const loading = this.#credentials.get();
+    const used = await load(loading);
+    const first = await send(used);
+    if (first.reply.status !== 401) return first;
+
+    const rejection = await errorFrom(first.reply);
+    if (this.#url.protocol === "http:" && !used.headers.authorization) {
+      const message = `${this.server} wants credentials, which are sent only over https://; mend the kubeconfig's server`;
+      throw new ApiError(401, rejection.reason, message);
+    }
     this.#credentials.reject(loading);
-    const renewed = await this.#credentials.get();
-    const same = renewed.headers.authorization === used.headers.authorization;
-    if (same && String(renewed.tls.cert) === String(used.tls.cert)) throw rejection;
-    return this.#send(this.#outgoing(request, renewed, signal));
+    const renewed = await load(this.#credentials.get());
+    if (renewed.headers.authorization === used.headers.authorization && renewed.tls.cert === used.tls.cert)
+      throw rejection;
+    return send(renewed);
   }
 
   async #send(outgoing: Outgoing): Promise<Incoming> {
@@ -134,7 +159,7 @@ export class HttpApi implements Api {
       return await this.#transport.send(outgoing);
     } catch (error) {
       if (error instanceof NoHttp2Error) {
-        if (this.#transport instanceof Http2Transport) this.#transport = new Http1Transport(this.#url);
+        if (this.#transport instanceof Http2Transport) this.#transport = new Http1Transport(this.#url, this.#proxy);
       } else if (!NOT_PROCESSED.test(`${asString(asObject(error).code)} ${messageOf(error)}`)) throw error;
       return this.#transport.send(outgoing);
     }
@@ -172,12 +197,6 @@ export class HttpApi implements Api {
  */
 function encode(body: unknown): string {
   return JSON.stringify(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, unicodeEscape);
-}
-
-function parseServer(server: string, context: string): URL {
-  const address = server.includes("://") ? server : `https://${server}`;
-  if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
-  throw new UserError(`the server of context "${context}" is not an HTTP address: ${server}; mend the kubeconfig`);
 }
 
 async function errorFrom(reply: Incoming): Promise<ApiError> {

@@ -1,25 +1,36 @@
 import http from "node:http";
 import https from "node:https";
+import type { Duplex } from "node:stream";
+import type { TlsOptions } from "../config/credentials.ts";
+import { authorizationInUrl } from "../config/user.ts";
+import { startTls, tunnelTo } from "./socket.ts";
 import { hostOf, type Incoming, type Outgoing, type Transport } from "./transport.ts";
 
-/** HTTP/1.1, for proxies and for servers without HTTP/2. */
+/** HTTP/1.1, for servers without HTTP/2. */
 export class Http1Transport implements Transport {
   readonly #server: URL;
   readonly #protocol: typeof http | typeof https;
   readonly #agent: http.Agent;
+  /** Set if requests are handed to an HTTP proxy as they are, rather than sent through a tunnel. */
+  readonly #forwarder: URL | undefined;
 
-  constructor(server: URL) {
+  constructor(server: URL, proxy?: URL) {
     this.#server = server;
     this.#protocol = server.protocol === "https:" ? https : http;
     // Close idle connections early, so that a dead one is rarely reused.
     this.#agent = new this.#protocol.Agent({ keepAlive: true, timeout: 5000 });
+    this.#forwarder = server.protocol === "http:" && proxy?.protocol.startsWith("http") ? proxy : undefined;
+    if (proxy) connectThrough(this.#agent, proxy, server);
   }
 
   send(outgoing: Outgoing): Promise<Incoming> {
-    const { method, path, headers, body, credentials, signal } = outgoing;
+    const { method, body, credentials, signal } = outgoing;
+    const path = this.#forwarder ? this.#server.origin + outgoing.path : outgoing.path;
+    const login = this.#forwarder && authorizationInUrl(this.#forwarder);
+    const headers = login ? { ...outgoing.headers, "proxy-authorization": login } : outgoing.headers;
     return new Promise((resolve, reject) => {
-      const agent = credentials.proxyAgent ?? this.#agent;
-      const target = { host: hostOf(this.#server), port: this.#server.port || undefined };
+      const agent = this.#agent;
+      const target = { host: hostOf(this.#server), port: this.#server.port || undefined, tls: credentials.tls };
       const request = this.#protocol.request({ ...credentials.tls, ...target, agent, method, path, headers, signal });
       let answered = false;
       request.on("response", (reply) => {
@@ -32,13 +43,27 @@ export class Http1Transport implements Transport {
         if (stale && method === "GET") resolve(this.send(outgoing));
         else reject(error);
       });
-      // A proxy agent ignores the signal while it is still connecting.
+      // A request ignores the signal while its tunnel is being opened.
       signal.addEventListener("abort", () => reject(signal.reason as Error));
-      request.end(body);
+      // With a string, Node would encode the headers a second time.
+      request.end(body === undefined ? undefined : Buffer.from(body));
     });
   }
 
   close(): void {
     this.#agent.destroy();
   }
+}
+
+function connectThrough(agent: http.Agent, proxy: URL, server: URL): void {
+  // The agent passes on the options of the request that needs the connection.
+  const createConnection = (
+    { tls }: { tls: TlsOptions },
+    done: (error: Error | null, socket?: Duplex) => void,
+  ): void => {
+    tunnelTo(server, proxy, tls)
+      .then((tunnel) => (server.protocol === "https:" ? startTls(server, tls, ["http/1.1"], tunnel) : tunnel))
+      .then((socket) => done(null, socket), done);
+  };
+  Object.assign(agent, { createConnection });
 }

@@ -2,6 +2,8 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
 import type { Credentials } from "../config/credentials.ts";
 
+export const CONNECT_TIMEOUT = 10_000;
+
 /** A request, in the form that both the HTTP/1.1 and the HTTP/2 transport accept. */
 export interface Outgoing {
   readonly method: string;
@@ -30,4 +32,17 @@ export interface Transport {
 /** The host without the brackets that a URL puts around an IPv6 address. */
 export function hostOf(server: URL): string {
   return server.hostname.replace(/^\[|\]$/g, "");
+}
+
+export function portOf(server: URL): number {
+  return Number(server.port || (server.protocol === "https:" ? 443 : 80));
+}
+
+/** Rejects as soon as the signal aborts. The work is not stopped. */
+export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    if (signal.aborted) reject(signal.reason as Error);
+    signal.addEventListener("abort", () => reject(signal.reason as Error));
+    work.then(resolve, reject);
+  });
 }

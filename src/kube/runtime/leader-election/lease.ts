@@ -35,7 +35,8 @@ export class LeaseStore {
   async read(): Promise<Lease | undefined> {
     try {
       const path = pathOf(LEASES, this.named.namespace, this.named.name);
-      return parseLease(await this.#api.request({ path, timeout: TIMEOUT }));
+      // A replica that is stopping waits for this read.
+      return parseLease(await this.#api.request({ path, timeout: TIMEOUT, timeoutIncludesLogin: true }));
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
       throw error;
