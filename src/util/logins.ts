@@ -7,6 +7,7 @@ const listeners = new Set<() => void>();
 let running = 0;
 let runningSince = 0;
 let spent = 0;
+let output = (text: string): void => void process.stderr.write(text);
 
 /** The monotonic clock, except that it stands still during logins. A timer on it may fire early, and must check it. */
 export const CLOCK_WITHOUT_LOGINS: Clock = { now: () => (running > 0 ? runningSince : monotonicNow()) - spent };
@@ -19,6 +20,16 @@ export function isLoggingIn(): boolean {
 export function beforeLogin(listener: () => void): () => void {
   listeners.add(listener);
   return () => void listeners.delete(listener);
+}
+
+/** Passes on what a plugin has written to its stderr, when that is not the terminal. */
+export function showLoginOutput(text: string): void {
+  output(text);
+}
+
+/** For a program whose stderr is a log. */
+export function redirectLoginOutput(write: (text: string) => void): void {
+  output = write;
 }
 
 export async function asLogin<T>(login: () => Promise<T>): Promise<T> {

@@ -163,7 +163,8 @@ describe.concurrent("credentials", () => {
     revoke(scene, old.token);
     await scene.regressAndRecover();
     await scene.verify();
-    expect(scene.stabilizer.stderr).toMatch(/exec plugin .* failed: the identity provider is busy/);
+    expect(scene.stabilizer.stderr).toMatch(/exec plugin .* failed with exit code 1: the identity provider is busy/);
+    await scene.stabilizer.waitForLog(({ output }) => output === "the identity provider is busy");
     expect(readFileSync(runs, "utf8")).toHaveLength(3);
   });
 });

@@ -9,6 +9,7 @@ import { text } from "node:stream/consumers";
 import { isatty } from "node:tty";
 import { messageOf } from "../../../util/errors.ts";
 import { asObject } from "../../../util/json.ts";
+import { showLoginOutput } from "../../../util/logins.ts";
 import { sleep } from "../../../util/timers.ts";
 import { PromptError } from "../credentials.ts";
 import type { Plugin } from "./exec-credential.ts";
@@ -67,7 +68,7 @@ async function outputOf(plugin: Plugin, interactive: boolean, execInfo: string):
   throw new Error([`the exec plugin ${command} ${ending}`, await reason()].filter(Boolean).join(": "));
 }
 
-/** Copies a piped stderr to ours as it comes. The result gives its end, for an error that a log or a report keeps. */
+/** Passes on a piped stderr as it comes. The result gives its end, for an error that a log or a report keeps. */
 function relayStderr({ stderr }: ChildProcess): () => Promise<string> {
   if (!stderr) return () => Promise.resolve("");
   const closed = new AbortController();
@@ -75,7 +76,7 @@ function relayStderr({ stderr }: ChildProcess): () => Promise<string> {
   (stderr as Socket).unref();
   stderr.setEncoding("utf8").on("close", () => closed.abort());
   stderr.on("data", (piece: string) => {
-    process.stderr.write(piece);
+    showLoginOutput(piece);
     tail = (tail + piece).slice(-REASON_LIMIT);
   });
   return () => sleep(REASON_TIMEOUT, closed.signal).then(() => tail.trim());
