@@ -32,7 +32,7 @@ export interface Listing<T> {
 
 const RESTARTS = 2;
 
-/** A consistent list, read in pages. Only one page of whole objects is in memory at a time. */
+/** A consistent list, read in pages. Only one whole object is in memory at a time. */
 export async function list<T>(
   api: Api,
   resource: Resource,
@@ -49,24 +49,27 @@ export async function list<T>(
     let size = sizeAfter([]);
     try {
       for (;;) {
+        const objects: JsonObject[] = [];
+        const onItem = (object: JsonObject): void => {
+          if (typeof pageSize !== "number") objects.push(object);
+          const item = transform(object);
+          if (item !== undefined) items.push(item);
+        };
         const page = await api.request({
           path: pathOf(resource, namespace),
           // After a continue token expires (410), use larger pages so that the retry finishes in time.
           query: { labelSelector, fieldSelector, limit: String(size * 4 ** attempt), continue: token },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
           timeout: listOptions.timeout,
+          onItem,
           signal,
         });
         // Treating any other reply as an empty list would make every object look deleted.
         if (!("items" in page) && !asString(page.kind).endsWith("List")) {
           throw new ApiError(0, "BadReply", `${api.server} did not answer with a list`);
         }
-        const objects = asObjects(page.items);
+        asObjects(page.items).forEach(onItem);
         size = sizeAfter(objects);
-        for (const object of objects) {
-          const item = transform(object);
-          if (item !== undefined) items.push(item);
-        }
         const metadata = asObject(page.metadata);
         token = asString(metadata.continue);
         if (!token) return { items, startedSeq, resourceVersion: asString(metadata.resourceVersion) };

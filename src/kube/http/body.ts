@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
-import { promisify } from "node:util";
-import { asObject, type JsonObject } from "../../util/json.ts";
+import { asObject, isObject, type JsonObject } from "../../util/json.ts";
 import type { ApiRequest } from "../api.ts";
+import { ListSplitter } from "./list-splitter.ts";
 import type { Incoming } from "./transport.ts";
 
 const NEWLINE = 0x0a;
@@ -25,20 +25,44 @@ function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<vo
   });
 }
 
-export async function readText({ headers, body }: Incoming): Promise<string> {
-  const chunks: Buffer[] = [];
-  await consume(body, (chunk) => chunks.push(chunk));
-  const bytes = Buffer.concat(chunks);
-  if (headers["content-encoding"] !== "gzip") return bytes.toString();
-  return (await promisify((await import("node:zlib")).gunzip)(bytes)).toString();
+/** As `consume`, for a body that may be compressed. */
+async function consumeDecoded({ headers, body }: Incoming, onChunk: (chunk: Buffer) => void): Promise<void> {
+  if (headers["content-encoding"] !== "gzip") return consume(body, onChunk);
+  const gunzip = (await import("node:zlib")).createGunzip({ chunkSize: 65_536 });
+  try {
+    await Promise.all([
+      consume(gunzip, onChunk),
+      consume(body, (chunk) => {
+        if (gunzip.write(chunk)) return;
+        body.pause();
+        gunzip.once("drain", () => body.resume());
+      }).then(() => gunzip.end()),
+    ]);
+  } catch (error) {
+    gunzip.destroy();
+    body.destroy();
+    throw error;
+  }
 }
 
-/** Undefined for a reply that is not JSON. */
+export async function readText(reply: Incoming): Promise<string> {
+  const chunks: Buffer[] = [];
+  await consumeDecoded(reply, (chunk) => chunks.push(chunk));
+  return Buffer.concat(chunks).toString();
+}
+
+/** Undefined for a reply that is not JSON. With `onItem`, only one item of a list is in memory at a time. */
 export async function readObject(
   reply: Incoming,
-  _request: Pick<ApiRequest, "onItem">,
+  { onItem }: Pick<ApiRequest, "onItem">,
 ): Promise<JsonObject | undefined> {
-  return parseObject(await readText(reply));
+  if (!onItem) return parseObject(await readText(reply));
+  const splitter = new ListSplitter((json) => {
+    const item: unknown = JSON.parse(json);
+    if (isObject(item)) onItem(item);
+  });
+  await consumeDecoded(reply, (chunk) => splitter.write(chunk));
+  return parseObject(splitter.end());
 }
 
 /** Calls `onLine` for each complete line. A last line with no newline is dropped. */
