@@ -1,4 +1,3 @@
-import { messageOf } from "../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../util/json.ts";
 import { correct, isExpiring } from "./builtin/corrections.ts";
 import { computeSync, isSync } from "./builtin/sync.ts";
@@ -6,7 +5,7 @@ import { byBundledRule } from "./bundled/bundled.ts";
 import { conditionsOf, readCondition } from "./conditions.ts";
 import { byConvention } from "./conventions/conventions.ts";
 import { groupKindOf, isBuiltInGroup, kindKey, type GroupKind } from "./identity.ts";
-import { brief, resultOf, sharedCurrent } from "./results.ts";
+import { brief, cannotBeJudged, resultOf, sharedCurrent } from "./results.ts";
 import type { RuleSet } from "./rules/rule-set.ts";
 import { awaitFirstStatus, awaitFreshStatus, awaitsConditions, hasStatus } from "./stale-status.ts";
 import { EXISTS } from "./upstream/kinds.ts";
@@ -41,7 +40,7 @@ export function compute(object: JsonObject, options: ComputeOptions): Result {
     // Set for any status: the TTL controller deletes in the foreground, so a Job's last versions are Terminating.
     return isExpiring(object, type) ? { ...verdict, expiring: true } : verdict;
   } catch (error) {
-    return resultOf("Unknown", "kstatus", `cannot be judged: ${messageOf(error)}`);
+    return cannotBeJudged(error);
   }
 }
 

@@ -1,3 +1,4 @@
+import { isStackOverflow, messageOf } from "../util/errors.ts";
 import { abridge } from "../util/text.ts";
 import type { Basis, Result, Status } from "./verdict.ts";
 
@@ -14,6 +15,12 @@ export function brief(text: string): string {
 export function resultOf(status: Status, basis: Basis, message: string, field?: string): Result {
   const verdict = { status, message: brief(message), basis };
   return field === undefined ? verdict : { ...verdict, field: brief(field) };
+}
+
+/** The result for an object whose handling has thrown. */
+export function cannotBeJudged(error: unknown): Result {
+  const cause = isStackOverflow(error) ? "it is nested too deeply, or is too large" : messageOf(error);
+  return resultOf("Unknown", "kstatus", `cannot be judged: ${cause}`);
 }
 
 /** A frozen Current result that many objects share, so that healthy objects need no memory for their results. */

@@ -23,6 +23,11 @@ export interface ApiRequest {
    * as a whole. The items that it is given are left out of the result.
    */
   readonly onItem?: (item: JsonObject) => void;
+  /**
+   * For a list with `onItem`, or a watch: may be shown the metadata of a large object while the rest is on its way. If it
+   * says no, the item or the event is left out.
+   */
+  readonly wants?: (object: JsonObject) => boolean;
   /** Timeout for the whole response, in milliseconds. @default 60_000 */
   readonly timeout?: number;
   /** Whether the time that an exec plugin takes counts against the timeout of a read. */

@@ -1,3 +1,4 @@
+import { messageOf } from "../util/errors.ts";
 import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import { abridge } from "../util/text.ts";
 
@@ -25,6 +26,15 @@ export class NotServedError extends ApiError {
   }
 }
 
+/** An error whose message the server wrote. It may name any object that the request covered. */
+class StatusError extends ApiError {}
+
+/**
+ * The reason of a 429 that says that the server's watch cache for a kind is being filled. One object that cannot be
+ * converted keeps it so, and the message then names that object, whichever namespace was asked for.
+ */
+export const WATCH_CACHE_DOWN = "WatchCacheDown";
+
 /** The longest Retry-After that is honoured, in seconds. */
 const LONGEST_RETRY_AFTER = 300;
 
@@ -35,12 +45,41 @@ export function errorFromStatus(status: JsonObject, httpCode = 500, retryAfterHe
   const cause = asString(asObjects(details.causes)[0]?.reason);
   const reason =
     cause === "FieldManagerConflict" || cause === "ResourceVersionTooLarge" ? cause : asString(status.reason);
-  const message =
-    code === 401
-      ? "the API server rejected the credentials; log in again or renew the token"
-      : asString(status.message) || `the API server answered HTTP ${code}`;
   const seconds = retryAfterHeader ?? asNumber(details.retryAfterSeconds) ?? 0;
-  return new ApiError(code, reason, message, Math.min(seconds, LONGEST_RETRY_AFTER) * 1000);
+  const retryAfter = Math.min(seconds, LONGEST_RETRY_AFTER) * 1000;
+  const message = asString(status.message);
+  if (code === 401) {
+    const advice = "log in again or renew the token";
+    return new ApiError(code, reason, `the API server rejected the credentials; ${advice}`, retryAfter);
+  }
+  if (!message) return new ApiError(code, reason, `the API server answered HTTP ${code}`, retryAfter);
+  const cacheDown = message.includes("storage is (re)initializing");
+  return new StatusError(code, cacheDown ? WATCH_CACHE_DOWN : reason, message, retryAfter);
+}
+
+export function asApiError(error: unknown): ApiError {
+  return error instanceof ApiError ? error : new ApiError(0, "BadReply", messageOf(error));
+}
+
+const MEANINGS: Readonly<Record<number, string>> = {
+  403: "forbidden",
+  404: "not found",
+  405: "not supported",
+  429: "too many requests",
+  500: "internal error",
+  503: "service unavailable",
+  504: "timeout",
+};
+
+/**
+ * What may be shown to someone who can read only one namespace. `wider` says what the request was for, if it was for
+ * more than that namespace.
+ */
+export function messageForTenant(error: ApiError, wider: string | undefined): string {
+  if (error.reason === WATCH_CACHE_DOWN) return "the API server's watch cache for this kind is not ready";
+  if (wider === undefined || !(error instanceof StatusError)) return error.message;
+  const meaning = MEANINGS[error.code];
+  return `the API server answered HTTP ${error.code}${meaning ? ` (${meaning})` : ""} to a request for ${wider}`;
 }
 
 export function hasCode(error: unknown, ...codes: number[]): boolean {

@@ -1,10 +1,10 @@
 import { asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
-import type { Api } from "./api.ts";
+import type { Api, ApiRequest } from "./api.ts";
 import { nextSeq, type Seq } from "./cache/sequence.ts";
 import { ApiError, hasCode } from "./errors.ts";
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
 
-export interface ListOptions {
+export interface ListOptions extends Pick<ApiRequest, "wants"> {
   /** Undefined or empty for the whole cluster. */
   readonly namespace?: string;
   readonly labelSelector?: string;
@@ -62,6 +62,7 @@ export async function list<T>(
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
           timeout: listOptions.timeout,
           onItem,
+          wants: listOptions.wants,
           signal,
         });
         // Treating any other reply as an empty list would make every object look deleted.

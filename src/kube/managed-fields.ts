@@ -1,3 +1,4 @@
+import { maxOf } from "../util/collections.ts";
 import { asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
 
 /** One entry of `metadata.managedFields`. */
@@ -20,7 +21,7 @@ export function managersOf(object: JsonObject): Manager[] {
 
 export function latestTime(managers: readonly Manager[]): number | undefined {
   const times = managers.flatMap(({ time }) => time ?? []);
-  return times.length > 0 ? Math.max(...times) : undefined;
+  return times.length > 0 ? maxOf(times) : undefined;
 }
 
 /** The fields of `status` that a manager owns, in the `fieldsV1` format. */

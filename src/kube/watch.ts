@@ -1,13 +1,13 @@
 import { Observable } from "rxjs";
 import { Backoff } from "../util/backoff.ts";
 import { monotonicNow } from "../util/clock.ts";
-import { messageOf } from "../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../util/json.ts";
 import { ResettableTimer, sleep } from "../util/timers.ts";
 import type { Api } from "./api.ts";
-import { ApiError, errorFromStatus, hasCode } from "./errors.ts";
+import { ApiError, asApiError, errorFromStatus, hasCode, WATCH_CACHE_DOWN } from "./errors.ts";
 import { list, type Listing, type ListOptions, type Transform } from "./list.ts";
 import { acceptMetadata, pathOf, type Resource } from "./resource.ts";
+import { retryTurn } from "./turns.ts";
 
 export type WatchEvent<T> =
   /** Every selected object. It replaces what is cached. */
@@ -22,6 +22,8 @@ export interface WatchOptions<T> extends ListOptions {
   readonly resource: () => Resource | Promise<Resource>;
   /** Applied to listed objects. */
   readonly transform: Transform<T>;
+  /** Whether to list again and again, and count as live, while the server's watch cache is down. */
+  readonly mayPoll?: boolean;
 }
 
 /** A watch that ends sooner than this with no event has failed. After a failure, a watch is live once it lasts this long. */
@@ -30,6 +32,11 @@ const SHORTEST_WATCH = 1000;
 const BACKOFF_RESET_AFTER = 10_000;
 /** Bookmarks come once a minute. A watch that says nothing for this long may be stuck in a proxy, and is renewed. */
 const LONGEST_SILENCE = 90_000;
+/** After this many failures in a row, a fault is taken to last: a server that has just restarted needs a moment. */
+const LASTING_AFTER = 3;
+const POLL_INTERVAL = 5000;
+/** Answers that are about this kind or namespace, and not about the state of the server. */
+const REFUSALS = [400, 403, 404, 405, 406, 500];
 
 /** Lists, then watches, for as long as it has a subscriber. Failures are events: the stream itself never ends. */
 export function listAndWatch<T>(api: Api, options: WatchOptions<T>): Observable<WatchEvent<T>> {
@@ -58,6 +65,11 @@ class Watcher<T> {
   #liveSince = 0;
   /** Whether the failure before was an expired version too. */
   #expiredBefore = false;
+  #everListed = false;
+  /** How many watches in a row the server has refused because its watch cache is down. */
+  #cacheRefusals = 0;
+  /** Gives the turn of this retry to the next watcher in line. */
+  #passTurn: (() => void) | undefined;
   /** Ends the watch that is open. */
   #request: AbortController | undefined;
 
@@ -81,10 +93,32 @@ class Watcher<T> {
         await (position ? this.#watch(position) : this.#list());
       } catch (thrown) {
         if (signal.aborted) return;
-        const error = thrown instanceof ApiError ? thrown : new ApiError(0, "BadReply", messageOf(thrown));
-        await sleep(this.#fail(position ? "watch" : "list", error), signal);
+        const error = asApiError(thrown);
+        if (position) this.#cacheRefusals = error.reason === WATCH_CACHE_DOWN ? this.#cacheRefusals + 1 : 0;
+        await (position && this.#polling
+          ? this.#awaitPoll(error)
+          : this.#awaitRetry(position ? "watch" : "list", error));
       }
     }
+  }
+
+  get #polling(): boolean {
+    return this.#options.mayPoll === true && this.#cacheRefusals >= LASTING_AFTER;
+  }
+
+  async #awaitPoll({ retryAfter }: ApiError): Promise<void> {
+    this.#position = undefined;
+    const interval = this.#state === "live" ? POLL_INTERVAL * (1 + Math.random() / 2) : 0;
+    await sleep(Math.max(interval, retryAfter), this.#abort.signal);
+  }
+
+  async #awaitRetry(phase: "list" | "watch", error: ApiError): Promise<void> {
+    const { signal } = this.#abort;
+    await sleep(this.#fail(phase, error), signal);
+    // A tenant can list any number of kinds that will never work, so their retries share one rate.
+    const hopeless = REFUSALS.includes(error.code) || (error.code !== 0 && !this.#everListed);
+    if (!hopeless || this.#backoff.failures < LASTING_AFTER) return;
+    this.#passTurn = await retryTurn(this.#api, this.#options.namespace ?? "", signal);
   }
 
   /** Reports a failure, and gives the time to wait. */
@@ -105,6 +139,7 @@ class Watcher<T> {
   #becomeLive(): void {
     this.#state = "live";
     this.#liveSince = monotonicNow();
+    this.#passTurn?.();
     this.#emit({ type: "live" });
   }
 
@@ -113,11 +148,13 @@ class Watcher<T> {
     if (this.#abort.signal.aborted) return;
     const listing = await list(this.#api, resource, this.#options, this.#options.transform, this.#abort.signal);
     this.#position = { resource, version: listing.resourceVersion };
+    this.#everListed = true;
     this.#emit({ type: "listed", ...listing });
+    if (this.#polling && this.#state !== "live") this.#becomeLive();
   }
 
   async #watch(position: Position): Promise<void> {
-    const { namespace, labelSelector, fieldSelector, metadataOnly } = this.#options;
+    const { namespace, labelSelector, fieldSelector, metadataOnly, wants } = this.#options;
     // Without pings, only a watch that fails to end on time shows that its connection has gone silent.
     const seconds = Math.round((this.#api.detectsSilence ? 300 : 15) * (1 + Math.random() / 2));
     const [started, from] = [monotonicNow(), position.version];
@@ -142,10 +179,13 @@ class Watcher<T> {
           },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadata") : undefined,
           timeout: (seconds + 10) * 1000,
+          wants,
           signal: request.signal,
         },
         {
           opened: () => {
+            this.#cacheRefusals = 0;
+            this.#passTurn?.();
             silence.set(heardAt + LONGEST_SILENCE);
             if (this.#state === "starting") this.#becomeLive();
             else if (this.#state === "broken") this.#liveTimer.set(monotonicNow() + SHORTEST_WATCH);

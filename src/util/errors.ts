@@ -6,3 +6,8 @@ export class UserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Also true of an error that quotes one. */
+export function isStackOverflow(error: unknown): boolean {
+  return messageOf(error).endsWith("Maximum call stack size exceeded");
+}

@@ -40,6 +40,17 @@ const objects = [deployment, canary];
 const yaml = objects.map((object) => stringify(object)).join("---\n");
 
 describe("explain", { timeout: 120_000 }, () => {
+  test("an object that nests 6,000 deep is Unknown, and no other", () => {
+    const status = `{"conditions":[{"type":"Ready","status":"False"}],"a":${'{"a":'.repeat(6000)}1${"}".repeat(6001)}`;
+    const deep = `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"generation":2},"status":${status}}`;
+    const wrapped = `${'{"kind":"List","items":['.repeat(6000)}${JSON.stringify(deployment)}${"]}".repeat(6000)}`;
+    expect(rows(`${deep}\n${wrapped}`)).toMatchObject([
+      { status: "Unknown", message: expect.stringContaining("nested too deeply") },
+      { name: "web", status: "InProgress" },
+    ]);
+    expect(explain(`---\n${deep}`, "-f", "-").stderr).toContain("nested too deeply for YAML; give it as JSON");
+  });
+
   test.each([
     ["YAML documents", `# two objects\n---\n${yaml}---\n`],
     ["JSON Lines", objects.map((object) => `${JSON.stringify(object)}\n\n`).join("")],

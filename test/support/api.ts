@@ -39,7 +39,7 @@ export class Api {
 
   open(method: string, path: string, body?: unknown, headers = {}, signal?: AbortSignal): Promise<IncomingMessage> {
     const all = { authorization: `Bearer ${this.#token}`, "content-type": "application/json", ...headers };
-    const content = body === undefined ? "" : JSON.stringify(body);
+    const content = body === undefined ? "" : Buffer.isBuffer(body) ? body : JSON.stringify(body);
     return new Promise((resolve, reject) => {
       const sent = request(this.#server + path, { method, headers: all, agent: this.#agent }, resolve);
       signal?.addEventListener("abort", () => sent.destroy(), { once: true });

@@ -1,4 +1,3 @@
-import PQueue from "p-queue";
 import { stringify } from "yaml";
 import { parseGroup } from "../../configsync/group.ts";
 import { GROUPS } from "../../configsync/names.ts";
@@ -84,7 +83,7 @@ async function readInventories(api: Api): Promise<Inventory[]> {
 async function discover(api: Api, inventories: readonly Inventory[]): Promise<Kinds> {
   const discovery = new Discovery(api);
   const wanted = new Map(inventories.flatMap(({ samples }) => samples.map((sample) => [kindOf(sample), sample])));
-  const lookUps = [...wanted].map(([key, { group, kind }]) => async () => {
+  const lookUps = [...wanted].map(async ([key, { group, kind }]) => {
     const found = await discovery.find(group, kind).catch((error: unknown) => {
       // Skipping a kind after any other error would leave out needed rules. 503 means an aggregated API is down.
       if (!hasCode(error, 404, 503)) throw error;
@@ -92,7 +91,7 @@ async function discover(api: Api, inventories: readonly Inventory[]): Promise<Ki
     });
     return [key, found] as const;
   });
-  return new Map(await new PQueue({ concurrency: 16 }).addAll(lookUps));
+  return new Map(await Promise.all(lookUps));
 }
 
 /** The namespaces that are not being deleted. Undefined if the caller may not list namespaces. */

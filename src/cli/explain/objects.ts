@@ -1,4 +1,4 @@
-import { messageOf, UserError } from "../../util/errors.ts";
+import { isStackOverflow, messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject } from "../../util/json.ts";
 import type { TextFile } from "../rules/read-text.ts";
 
@@ -8,9 +8,16 @@ export async function parseObjects(file: TextFile): Promise<unknown[]> {
   if (documents.length > 0 && documents.every((document) => typeof document !== "object")) {
     throw new UserError(`${file.name}: it holds text, not objects; give the output of kubectl get -o yaml or -o json`);
   }
-  return documents.flatMap((document) =>
-    Array.isArray(document) ? document.flatMap(flattenList) : flattenList(document),
-  );
+  // A loop, since Lists may nest deeper than the stack.
+  const objects: unknown[] = [];
+  const rest = documents.flat().reverse();
+  while (rest.length > 0) {
+    const value = rest.pop();
+    const items = itemsOf(value);
+    if (!items) objects.push(value);
+    else for (const item of items.reverse()) rest.push(item);
+  }
+  return objects;
 }
 
 async function parseDocuments(file: TextFile): Promise<unknown[]> {
@@ -22,6 +29,7 @@ async function parseDocuments(file: TextFile): Promise<unknown[]> {
   try {
     return parseYaml(file).map(({ value }) => value);
   } catch (error) {
+    if (isStackOverflow(error)) throw new UserError(`${file.name}: it is nested too deeply for YAML; give it as JSON`);
     throw json && /^\s*[[{][\s[{]*"/.test(file.text) ? json : error;
   }
 }
@@ -68,14 +76,14 @@ function endOfValue(text: string, start: number): number {
   return text.length;
 }
 
-/** Flattens a List into its items. An object with a name is not a list, even if its kind ends in `List`. */
-function flattenList(value: unknown): unknown[] {
-  if (!isObject(value)) return [value];
+/** Undefined unless the value is a List. An object with a name is not a list, even if its kind ends in `List`. */
+function itemsOf(value: unknown): unknown[] | undefined {
+  if (!isObject(value)) return undefined;
   const { apiVersion, items } = value;
   const kind = asString(value.kind);
   const isList = kind === "List" || (kind.endsWith("List") && "items" in value && !asObject(value.metadata).name);
-  if (!isList || !(Array.isArray(items) || items === null || items === undefined)) return [value];
+  if (!isList || !(Array.isArray(items) || items === null || items === undefined)) return undefined;
   // The API server omits apiVersion and kind from the items of a built-in kind's list.
   const type = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
-  return (items ?? []).flatMap((item: unknown) => flattenList(isObject(item) ? { ...type, ...item } : item));
+  return (items ?? []).map((item: unknown) => (isObject(item) ? { ...type, ...item } : item));
 }

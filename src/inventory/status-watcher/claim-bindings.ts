@@ -29,7 +29,7 @@ export class ClaimBindings {
     // A tenant cannot read classes, but the volume controller repeats this Event on the claim for as long as it waits.
     const events = await this.#api.request({
       path: `/api/v1/namespaces/${segment(namespace)}/events`,
-      query: { fieldSelector: `involvedObject.uid=${uid},reason=WaitForFirstConsumer` },
+      query: { fieldSelector: `involvedObject.uid=${uid},reason=WaitForFirstConsumer`, limit: "1" },
       timeout: 10_000,
     });
     return asArray(events.items).length > 0;

@@ -48,3 +48,21 @@ test("once it is given up, the rest is unread and can be asked for", async () =>
   last.ensureFresh(before);
   expect([unread(), reads]).toEqual([7000, [last.name]]);
 });
+
+test("an object whose following throws is Unknown, and the rest of its list is stored", async () => {
+  const cache = new KindCache(mapping, {
+    clock: Date,
+    statusOptions: () => ({}),
+    follow: ({ name }, objectStatus) => {
+      if (name === "bad" && objectStatus.result.status === "Current") throw new Error("no good");
+      return objectStatus;
+    },
+  });
+  const entries = ["bad", "good"].map((name) => Object.assign(cache.entryFor("shop", name), { informer: {} as any }));
+  const items = entries.map(({ name }) => cache.evaluateListed(object(name, "5"), mapping)!);
+  await cache.replace(entries, { items, resourceVersion: "5", startedSeq: nextSeq() }, new AbortController().signal);
+  expect(entries.map(({ last }) => last)).toMatchObject([
+    { uid: "bad", result: { status: "Unknown", message: "cannot be judged: no good" } },
+    { uid: "good", result: { status: "Current" } },
+  ]);
+});

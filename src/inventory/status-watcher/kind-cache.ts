@@ -8,7 +8,7 @@ import { getOrCreate } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { CacheEntry, type EntryUpdate } from "./cache-entry.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
-import { absence, observe, type ObjectStatus, type ObserveOptions } from "./object-status.ts";
+import { absence, observe, unjudged, type ObjectStatus, type ObserveOptions } from "./object-status.ts";
 
 /** An object in the reply to a list, with its computed status. */
 export interface ListedItem {
@@ -58,6 +58,12 @@ export class KindCache {
     const entries = this.namespaces.get(namespace);
     entries?.delete(name);
     if (entries?.size === 0) this.namespaces.delete(namespace);
+  }
+
+  /** Whether an inventory lists this object. Its metadata is enough to tell. */
+  has(object: JsonObject): boolean {
+    const { namespace, name } = identityOf(object);
+    return this.namespaces.get(namespace)?.has(name) === true;
   }
 
   publish(entries: readonly CacheEntry[], changed: boolean): void {
@@ -141,7 +147,13 @@ export class KindCache {
     entry.version = version;
     entry.observedSeq = nextSeq();
     const { pods } = entry;
-    return entry.set(this.#options.follow(entry, objectStatus)) || entry.pods !== pods;
+    try {
+      return entry.set(this.#options.follow(entry, objectStatus)) || entry.pods !== pods;
+    } catch (error) {
+      // Following a status that has only a result stops the timers and reads of the one before.
+      entry.last = this.#options.follow(entry, unjudged(objectStatus, error));
+      return true;
+    }
   }
 
   #observe(object: JsonObject, mapping: RESTMapping, entry: CacheEntry): ObjectStatus {

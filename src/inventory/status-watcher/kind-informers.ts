@@ -8,6 +8,7 @@ import type { Log } from "../../util/log.ts";
 import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 import { KindCache, type CacheOptions } from "./kind-cache.ts";
 import { KindResolver, type Resolution, type RESTMapping } from "./kind-resolver.ts";
+import { NamespaceFallback } from "./namespace-fallback.ts";
 import { ALL_NAMESPACES, ScopedInformer } from "./scoped-informer.ts";
 
 /** A kind gets one watch for each namespace, to receive fewer unlisted objects, until it is in more than this many. */
@@ -26,8 +27,11 @@ export class KindInformers {
   readonly #options: KindOptions;
   readonly #cache: KindCache;
   readonly #resolver: KindResolver;
+  readonly #fallback: NamespaceFallback;
   #mapping: RESTMapping | undefined;
-  #clusterWide: "off" | "on" | "forbidden" = "off";
+  /** Whether the kind is in enough namespaces for a cluster-wide watch. */
+  #widespread = false;
+  #clusterWide = false;
   /** Entries that have no informer yet. Set while `#plan` is scheduled. */
   #unassigned: CacheEntry[] | undefined;
 
@@ -35,7 +39,12 @@ export class KindInformers {
     this.type = type;
     this.#options = options;
     this.#cache = new KindCache(type, options);
-    this.#resolver = new KindResolver(options.api, options.discovery, type);
+    this.#resolver = new KindResolver(options.discovery, type);
+    this.#fallback = new NamespaceFallback(options.api, {
+      mapping: () => this.#mapping,
+      namespaces: () => [...this.#cache.namespaces.keys()].filter(Boolean),
+      changed: (cause) => this.#fallbackChanged(cause),
+    });
     this.#resolver.results$.subscribe((result) => this.#resolved(result));
   }
 
@@ -75,6 +84,7 @@ export class KindInformers {
 
   stop(): void {
     this.#resolver.stop();
+    this.#fallback.stop();
     for (const informer of this.informers.values()) informer.stop();
     this.informers.clear();
     this.#cache.close();
@@ -89,11 +99,15 @@ export class KindInformers {
   #plan(): void {
     const before = this.#clusterWide;
     const spread = this.#cache.namespaces.size;
-    if (before === "off" && spread > SEPARATE_NAMESPACES) this.#clusterWide = "on";
-    if (before === "on" && spread <= 1) this.#clusterWide = "off";
+    this.#widespread = spread > (this.#widespread ? 1 : SEPARATE_NAMESPACES);
+    this.#clusterWide = this.#widespread && !this.#fallback.active;
     const unassigned = this.#unassigned ?? [];
     this.#unassigned = undefined;
     this.#assign(before === this.#clusterWide ? unassigned : this.#allEntries());
+  }
+
+  get #name(): string {
+    return [this.type.kind, this.type.group].filter(Boolean).join(".");
   }
 
   #allEntries(): CacheEntry[] {
@@ -102,21 +116,26 @@ export class KindInformers {
 
   #assign(entries: readonly CacheEntry[]): void {
     const opened: ScopedInformer[] = [];
-    const blind: CacheEntry[] = [];
+    const changed: CacheEntry[] = [];
     const others: CacheEntry[] = [];
     for (const entry of entries) {
       if (entry.holders.length === 0) continue;
-      const scope = this.#clusterWide === "on" && entry.namespace ? ALL_NAMESPACES : entry.namespace;
+      const scope = this.#clusterWide && entry.namespace ? ALL_NAMESPACES : entry.namespace;
       const informer = getOrCreate(this.informers, scope, () => this.#open(scope, opened));
       if (entry.informer === informer) continue;
-      (entry.informer as ScopedInformer | undefined)?.entries.delete(entry);
+      const before = entry.informer as ScopedInformer | undefined;
+      before?.entries.delete(entry);
+      // As when a watch resumes, what was read before an outage no longer counts as fresh.
+      if (before?.state === "broken" || before?.state === "blind") entry.readSeq = 0;
+      // The reads of the informer before are given up with it.
+      entry.pendingReadSeq = 0;
       entry.informer = informer;
       informer.entries.add(entry);
       entry.ensureFresh(entry.createdSeq);
-      (informer.state === "blind" ? blind : others).push(entry);
+      (informer.state === "blind" || before?.state === "blind" ? changed : others).push(entry);
     }
     // An entry takes on its informer's state, and under a blind informer its status becomes Unknown.
-    this.#cache.publish(blind, true);
+    this.#cache.publish(changed, true);
     this.#cache.publish(others, false);
     for (const [scope, informer] of this.informers) {
       if (informer.entries.size > 0) continue;
@@ -128,8 +147,7 @@ export class KindInformers {
 
   #open(scope: string, opened: ScopedInformer[]): ScopedInformer {
     const { api, log } = this.#options;
-    const kind = [this.type.kind, this.type.group].filter(Boolean).join(".");
-    const informer = new ScopedInformer({ api, log, kind, scope, cache: this.#cache });
+    const informer = new ScopedInformer({ api, log, kind: this.#name, scope, cache: this.#cache });
     informer.errors$.subscribe((error) => this.#failed(scope, error));
     opened.push(informer);
     return informer;
@@ -137,11 +155,16 @@ export class KindInformers {
 
   #failed(scope: string, error: ApiError): void {
     if (error.code === 404) this.#resolver.search();
-    if (error.code === 403 && scope === ALL_NAMESPACES) {
-      // Roles in each namespace may allow what no ClusterRole does.
-      this.#clusterWide = "forbidden";
-      this.#assign(this.#allEntries());
-    }
+    if (scope === ALL_NAMESPACES) this.#fallback.clusterWideFailed(error);
+  }
+
+  #fallbackChanged(cause: ApiError | undefined): void {
+    const { log } = this.#options;
+    const fields = { watch: this.#name, error: cause?.message };
+    if (!cause) log.info(fields, "watching all namespaces again");
+    // To have only Roles is a way to install, and no fault.
+    else log[cause.code === 403 ? "debug" : "warn"](fields, "watching each namespace separately");
+    this.#plan();
   }
 
   #resolved(result: Resolution): void {
@@ -159,7 +182,7 @@ export class KindInformers {
         return;
       case "failed":
         // Informers that are running report their own health.
-        if (!this.#mapping) for (const { health } of informers) health.markFailed(result.error);
+        if (!this.#mapping) for (const { health } of informers) health.markFailed(result.error, { wider: "discovery" });
     }
   }
 }

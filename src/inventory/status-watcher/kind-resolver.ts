@@ -1,13 +1,11 @@
 import { Subject, type Observable } from "rxjs";
 import { isBuiltInGroup } from "../../kstatus/identity.ts";
-import type { Api } from "../../kube/api.ts";
 import { nextSeq, type Seq } from "../../kube/cache/sequence.ts";
 import type { Discovered, Discovery } from "../../kube/discovery.ts";
-import { ApiError, hasCode, NotServedError, retryAfterOf } from "../../kube/errors.ts";
-import { CRDS, pathOf, type Resource } from "../../kube/resource.ts";
-import { crdNameOf, fieldSchema } from "../../kube/schema.ts";
+import { ApiError, asApiError, hasCode, NotServedError, retryAfterOf } from "../../kube/errors.ts";
+import type { Resource } from "../../kube/resource.ts";
+import { fieldSchema } from "../../kube/schema.ts";
 import { Backoff } from "../../util/backoff.ts";
-import { messageOf } from "../../util/errors.ts";
 import { sleep } from "../../util/timers.ts";
 
 export interface RESTMapping extends Resource {
@@ -26,7 +24,6 @@ const POLL = 2000;
 
 /** Finds a kind's REST mapping by discovery. While the kind is not served it keeps asking, since its CRD may be coming. */
 export class KindResolver {
-  readonly #api: Api;
   readonly #discovery: Discovery;
   readonly #type: Pick<Resource, "group" | "kind">;
   readonly #results = new Subject<Resolution>();
@@ -34,8 +31,7 @@ export class KindResolver {
   #searching = false;
   #everServed = false;
 
-  constructor(api: Api, discovery: Discovery, type: Pick<Resource, "group" | "kind">) {
-    this.#api = api;
+  constructor(discovery: Discovery, type: Pick<Resource, "group" | "kind">) {
     this.#discovery = discovery;
     this.#type = type;
   }
@@ -84,7 +80,8 @@ export class KindResolver {
   }
 
   async #resolve(): Promise<RESTMapping> {
-    const found = await this.#discovery.find(this.#type.group, this.#type.kind);
+    const options = { skipCache: this.#everServed, signal: this.#abort.signal };
+    const found = await this.#discovery.find(this.#type.group, this.#type.kind, options);
     // The group of a CRD must contain a dot.
     const mayBeCustom = found.group.includes(".") && !isBuiltInGroup(found.group);
     return { ...found, promisesStatus: mayBeCustom && (await this.#promisesStatus(found)) };
@@ -92,7 +89,7 @@ export class KindResolver {
 
   async #promisesStatus(found: Discovered): Promise<boolean> {
     try {
-      const crd = await this.#api.request({ path: pathOf(CRDS, "", crdNameOf(found)), signal: this.#abort.signal });
+      const crd = await this.#discovery.definitionOf(found, this.#abort.signal);
       return fieldSchema(crd, found.version, "status") !== undefined;
     } catch (error) {
       if (hasCode(error, 404)) return false;
@@ -100,8 +97,4 @@ export class KindResolver {
       throw error;
     }
   }
-}
-
-function asApiError(error: unknown): ApiError {
-  return error instanceof ApiError ? error : new ApiError(0, "BadReply", messageOf(error));
 }

@@ -1,21 +1,20 @@
 import type { Api } from "../../kube/api.ts";
+import { ReadBatcher } from "../../kube/cache/read-batcher.ts";
 import { nextSeq } from "../../kube/cache/sequence.ts";
 import { retryAfterOf } from "../../kube/errors.ts";
 import { list, type ListOptions } from "../../kube/list.ts";
-import { nameSelector } from "../../kube/resource.ts";
 import { Backoff } from "../../util/backoff.ts";
 import { groupBy } from "../../util/collections.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { sleep } from "../../util/timers.ts";
 import type { CacheEntry } from "./cache-entry.ts";
 import type { KindCache } from "./kind-cache.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
 
-/** Up to this many objects of a namespace are read by name, and up to this many namespaces one by one. */
 const BY_NAME = 2;
-const BY_NAMESPACE = 8;
 const ATTEMPTS = 3;
 
-/** Reads objects of one kind directly from the server, since their watch may lag. Reads asked for together are batched. */
+/** Reads objects of one kind directly from the server, since their watch may lag. It retries until a read works. */
 export class LiveReader {
   readonly #api: Api;
   readonly #mapping: RESTMapping;
@@ -23,7 +22,10 @@ export class LiveReader {
   readonly #everything: ReadonlySet<CacheEntry> | undefined;
   readonly #gaveUp: () => void;
   readonly #abort = new AbortController();
+  readonly #batcher: ReadBatcher<CacheEntry>;
   readonly #wanted = new Set<CacheEntry>();
+  /** Reads that failed together wait together, so that they are batched again. */
+  #pause: Promise<void> | undefined;
 
   /** `everything` is given for a cluster-wide informer, whose watch shows that a cluster-wide list is allowed. */
   constructor(
@@ -38,10 +40,17 @@ export class LiveReader {
     this.#cache = cache;
     this.#everything = everything;
     this.#gaveUp = gaveUp;
+    this.#batcher = new ReadBatcher(api, {
+      byName: BY_NAME,
+      mayListAll: everything !== undefined,
+      signal: this.#abort.signal,
+      read: (wanted, narrowing, signal) =>
+        narrowing.namespace === undefined ? this.#listAll(wanted, signal) : this.#list(wanted, narrowing, signal),
+    });
   }
 
   want(entry: CacheEntry): void {
-    if (this.#wanted.size === 0) setImmediate(() => this.#flush());
+    if (this.#wanted.size === 0) queueMicrotask(() => this.#flush());
     this.#wanted.add(entry);
   }
 
@@ -50,44 +59,68 @@ export class LiveReader {
   }
 
   #flush(): void {
-    const entries = [...this.#wanted];
+    this.#readByNamespace(this.#wanted);
     this.#wanted.clear();
-    const namespaces = groupBy(entries, ({ namespace }) => namespace);
-    // One cluster-wide list makes every entry fresh, so inventories that ask a moment later need no list of their own.
-    if (this.#everything && namespaces.size > BY_NAMESPACE) return void this.#read([...this.#everything], {});
-    for (const [namespace, members] of namespaces) {
-      if (members.length > BY_NAME) {
-        void this.#read(members, { namespace });
-        continue;
-      }
-      // A list by name rather than a get, since only a list says at which version an object is absent.
-      for (const entry of members) void this.#read([entry], { namespace, fieldSelector: nameSelector(entry.name) });
+  }
+
+  #readByNamespace(entries: Iterable<CacheEntry>, failure?: unknown): void {
+    for (const members of groupBy(entries, ({ namespace }) => namespace).values()) {
+      void markedPending(members, () => this.#read(members, failure));
     }
   }
 
-  async #read(entries: readonly CacheEntry[], narrowing: ListOptions): Promise<void> {
+  async #read(entries: readonly CacheEntry[], firstFailure: unknown): Promise<void> {
     const { signal } = this.#abort;
-    const listOptions = { ...narrowing, metadataOnly: this.#cache.metadataOnly };
-    const pendingReadSeq = nextSeq();
-    for (const entry of entries) entry.pendingReadSeq = pendingReadSeq;
     const backoff = new Backoff();
-    while (!signal.aborted) {
-      try {
-        const mapping = this.#mapping;
-        const listing = await list(
-          this.#api,
-          mapping,
-          listOptions,
-          (object) => this.#cache.evaluateListed(object, mapping),
-          signal,
-        );
-        await this.#cache.replace(entries, listing, signal);
-        break;
-      } catch (error) {
-        await sleep(backoff.next(retryAfterOf(error)), signal);
+    for (let failure = firstFailure; ;) {
+      if (failure) {
+        const delay = backoff.next(retryAfterOf(failure));
+        await (this.#pause ??= sleep(delay, signal).then(() => (this.#pause = undefined)));
         if (backoff.failures === ATTEMPTS && !signal.aborted) this.#gaveUp();
       }
+      if (signal.aborted) return;
+      try {
+        return void (await Promise.all(new Set(entries.map((entry) => this.#batcher.read(entry)))));
+      } catch (error) {
+        failure = error;
+      }
     }
+  }
+
+  /** One cluster-wide list makes every entry fresh, so inventories that ask a moment later need no list of their own. */
+  async #listAll(wanted: readonly CacheEntry[], signal: AbortSignal): Promise<void> {
+    const everything = [...(this.#everything ?? wanted)];
+    const asked = new Set(wanted);
+    const others = everything.filter((entry) => !asked.has(entry));
+    try {
+      await markedPending(others, () => this.#list(everything, {}, signal));
+    } catch (error) {
+      // Any of them may have been counting on this list.
+      this.#readByNamespace(others, error);
+      throw error;
+    }
+  }
+
+  async #list(covered: readonly CacheEntry[], narrowing: ListOptions, signal: AbortSignal): Promise<void> {
+    const [cache, mapping] = [this.#cache, this.#mapping];
+    const options = {
+      ...narrowing,
+      metadataOnly: cache.metadataOnly,
+      wants: (object: JsonObject) => cache.has(object),
+    };
+    const listing = await list(this.#api, mapping, options, (object) => cache.evaluateListed(object, mapping), signal);
+    await cache.replace(covered, listing, signal);
+    signal.throwIfAborted();
+  }
+}
+
+/** Marks entries as being read, so that nobody asks for another read of them meanwhile. */
+async function markedPending(entries: readonly CacheEntry[], read: () => Promise<void>): Promise<void> {
+  const pendingReadSeq = nextSeq();
+  for (const entry of entries) entry.pendingReadSeq = pendingReadSeq;
+  try {
+    await read();
+  } finally {
     for (const entry of entries) if (entry.pendingReadSeq === pendingReadSeq) entry.pendingReadSeq = 0;
   }
 }

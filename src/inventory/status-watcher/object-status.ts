@@ -4,7 +4,7 @@ import { MUTATION, OWNING_INVENTORY, TOKEN } from "../../configsync/names.ts";
 import { compute, type ComputeOptions } from "../../kstatus/compute.ts";
 import { conditionField, conditionsOf } from "../../kstatus/conditions.ts";
 import { groupKindOf, kindKey } from "../../kstatus/identity.ts";
-import { NOT_FOUND_MESSAGE } from "../../kstatus/results.ts";
+import { cannotBeJudged, NOT_FOUND_MESSAGE } from "../../kstatus/results.ts";
 import type { Result, Status } from "../../kstatus/verdict.ts";
 import { asObject, asString, asTime, type JsonObject } from "../../util/json.ts";
 import { isWorkloadKind, workloadOf, type Workload } from "../diagnosis/workload.ts";
@@ -54,17 +54,43 @@ export function syntheticStatus(status: Status, message: string): ObjectStatus {
 
 export const NOT_FOUND = syntheticStatus("NotFound", NOT_FOUND_MESSAGE);
 
+/** Which object a status is about, and whose it is. */
+type Marks = Pick<ObjectStatus, "uid" | "token" | "owner" | "ignoresMutation" | "extra">;
+
+/** Never throws: an error, such as the stack overflow that a deeply nested spec causes, makes the object Unknown. */
 export function observe(object: JsonObject, previous: ObjectStatus | undefined, options: ObserveOptions): ObjectStatus {
   const metadata = asObject(object.metadata);
   const annotations = asObject(metadata.annotations);
-  const uid = asString(metadata.uid);
+  const marks = {
+    uid: asString(metadata.uid),
+    token: tokens(asString(annotations[TOKEN])),
+    owner: owners(asString(annotations[OWNING_INVENTORY])),
+    ignoresMutation: annotations[MUTATION] === "ignore",
+    extra: previous?.extra,
+  };
+  try {
+    marks.extra = options.extract?.(object);
+    return judge(object, marks, previous, options);
+  } catch (error) {
+    return unjudged(marks, error);
+  }
+}
+
+/** The status of an object whose handling has thrown. */
+export function unjudged({ uid, token, owner, ignoresMutation, extra }: Marks, error: unknown): ObjectStatus {
+  return { result: cannotBeJudged(error), uid, token, owner, ignoresMutation, extra };
+}
+
+function judge(
+  object: JsonObject,
+  marks: Marks,
+  previous: ObjectStatus | undefined,
+  options: ObserveOptions,
+): ObjectStatus {
+  const { uid, token, owner, ignoresMutation, extra } = marks;
   const earlier = previous?.uid === uid ? previous : undefined;
   const result = compute(object, { previousVersion: earlier?.result.previousVersion, ...options });
-  const token = tokens(asString(annotations[TOKEN]));
-  const owner = owners(asString(annotations[OWNING_INVENTORY]));
-  const ignoresMutation = annotations[MUTATION] === "ignore";
   const isUnhealthy = result.status === "InProgress" || result.status === "Failed";
-  const extra = options.extract?.(object);
   // Most objects of a large inventory are ConfigMaps and the like, which are kept as small as they can be.
   if (object.spec === undefined && object.status === undefined && !isUnhealthy && !options.extract) {
     return { result, uid, token, owner, ignoresMutation };

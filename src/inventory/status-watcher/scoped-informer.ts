@@ -1,6 +1,6 @@
 import { Subject, type Observable, type Subscription } from "rxjs";
 import type { Api } from "../../kube/api.ts";
-import type { Seq } from "../../kube/cache/sequence.ts";
+import { nextSeq, type Seq } from "../../kube/cache/sequence.ts";
 import { WatchHealth, type WatchState } from "../../kube/cache/watch-health.ts";
 import { ApiError, hasCode } from "../../kube/errors.ts";
 import type { Listing } from "../../kube/list.ts";
@@ -36,6 +36,9 @@ export class ScopedInformer implements EntryInformer {
   /** Set from the first list until the watch stops. */
   #reader: LiveReader | undefined;
   #everListed = false;
+  /** While the kind is not served: since when its entries are known to be absent. */
+  #absentSince: Seq = 0;
+  #readRequestedSeq: Seq = 0;
   #abort = new AbortController();
   /** While a long list is being stored, the watch's events wait here, so that their order is kept. */
   #backlog: (() => void)[] | undefined;
@@ -63,13 +66,19 @@ export class ScopedInformer implements EntryInformer {
       const fault = mapping.namespaced
         ? "namespaced, and its entry has no namespace"
         : "cluster-scoped, and its entry has a namespace";
-      return this.health.markFailed(new ApiError(400, "WrongScope", `${mapping.kind} is ${fault}`), true);
+      const error = new ApiError(400, "WrongScope", `${mapping.kind} is ${fault}`);
+      return this.health.markFailed(error, { permanent: true });
     }
     this.health.restart();
     this.#subscription = listAndWatch(api, {
       resource: () => mapping,
       namespace: this.#namespace,
       metadataOnly: cache.metadataOnly,
+      mayPoll: true,
+      wants: (object) => {
+        this.health.markProgress();
+        return cache.has(object);
+      },
       transform: (object) => {
         this.health.markProgress();
         return cache.evaluateListed(object, mapping);
@@ -79,7 +88,10 @@ export class ScopedInformer implements EntryInformer {
 
   /** The kind does not exist, and so neither do its objects. */
   unserved(since: Seq): void {
+    // Discovery says this every few seconds, perhaps of thousands of kinds. It is news only if a read was asked for.
+    if (this.state === "live" && this.#absentSince > this.#readRequestedSeq) return;
     this.#halt();
+    this.#absentSince = since;
     this.#replace({ items: [], resourceVersion: "", startedSeq: since }, () => this.health.markLive());
   }
 
@@ -90,6 +102,7 @@ export class ScopedInformer implements EntryInformer {
   }
 
   requestRead(entry: CacheEntry): void {
+    this.#readRequestedSeq = nextSeq();
     // A watch that is down publishes its entries when it recovers, and the read is asked for again then.
     if (this.state === "live" || this.state === "starting") this.#reader?.want(entry);
   }
@@ -98,12 +111,14 @@ export class ScopedInformer implements EntryInformer {
     this.#subscription?.unsubscribe();
     this.#reader?.stop();
     this.#reader = undefined;
+    this.#absentSince = 0;
     this.#abort.abort();
     this.#abort = new AbortController();
     this.#backlog = undefined;
   }
 
   #handle(event: WatchEvent<ListedItem>, mapping: RESTMapping): void {
+    if ("object" in event && !this.#options.cache.has(event.object)) return;
     if (this.#backlog) return void this.#backlog.push(() => this.#handle(event, mapping));
     switch (event.type) {
       case "listed":
@@ -113,7 +128,10 @@ export class ScopedInformer implements EntryInformer {
       case "error":
         this.#errors.next(event.error);
         if (this.#subscription?.closed) return;
-        return this.health.markFailed(event.error, !this.#everListed && hasCode(event.error, 403, 405));
+        return this.health.markFailed(event.error, {
+          permanent: !this.#everListed && hasCode(event.error, 403, 405),
+          wider: this.#options.scope === ALL_NAMESPACES ? "all namespaces" : undefined,
+        });
       default:
         return this.#options.cache.applyEvent(event.object, mapping, event.type === "deleted");
     }

@@ -1,8 +1,8 @@
-import PQueue from "p-queue";
 import { Subject, type Observable } from "rxjs";
 import type { Api } from "../../kube/api.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { monotonicNow, type Clock } from "../../util/clock.ts";
+import { FairQueue } from "../../util/fair-queue.ts";
 import { ResettableTimer } from "../../util/timers.ts";
 import type { CacheEntry, EntryUpdate } from "./cache-entry.ts";
 import { ClaimBindings } from "./claim-bindings.ts";
@@ -33,7 +33,8 @@ export class StatusRechecker {
   readonly #updates = new Subject<EntryUpdate>();
   readonly #clocks = new Map<CacheEntry, ResettableTimer>();
   readonly #classLookups = new Map<CacheEntry, ClassLookup>();
-  readonly #repeats = new PQueue({ concurrency: 2, intervalCap: LOOKUPS_PER_SECOND, interval: 1000 });
+  readonly #firstLookups = new FairQueue({ concurrency: 32, share: 8 });
+  readonly #repeats = new FairQueue({ concurrency: 4, perSecond: LOOKUPS_PER_SECOND });
   /** Claims that are known to wait for their first consumer, by uid. */
   readonly #waiting = new WeakMap<CacheEntry, string>();
 
@@ -93,8 +94,8 @@ export class StatusRechecker {
   #startLookup(entry: CacheEntry, about: string): void {
     const timer = new ResettableTimer(() => {
       const ask = (): Promise<void> => this.#runLookup(entry, lookup);
-      // A claim has no status until the first answer comes, and that is nearly always cached, so it skips the queue.
-      void (lookup.answered ? this.#repeats.add(ask) : ask());
+      // A claim has no status until the first answer comes, so that one does not wait behind the repeats.
+      void (lookup.answered ? this.#repeats : this.#firstLookups).add(entry.namespace, ask);
     });
     // A class may be created after its claims, so the lookup is repeated.
     const lookup: ClassLookup = { timer, about, answered: false, backoff: new Backoff(DELAYS.causeLookup) };

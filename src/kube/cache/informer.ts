@@ -1,33 +1,54 @@
 import { filter, firstValueFrom, map, merge, Subject, type Observable, type Subscription } from "rxjs";
+import { monotonicNow } from "../../util/clock.ts";
+import { messageOf } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Log } from "../../util/log.ts";
+import { abridge } from "../../util/text.ts";
 import type { Api } from "../api.ts";
 import { hasCode, type ApiError } from "../errors.ts";
 import { list, type Listing, type ListOptions } from "../list.ts";
-import { identityOf, keyOf, nameSelector, type Identity, type NamespacedName, type Resource } from "../resource.ts";
+import { identityOf, keyOf, type Identity, type NamespacedName, type Resource } from "../resource.ts";
 import { crdNameOf } from "../schema.ts";
 import { listAndWatch, type WatchEvent } from "../watch.ts";
 import { WriteCircuitBreaker } from "../write-circuit-breaker.ts";
+import { ReadBatcher } from "./read-batcher.ts";
 import { isNoNewer, nextSeq, supersedes, type Seq, type VersionStamp } from "./sequence.ts";
 import { WatchHealth } from "./watch-health.ts";
+import { logWithinLimit } from "./watch-log.ts";
 
 export interface InformerOptions<T> extends ListOptions {
   readonly resource: Resource;
-  /** Reduces an object to what is kept of it. Must not throw. */
+  /** Reduces an object to what is kept of it. If it throws, `get` has nothing and `healthOf` says why. */
   readonly parse: (object: JsonObject) => T;
   readonly log: Log;
 }
 
+/** Stands for an object that could not be parsed. */
+class Unreadable implements Identity {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly problem: string;
+
+  constructor(identity: Identity, error: unknown) {
+    ({ namespace: this.namespace, name: this.name, uid: this.uid, resourceVersion: this.resourceVersion } = identity);
+    this.problem = abridge(`${keyOf(identity)} cannot be read: ${messageOf(error)}`, 600);
+  }
+}
+
 interface Entry<T> extends VersionStamp {
   /** Undefined where a read found nothing, so that a lagging watch cannot bring the object back. */
-  readonly value: T | undefined;
+  readonly value: T | Unreadable | undefined;
   readonly readSeq: Seq;
 }
 
-/** When more objects than this are to be read in one turn of the event loop, one list of everything reads them. */
+/** When more objects of a namespace than this are to be read at once, one list of the namespace reads them. */
 const READS_BY_NAME = 8;
 /** After this many failed reads in a row, the watch is restarted, so that it goes blind if it fails too. */
 const READ_ATTEMPTS = 3;
+/** Reads that fail within this many milliseconds count as one attempt. */
+const ONE_ATTEMPT = 500;
 
 /**
  * A cache of some objects of one kind, kept up to date by a watch. Like client-go's MutationCache, it also stores the
@@ -44,12 +65,13 @@ export class Informer<T extends Identity> {
   readonly #listed = new Subject<void>();
   readonly #errors = new Subject<ApiError>();
   readonly #abort = new AbortController();
+  readonly #reads: ReadBatcher<NamespacedName>;
   /** The watch's latest version. An object that has no entry was absent at this version. */
   #position: VersionStamp = { version: "", observedSeq: 0 };
   #listedSeq: Seq = 0;
   #failedReads = 0;
+  #readFailedAt = -Infinity;
   #subscription: Subscription | undefined;
-  #batch: { readonly wanted: Map<string, NamespacedName>; readonly done: Promise<void> } | undefined;
 
   constructor(api: Api, options: InformerOptions<T>) {
     this.#api = api;
@@ -57,6 +79,12 @@ export class Informer<T extends Identity> {
     this.resource = options.resource;
     this.health = new WatchHealth(crdNameOf(options.resource), options.namespace ?? "", options.log);
     this.writeBreaker = new WriteCircuitBreaker(this.health);
+    this.#reads = new ReadBatcher(api, {
+      byName: READS_BY_NAME,
+      mayListAll: !options.namespace,
+      signal: this.#abort.signal,
+      read: (wanted, narrowing, signal) => this.#read(wanted, narrowing, signal),
+    });
   }
 
   /** Names each object that was added, deleted, changed or read again. The cache is updated first. */
@@ -80,7 +108,8 @@ export class Informer<T extends Identity> {
 
   /** Lists and watches. Called again, it restarts, and keeps its cache until the new list has arrived. */
   start(): void {
-    const { resource, parse } = this.#options;
+    const { resource } = this.#options;
+    const parse = (object: JsonObject): T | Unreadable => this.#parse(object);
     this.#subscription?.unsubscribe();
     const events = listAndWatch(this.#api, { ...this.#options, resource: () => resource, transform: parse });
     if (!this.#abort.signal.aborted) this.#subscription = events.subscribe((event) => this.#handle(event));
@@ -100,11 +129,20 @@ export class Informer<T extends Identity> {
   }
 
   get(named: NamespacedName): T | undefined {
-    return this.#entries.get(keyOf(named))?.value;
+    const value = this.#entries.get(keyOf(named))?.value;
+    return value instanceof Unreadable ? undefined : value;
+  }
+
+  /** The health of the watch, except that an object which could not be parsed is blind. It is not absent. */
+  healthOf(named: NamespacedName): Pick<WatchHealth, "kind" | "state" | "problem"> {
+    const value = this.#entries.get(keyOf(named))?.value;
+    return value instanceof Unreadable
+      ? { kind: this.health.kind, state: "blind", problem: value.problem }
+      : this.health;
   }
 
   *values(): Generator<T> {
-    for (const { value } of this.#entries.values()) if (value) yield value;
+    for (const { value } of this.#entries.values()) if (value && !(value instanceof Unreadable)) yield value;
   }
 
   /** When the cached version, or the object's absence, was received. */
@@ -119,63 +157,67 @@ export class Informer<T extends Identity> {
 
   /** Reads an object from the server, without waiting for the watch. */
   readLive(named: NamespacedName): Promise<void> {
-    if (!this.#batch) {
-      const wanted = new Map<string, NamespacedName>();
-      const done = new Promise((resolve) => setImmediate(resolve)).then(() => {
-        this.#batch = undefined;
-        return this.#read([...wanted.values()]);
-      });
-      done.then(
-        () => (this.#failedReads = 0),
-        (error: unknown) => this.#readFailed(error),
-      );
-      this.#batch = { wanted, done };
-    }
-    this.#batch.wanted.set(keyOf(named), named);
-    return this.#batch.done;
+    return this.#reads.read(named);
   }
 
   /** Makes a write, and caches the object that it returns. */
   async write(send: () => Promise<JsonObject>): Promise<void> {
     const startedSeq = nextSeq();
-    const value = this.#options.parse(await send());
+    const value = this.#parse(await send());
     this.#store(value, value, value.resourceVersion, startedSeq);
   }
 
   /** Drops the record of an object's absence, once nobody is interested in it. */
   forget(named: NamespacedName): void {
-    if (!this.get(named)) this.#entries.delete(keyOf(named));
+    if (!this.#entries.get(keyOf(named))?.value) this.#entries.delete(keyOf(named));
   }
 
-  async #read(wanted: readonly NamespacedName[]): Promise<void> {
-    const read = async (names: readonly NamespacedName[], narrowing: ListOptions): Promise<void> => {
-      const listOptions = { ...this.#options, ...narrowing };
-      const keys = new Set(names.map(keyOf));
-      const transform = (object: JsonObject): T | undefined =>
-        keys.has(keyOf(identityOf(object))) ? this.#options.parse(object) : undefined;
-      const listing = await list(this.#api, this.resource, listOptions, transform, this.#abort.signal);
+  #parse(object: JsonObject): T | Unreadable {
+    try {
+      return this.#options.parse(object);
+    } catch (error) {
+      const unreadable = new Unreadable(identityOf(object), error);
+      const fields = { watch: this.health.kind, namespace: unreadable.namespace, error: unreadable.problem };
+      logWithinLimit(this.#options.log, "error", fields, "cannot read an object");
+      return unreadable;
+    }
+  }
+
+  async #read(wanted: readonly NamespacedName[], narrowing: ListOptions, signal: AbortSignal): Promise<void> {
+    const keys = new Set(wanted.map(keyOf));
+    const wants = (object: JsonObject): boolean => keys.has(keyOf(identityOf(object)));
+    const transform = (object: JsonObject): Entry<T>["value"] => (wants(object) ? this.#parse(object) : undefined);
+    try {
+      const listing = await list(
+        this.#api,
+        this.resource,
+        { ...this.#options, ...narrowing, wants },
+        transform,
+        signal,
+      );
       const found = new Map(listing.items.map((item) => [keyOf(item), item]));
-      for (const named of names) {
+      for (const named of wanted) {
         const value = found.get(keyOf(named));
         this.#store(named, value, value?.resourceVersion ?? listing.resourceVersion, listing.startedSeq);
       }
-    };
-    if (wanted.length > READS_BY_NAME) return read(wanted, {});
-    // A list by name rather than a get, since only a list says at which version an object is absent.
-    await Promise.all(
-      wanted.map((named) => read([named], { namespace: named.namespace, fieldSelector: nameSelector(named.name) })),
-    );
+      this.#failedReads = 0;
+    } catch (error) {
+      if (!signal.aborted) this.#readFailed(error);
+      throw error;
+    }
   }
 
   /** RBAC is checked only when a watch opens, so failed reads may be the only sign that access was revoked. */
   #readFailed(error: unknown): void {
+    if (monotonicNow() < this.#readFailedAt + ONE_ATTEMPT) return;
+    this.#readFailedAt = monotonicNow();
     // A restart lists everything, which would only add to the load of a server that is throttling us.
     if (this.health.state !== "live" || hasCode(error, 429) || ++this.#failedReads < READ_ATTEMPTS) return;
     this.#failedReads = 0;
     this.start();
   }
 
-  #store(named: NamespacedName, value: T | undefined, version: string, startedSeq: Seq): void {
+  #store(named: NamespacedName, value: Entry<T>["value"], version: string, startedSeq: Seq): void {
     const key = keyOf(named);
     const entry = this.#entries.get(key) ?? { ...this.#position, value: undefined, readSeq: 0 };
     const readSeq = Math.max(entry.readSeq, startedSeq);
@@ -184,14 +226,17 @@ export class Informer<T extends Identity> {
     this.#changes.next(named);
   }
 
-  #handle(event: WatchEvent<T>): void {
+  #handle(event: WatchEvent<T | Unreadable>): void {
     switch (event.type) {
       case "listed":
         return this.#replace(event);
       case "live":
         return this.health.markLive();
       case "error":
-        this.health.markFailed(event.error, !this.hasSynced && event.error.code === 403);
+        this.health.markFailed(event.error, {
+          permanent: !this.hasSynced && event.error.code === 403,
+          wider: this.#options.namespace ? undefined : "all namespaces",
+        });
         return this.#errors.next(event.error);
       default:
         return this.#applyEvent(event.object, event.type === "deleted");
@@ -206,12 +251,11 @@ export class Informer<T extends Identity> {
     const known = entry !== undefined && isNoNewer(identity.resourceVersion, entry.version);
     if (known && (entry.value || !deleted)) return;
     if (deleted) this.#entries.delete(key);
-    else
-      this.#entries.set(key, { value: this.#options.parse(object), readSeq: entry?.readSeq ?? 0, ...this.#position });
+    else this.#entries.set(key, { value: this.#parse(object), readSeq: entry?.readSeq ?? 0, ...this.#position });
     this.#changes.next(identity);
   }
 
-  #replace({ items, resourceVersion, startedSeq }: Listing<T>): void {
+  #replace({ items, resourceVersion, startedSeq }: Listing<T | Unreadable>): void {
     const observedSeq = nextSeq();
     const touched = new Map<string, NamespacedName>();
     for (const [key, entry] of this.#entries) {

@@ -1,8 +1,9 @@
 import { Subject, type Observable } from "rxjs";
-import { monotonicNow } from "../../util/clock.ts";
 import type { Log } from "../../util/log.ts";
+import { CLOCK_WITHOUT_LOGINS as CLOCK } from "../../util/logins.ts";
 import { ResettableTimer } from "../../util/timers.ts";
-import type { ApiError } from "../errors.ts";
+import { messageForTenant, type ApiError } from "../errors.ts";
+import { logWithinLimit } from "./watch-log.ts";
 
 /**
  * starting: the first list has not arrived.
@@ -17,6 +18,13 @@ export type WatchState = "starting" | "live" | "broken" | "blind";
 /** A watch that has not been live for this long is blind. */
 export const WATCH_UNAVAILABLE_AFTER = 30_000;
 
+export interface Failure {
+  /** Makes the watch blind at once: there is no cache, and a retry is unlikely to help. */
+  readonly permanent?: boolean;
+  /** What the request was for, if that was more than one namespace. The server's words are then only logged. */
+  readonly wider?: "all namespaces" | "discovery";
+}
+
 /** The health of one watch. Each change of state is emitted and logged once. */
 export class WatchHealth {
   /** `plural.group`, or `Kind.group` for the objects of an inventory. */
@@ -25,16 +33,19 @@ export class WatchHealth {
   readonly namespace: string;
   readonly #log: Log;
   readonly #changes = new Subject<{ readonly previous: WatchState }>();
-  readonly #unavailableTimer = new ResettableTimer(() => this.#timeOut());
+  readonly #unavailableTimer = new ResettableTimer(() => this.#timeOut(), CLOCK);
+  /** When it goes blind. The timer may fire earlier. */
+  #unavailableAt = Infinity;
   #progressAt = -Infinity;
   #state: WatchState = "starting";
   #error: ApiError | undefined;
+  #wider: Failure["wider"];
 
   constructor(kind: string, namespace: string, log: Log) {
     this.kind = kind;
     this.namespace = namespace;
     this.#log = log;
-    this.#unavailableTimer.set(monotonicNow() + WATCH_UNAVAILABLE_AFTER);
+    this.#goBlindAt(CLOCK.now() + WATCH_UNAVAILABLE_AFTER);
   }
 
   get changes$(): Observable<{ readonly previous: WatchState }> {
@@ -50,29 +61,30 @@ export class WatchHealth {
     return this.#error;
   }
 
+  /** The failure in words that any tenant of this watch may read. */
   get problem(): string {
-    return this.#error?.message ?? "the API server has not answered";
+    return this.#error ? messageForTenant(this.#error, this.#wider) : "the API server has not answered";
   }
 
   /** Part of the first list has arrived. A slow list does not make the watch blind while its pages keep arriving. */
   markProgress(): void {
-    this.#progressAt = monotonicNow();
+    this.#progressAt = CLOCK.now();
   }
 
   markLive(): void {
-    this.#unavailableTimer.cancel();
+    this.#goBlindAt(Infinity);
     this.#enter("live");
     this.#error = undefined;
   }
 
-  /** A `permanent` failure makes the watch blind at once: there is no cache, and a retry is unlikely to help. */
-  markFailed(error: ApiError, permanent = false): void {
+  markFailed(error: ApiError, { permanent, wider }: Failure = {}): void {
+    this.#wider = wider;
     this.#error = error;
     if (permanent) {
-      this.#unavailableTimer.cancel();
+      this.#goBlindAt(Infinity);
       this.#enter("blind");
     } else if (this.#state !== "blind") {
-      this.#unavailableTimer.setNoLaterThan(monotonicNow() + WATCH_UNAVAILABLE_AFTER);
+      this.#goBlindAt(Math.min(this.#unavailableAt, CLOCK.now() + WATCH_UNAVAILABLE_AFTER));
       this.#enter("broken");
     }
   }
@@ -80,7 +92,7 @@ export class WatchHealth {
   /** The watch is being restarted on purpose, and not because it failed. */
   restart(): void {
     if (this.#state !== "live") return;
-    this.#unavailableTimer.set(monotonicNow() + WATCH_UNAVAILABLE_AFTER);
+    this.#goBlindAt(CLOCK.now() + WATCH_UNAVAILABLE_AFTER);
     this.#enter("starting");
   }
 
@@ -89,9 +101,15 @@ export class WatchHealth {
     this.#changes.complete();
   }
 
+  #goBlindAt(time: number): void {
+    this.#unavailableAt = time;
+    this.#unavailableTimer.set(time);
+  }
+
   #timeOut(): void {
-    const at = this.#progressAt + WATCH_UNAVAILABLE_AFTER;
-    if (this.#state === "starting" && monotonicNow() < at) this.#unavailableTimer.set(at);
+    const progressing = this.#state === "starting" ? this.#progressAt + WATCH_UNAVAILABLE_AFTER : -Infinity;
+    const at = Math.max(this.#unavailableAt, progressing);
+    if (CLOCK.now() < at) this.#unavailableTimer.set(at);
     else this.#enter("blind");
   }
 
@@ -103,8 +121,9 @@ export class WatchHealth {
     // 410 Gone is routine: the informer lists again.
     const routine = state !== "blind" && previous !== "blind" && (!this.#error || this.#error.code === 410);
     if (routine) this.#log.debug(fields, `watch ${state}`);
-    else if (state === "live") this.#log.info(fields, "watch recovered");
-    else this.#log.warn({ ...fields, error: this.problem }, `watch ${state}`);
+    else if (state === "live") logWithinLimit(this.#log, "info", fields, "watch recovered");
+    else
+      logWithinLimit(this.#log, "warn", { ...fields, error: this.#error?.message ?? this.problem }, `watch ${state}`);
     this.#changes.next({ previous });
   }
 }

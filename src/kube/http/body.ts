@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import { asObject, isObject, type JsonObject } from "../../util/json.ts";
 import type { ApiRequest } from "../api.ts";
 import { ListSplitter } from "./list-splitter.ts";
+import { ObjectBuffer } from "./object-buffer.ts";
 import type { Incoming } from "./transport.ts";
 
 const NEWLINE = 0x0a;
@@ -54,29 +55,31 @@ export async function readText(reply: Incoming): Promise<string> {
 /** Undefined for a reply that is not JSON. With `onItem`, only one item of a list is in memory at a time. */
 export async function readObject(
   reply: Incoming,
-  { onItem }: Pick<ApiRequest, "onItem">,
+  { onItem, wants }: Pick<ApiRequest, "onItem" | "wants">,
 ): Promise<JsonObject | undefined> {
   if (!onItem) return parseObject(await readText(reply));
   const splitter = new ListSplitter((json) => {
     const item: unknown = JSON.parse(json);
     if (isObject(item)) onItem(item);
-  });
+  }, wants);
   await consumeDecoded(reply, (chunk) => splitter.write(chunk));
   return parseObject(splitter.end());
 }
 
 /** Calls `onLine` for each complete line. A last line with no newline is dropped. */
-export function readLines({ body }: Incoming, onLine: (text: string) => void): Promise<void> {
-  let pending: Buffer[] = [];
+export function readLines(
+  { body }: Incoming,
+  onLine: (text: string) => void,
+  wants?: ApiRequest["wants"],
+): Promise<void> {
+  const pending = new ObjectBuffer(2, wants);
   return consume(body, (chunk) => {
     let start = 0;
     for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
-      const tail = chunk.subarray(start, end);
-      const line = (pending.length > 0 ? Buffer.concat([...pending, tail]) : tail).toString();
-      pending = [];
+      const line = pending.finish(chunk.subarray(start, end));
       if (line) onLine(line);
     }
-    if (start < chunk.length) pending.push(chunk.subarray(start));
+    if (start < chunk.length) pending.add(chunk.subarray(start));
   });
 }
 

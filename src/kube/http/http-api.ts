@@ -82,7 +82,7 @@ export class HttpApi implements Api {
       if (request.textLimit !== undefined) {
         return (await readTextLines(reply, request.textLimit)).forEach((text) => handler.line(text));
       }
-      return readLines(reply, (text) => handler.line(text)).catch((error: unknown) => {
+      return readLines(reply, (text) => handler.line(text), request.wants).catch((error: unknown) => {
         if (!(error instanceof GoAwayError)) throw error;
       });
     });

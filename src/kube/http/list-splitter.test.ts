@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readObject } from "./body.ts";
+import { readLines, readObject } from "./body.ts";
 
 const GZIP = { "content-encoding": "gzip" };
 
@@ -64,4 +64,26 @@ test.for([{}, GZIP])("an item is handed over before the list has ended: %o", asy
   expect(first).toEqual({ first: 1 });
   body.destroy();
   await expect(reading).rejects.toThrow("cut short");
+});
+
+test("a large object that is not wanted is left out of a list and of a watch, by its own metadata", async () => {
+  const padding = "x".repeat(100_000);
+  const large = (name: string, head = {}) => ({ ...head, metadata: { name }, spec: { padding } });
+  const objects = [
+    large("unwanted"),
+    large("wanted", { data: { metadata: { name: "unwanted" } }, 'x"metadata': { name: "unwanted" } }),
+    large("unwanted", { data: { padding: padding.slice(50_000), metadata: { name: "wanted" } } }),
+    { metadata: { name: "small" } },
+  ];
+  const wants = ({ metadata }: any) => metadata.name === "wanted";
+  const reply = (json: string) => ({ status: 200, headers: {}, body: Readable.from(cut(Buffer.from(json), [4000])) });
+
+  const items: unknown[] = [];
+  await readObject(reply(JSON.stringify({ items: objects })), { onItem: (item) => items.push(item), wants });
+  expect(items).toEqual([objects[1], objects[3]]);
+
+  const watched: unknown[] = [];
+  const events = objects.map((object) => `${JSON.stringify({ type: "ADDED", object })}\n`);
+  await readLines(reply(events.join("")), (line) => watched.push(JSON.parse(line).object), wants);
+  expect(watched).toEqual(items);
 });

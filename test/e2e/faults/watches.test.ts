@@ -172,7 +172,7 @@ describe.concurrent("a server that talks nonsense", () => {
   test("a reply that is JSON but no discovery document does not make a kind's objects missing", async (context) => {
     const scene = await prepare(plane, context);
     await scene.reconciler.commit(sha(1), [scene.web]);
-    const discovery = (seen: Exchange) => seen.url.startsWith("/apis/apps");
+    const discovery = (seen: Exchange) => seen.url === "/apis";
     scene.proxy.on(discovery, (seen) => seen.answer(200, '{"status":"ok"}'), 3);
     await scene.start();
     await scene.condition.until("Succeeded");

@@ -4,7 +4,7 @@ import { ServerClock } from "../../../src/kube/server-clock.ts";
 import type { Milestone } from "../coverage.ts";
 import { jitter, type Random } from "../virtual-time.ts";
 import type { Faults } from "./faults.ts";
-import { DISCOVERY, GROUP, SYNC, WIDGETS, type Json, type Ref } from "./kinds.ts";
+import { DISCOVERY, discoveryIndex, GROUP, SYNC, WIDGETS, type Json, type Ref } from "./kinds.ts";
 import { Knowledge } from "./knowledge.ts";
 import { covers, scopeOf, type Scope } from "./scope.ts";
 import { textOf, type Store, type Version } from "./store.ts";
@@ -185,6 +185,10 @@ export class Connection implements Api {
 
   #read({ path, query, accept }: ApiRequest, scope: Scope): () => Json {
     const { store, faults, page, trace } = this.#link;
+    if (path === "/apis") {
+      const index = discoveryIndex((group) => group !== "example.com" || store.get(WIDGETS) !== undefined);
+      return () => index;
+    }
     if (!query) {
       const served = !path.startsWith("/apis/example.com") || store.get(WIDGETS);
       const found = (served && DISCOVERY.get(path)) ?? store.get({ kind: scope.kind, name: scope.name ?? "" });

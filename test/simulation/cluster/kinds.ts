@@ -66,6 +66,22 @@ for (const [kind, apiVersion] of Object.entries(API_VERSIONS)) {
   DISCOVERY.set(path, { resources: [...(DISCOVERY.get(path)?.resources ?? []), resource] });
 }
 
+/** The aggregated discovery document, of the API groups that are served. */
+export function discoveryIndex(isServed: (group: string) => boolean): Json {
+  const groupVersions = [...new Set(Object.values(API_VERSIONS))].map((each) => each.split("/"));
+  const items = groupVersions
+    .filter(([group, version]) => version && isServed(group!))
+    .map(([name, version]) => {
+      const resources = DISCOVERY.get(`/apis/${name}/${version}`).resources.map((each: Json) => ({
+        resource: each.name,
+        responseKind: { kind: each.kind },
+        scope: each.namespaced ? "Namespaced" : "Cluster",
+      }));
+      return { metadata: { name }, versions: [{ version, freshness: "Current", resources }] };
+    });
+  return { items };
+}
+
 /** As much of each CRD as a client can learn anything from. */
 export function definitions(extended: boolean): { ref: Ref; spec: Json }[] {
   const keyed = { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"] };

@@ -32,14 +32,18 @@ async function startBackend(plane: ControlPlane, { onTestFinished }: TestContext
   return { port, die, revive: () => void (alive = true) };
 }
 
-/** A conversion webhook that changes nothing but the version. */
-export async function conversionWebhook(plane: ControlPlane, context: TestContext) {
+/** A conversion webhook that changes nothing but the version. It fails on an object with the `refused` name, and names it. */
+export async function conversionWebhook(plane: ControlPlane, context: TestContext, refused?: string) {
   const backend = await startBackend(plane, context, async (incoming, response) => {
     const { request, ...review } = (await json(incoming).catch(() => ({}))) as any;
     const convertedObjects = request?.objects.map((o: object) => ({ ...o, apiVersion: request.desiredAPIVersion }));
+    const bad = convertedObjects?.find((o: any) => o.metadata.name === refused)?.metadata;
+    const result = bad
+      ? { status: "Failure", message: `cannot convert ${bad.namespace}/${bad.name}` }
+      : { status: "Success" };
     reply(response, 200, {
       ...review,
-      response: { uid: request?.uid, result: { status: "Success" }, convertedObjects },
+      response: { uid: request?.uid, result, convertedObjects },
     });
   });
   const clientConfig = { url: `https://127.0.0.1:${backend.port}/`, caBundle: btoa(plane.ca) };
