@@ -1,6 +1,7 @@
 // Runs Config Sync's own `reconciler` and `resource-group`, from the folder that PEER_BIN names.
+// That folder also holds the CRDs of the same version.
 import { once } from "node:events";
-import { mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { Child, temporaryFolder, type ControlPlane, type User } from "../../support/index.ts";
@@ -44,7 +45,15 @@ export function startGroupController(plane: ControlPlane, user: User): Child {
 }
 
 /** It listens on port 8080, so only one can run at a time. */
-export function startReconciler(plane: ControlPlane, user: User, name: string, { root }: Repository): Child {
+export function startReconciler(
+  plane: ControlPlane,
+  user: User,
+  name: string,
+  { root }: Repository,
+  flags: Record<string, string> = {},
+): Child {
+  // Older versions refuse this flag, and none can print its version.
+  const signals = readFileSync(join(PEER_BIN!, "reconciler")).includes("reconciler-signals");
   return start(plane, user, "reconciler", {
     scope: ":root",
     "sync-name": name,
@@ -59,9 +68,10 @@ export function startReconciler(plane: ControlPlane, user: User, name: string, {
     "repo-root": root,
     "source-dir": join(root, "source/rev"),
     "hydrated-root": join(root, "hydrated"),
-    "reconciler-signals": root,
+    ...(signals && { "reconciler-signals": root }),
     "filesystem-polling-period": "1s",
     "reconcile-timeout": "8s",
     "api-server-timeout": "30s",
+    ...flags,
   });
 }
