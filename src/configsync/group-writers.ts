@@ -1,6 +1,6 @@
 // Tells apart the programs that write a ResourceGroup's status, in each version of Config Sync.
 import type { Manager } from "../kube/managed-fields.ts";
-import { asArray, asNumber, asObject, asObjects, type JsonObject } from "../util/json.ts";
+import { asNumber, asObject, asObjects, type JsonObject } from "../util/json.ts";
 import { FIELD_MANAGER, STOCK_CONTROLLER } from "./names.ts";
 
 /**
@@ -34,7 +34,7 @@ const IDENTITY = ["name", "namespace", "kind", "group"];
 export function hasReconcilerObserved(generation: number, spec: JsonObject, status: JsonObject): boolean {
   const { reconciler } = asObject(status.observedGenerations);
   if (reconciler === generation || status.observedGeneration === generation) return true;
-  if (reconciler !== undefined || asArray(spec.subgroups).length > 0) return false;
+  if (reconciler !== undefined || spec.subgroups !== undefined) return false;
 
   const [resources, entries] = [asObjects(spec.resources), asObjects(status.resourceStatuses)];
   if (resources.length !== entries.length) return false;

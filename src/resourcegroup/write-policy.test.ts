@@ -55,12 +55,39 @@ test.for([
 test("a managed group waits for the reconciler to write its status, except to be cleared", () => {
   const status = { observedGeneration: 2, resourceStatuses: entries().slice(1) };
   expect(rig().plan({ status, metadata: { labels } })).toEqual(IDLE);
-  expect(rig().plan({ spec: {}, status: {}, metadata: { labels, generation: 1 } })).toEqual(IDLE);
   expect(statuses(rig().plan({ status }))).toEqual(["Current", "Current"]);
   const annotations = { "configsync.gke.io/status": "disabled" };
   expect(rig().plan({ status, metadata: { labels, annotations } })).toEqual({
     ...IDLE,
     patch: { resourceStatuses: [] },
+  });
+});
+
+describe("during Config Sync's apply", () => {
+  const applying = { status: { observedGeneration: 3, resourceStatuses: entries("Pending") }, metadata: { labels } };
+
+  test("each change waits 5 s, since it may be the one that ends the apply", () => {
+    const { plan } = rig();
+    for (const start of [NOW, NOW + 60_000]) {
+      expect(plan({ ...applying, now: start })).toEqual({ requeueAt: start + 5000 });
+      expect(plan({ ...applying, now: start + 4999 })).toEqual({ requeueAt: start + 5000 });
+      expect(plan({ ...applying, now: start + 5000 }).patch).toBeDefined();
+    }
+  });
+
+  test("a new, empty group waits only until it has a status of any kind", () => {
+    const empty = { spec: {}, metadata: { labels, generation: 1 } };
+    expect(rig().plan({ ...empty, status: {} })).toEqual({ requeueAt: NOW + 5000 });
+    expect(rig().plan({ ...empty, status: { observedGenerations: { reconciler: 1 } } }).patch).toBeDefined();
+  });
+
+  test("its end is written at once, and so is any change under another applier", () => {
+    const { plan } = rig();
+    plan(applying);
+    expect(statuses(plan({ metadata: { labels }, now: NOW + 1 }))).toEqual(["Current", "Current"]);
+    const annotations = { "configsync.gke.io/source-commit": COMMIT };
+    for (const metadata of [{}, { labels, annotations }])
+      expect(rig().plan({ ...applying, metadata }).patch).toBeDefined();
   });
 });
 

@@ -17,6 +17,11 @@ export interface GroupPlan extends Plan {
 type InventoryInput = Pick<InventorySnapshot, "members" | "changedSeq" | "loading">;
 
 const WRITE_INTERVAL = 1000;
+/**
+ * How long a change waits during an apply. The change may be just what ends the apply, and the reconciler then writes
+ * the group too. Up to Config Sync 1.20, a conflict there fails the whole apply.
+ */
+const DELAY_DURING_APPLY = 5000;
 /** How long a write waits for reads. After that, the objects that are still unread keep their stored entries. */
 const READ_TIMEOUT = 2000;
 /** etcd takes 1.5 MiB by default. The rest is room for metadata, and for the reconciler to add to the spec. */
@@ -31,6 +36,7 @@ export class GroupWritePolicy implements WritePolicy {
   readonly #mode: GroupStatusMode;
   #lastWrite = -Infinity;
   #waitingSince: number | undefined;
+  #delayedSince: number | undefined;
   #everPlanned = false;
   /** The step of `SHEDDING` that was last planned. */
   #shed = 0;
@@ -50,12 +56,30 @@ export class GroupWritePolicy implements WritePolicy {
   plan(group: Group, inventory: InventoryInput, schema: StatusSchema, now: number): GroupPlan {
     if (this.#mode === "never" || (this.#mode === "auto" && group.stockControlled)) return IDLE;
     if (!group.reconcilerObservedGeneration && !group.statusDisabled) return IDLE;
-    // An empty group counts as observed from its creation, but its reconciler may be about to write the first status.
-    if (group.managed && group.items.length === 0 && group.status.observedGeneration === undefined) return IDLE;
     const allowedAt = this.#lastWrite + WRITE_INTERVAL;
     if (now < allowedAt) return { requeueAt: allowedAt, waiting: true };
     if (group.statusDisabled) return { ...IDLE, patch: clearingPatch(group) };
 
+    // The clock may have been set back.
+    this.#delayedSince = isApplying(group) ? Math.min(this.#delayedSince ?? now, now) : undefined;
+    const dueAt = (this.#delayedSince ?? -Infinity) + DELAY_DURING_APPLY;
+    if (now < dueAt) return { requeueAt: dueAt };
+    const plan = this.#planFromObjects(group, inventory, schema, now);
+    if (!plan.waiting) this.#delayedSince = undefined;
+    return plan;
+  }
+
+  sending(now: number): void {
+    this.#lastWrite = now;
+  }
+
+  shrink(): boolean {
+    if (this.#shed === SHEDDING.length - 1) return false;
+    this.#floor = { shed: this.#shed + 1, generation: this.#generation };
+    return true;
+  }
+
+  #planFromObjects(group: Group, inventory: InventoryInput, schema: StatusSchema, now: number): GroupPlan {
     const { members, changedSeq } = inventory;
     const readsTimeOutAt = (this.#waitingSince ?? now) + (this.#everPlanned ? READ_TIMEOUT : WATCH_UNAVAILABLE_AFTER);
     const wait = (): Plan => {
@@ -87,16 +111,6 @@ export class GroupWritePolicy implements WritePolicy {
     return { ...IDLE, reads, patch: patchFrom((member) => !isStale(member)) };
   }
 
-  sending(now: number): void {
-    this.#lastWrite = now;
-  }
-
-  shrink(): boolean {
-    if (this.#shed === SHEDDING.length - 1) return false;
-    this.#floor = { shed: this.#shed + 1, generation: this.#generation };
-    return true;
-  }
-
   /** The patch with the most detail that fits. */
   #fit(group: Group, inputs: readonly EntryInput[], schema: StatusSchema, now: number): JsonObject | undefined {
     this.#generation = group.generation;
@@ -111,6 +125,15 @@ export class GroupWritePolicy implements WritePolicy {
       if (specSize + Buffer.byteLength(JSON.stringify(patch)) <= SIZE_BUDGET) return patch;
     }
   }
+}
+
+/** Whether the reconciler can be expected to write the group again. */
+function isApplying({ managed, sourceCommit, items, status }: Group): boolean {
+  if (!managed) return false;
+  // A new, empty group is about to get its first status, unless the reconciler is too old to write one.
+  if (items.length === 0) return Object.keys(status).length === 0;
+  // Config Sync keeps every actuation Pending until its apply ends, and never writes the commit on the group.
+  return !sourceCommit && items.every(({ actuation }) => actuation === "Pending");
 }
 
 function inputsOf({ members, loading }: InventoryInput, trusted: (member: Member) => boolean): EntryInput[] {

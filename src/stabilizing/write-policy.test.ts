@@ -193,6 +193,33 @@ const problem = (name, message, more = {}) => ({ object: reference(name), messag
 const naming = (counts, ...problems) => ({ message: "", counts: countsOf(counts), problems: () => problems });
 const saying = (reason, summary) => stored(reason, { message: `${summary} [generation 1]` });
 
+describe("while the reconciler prepares a commit", () => {
+  const earlier = stored("Succeeded", { commit: EARLIER_COMMIT });
+  function at(policy, reason, rendered, { now = NOW, ours = [earlier], status = "True", generation = 1 } = {}) {
+    const sync = syncWith({ conditions: [{ ...syncing(status), reason }, ...ours], rendering: { commit: rendered } });
+    return policy.plan(sync, { status: statusWith({ generation }), requeueAt: Infinity }, STOCK, now);
+  }
+
+  test.each([[[earlier]], [[]]])("the first write waits until it has parsed the commit", (ours) => {
+    const { policy } = rig();
+    const held = { requeueAt: NOW + 2000, waiting: true };
+    expect(at(policy, "Source", EARLIER_COMMIT, { ours })).toEqual(held);
+    expect(at(policy, "Rendering", COMMIT, { ours, now: NOW + 10 })).toEqual(held);
+    expect(at(policy, "Source", COMMIT, { ours, now: NOW + 20 }).patch).toBeDefined();
+  });
+
+  test("it waits for 2 s at most, and not for a stage that has failed", () => {
+    const { policy } = rig();
+    at(policy, "Rendering", COMMIT);
+    expect(at(policy, "Rendering", COMMIT, { now: NOW + 2000 }).patch).toBeDefined();
+    expect(at(rig().policy, "Rendering", COMMIT, { status: "False" }).patch).toBeDefined();
+  });
+
+  test("a Succeeded that names the same commit is replaced at once", () => {
+    expect(at(rig().policy, "Rendering", COMMIT, { ours: [stored("Succeeded")], generation: 2 }).patch).toBeDefined();
+  });
+});
+
 describe("while the sync is syncing", () => {
   const version = (resourceVersion) => ({ metadata: { resourceVersion } });
 

@@ -83,7 +83,10 @@ export class ConditionWritePolicy implements WritePolicy {
     // A Succeeded that is no longer true is replaced at once. Entering Succeeded is rate-limited, which bounds a flap.
     const urgent = changed && ours && (newRollout ? stored !== undefined : stored?.reason === "Succeeded");
     const limitedUntil = changed || !ours ? this.#rateLimiter.changeAllowedAt : this.#rateLimiter.messageAllowedAt;
-    const allowedAt = deferredUntil ?? (urgent ? now : limitedUntil);
+    // A write among the reconciler's first ones for a commit makes it start over. The stored condition can stand
+    // meanwhile only if it names another commit, so that nobody takes it for this one's.
+    const preparedAt = stored?.commit === status.rollout.commit ? -Infinity : this.#reconciler.preparedAt;
+    const allowedAt = Math.max(deferredUntil ?? (urgent ? now : limitedUntil), preparedAt);
     if (now < allowedAt) return { requeueAt: Math.min(requeueAt, allowedAt), waiting: changed && !deferring };
 
     const formatted = formatMessage(status, this.previousCondition(sync), this.#sidecar);

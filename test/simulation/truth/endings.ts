@@ -119,6 +119,13 @@ function isWhollyApplied(group: Json): boolean {
   );
 }
 
-export function isInStep({ metadata, status }: Json): boolean {
+/** In this world, only a change of members changes a group's spec. An older reconciler's generation lags behind it. */
+export function isInStep({ metadata, spec, status }: Json): boolean {
+  const names = (entries: Json[] = []) =>
+    entries
+      .map(({ name }) => name)
+      .sort()
+      .join();
+  if (names(spec.resources) === names(status?.resourceStatuses)) return true;
   return [status?.observedGeneration, status?.observedGenerations?.reconciler].includes(metadata.generation);
 }
