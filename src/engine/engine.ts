@@ -163,8 +163,7 @@ export class Engine {
    */
   currentEvaluation(session: SyncSession, now: number): Evaluation {
     const evaluator = this.#evaluators.get(session);
-    if (!evaluator) return { status: undefined, requeueAt: Infinity };
-    this.inventories.catchUp(evaluator.inventory);
+    if (!evaluator || !this.#catchUp(session, evaluator)) return { status: undefined, requeueAt: Infinity };
     const cached = evaluator.cached(now);
     if (cached) return cached;
     this.#due.next(session);
@@ -190,11 +189,18 @@ export class Engine {
     return this.#sessions.withKey(change.key).filter((session) => this.#evaluators.get(session)?.apply(change, now));
   }
 
-  /** No event if the sync is no longer being evaluated. */
+  /** Brings a sync's inventory up to date. False if its evaluation is to wait for a later turn, which is then due. */
+  #catchUp(session: SyncSession, { inventory }: SyncEvaluator): boolean {
+    if (this.inventories.catchUp(inventory) === "decide") return true;
+    this.#due.next(session);
+    return false;
+  }
+
+  /** No event if the sync is no longer being evaluated, or is due again. */
   #statusEventOf(session: SyncSession): StatusEvent[] {
     const evaluator = this.#evaluators.get(session);
     if (!evaluator) return [];
-    this.inventories.catchUp(evaluator.inventory);
+    if (!this.#catchUp(session, evaluator)) return [];
     const now = this.clock.now();
     return [{ session, status: (evaluator.cached(now) ?? evaluator.evaluate(now)).status }];
   }

@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Backlog, WORK_PER_TURN } from "./backlog.ts";
+
+vi.useFakeTimers({ toFake: ["performance"] });
 
 /** Tasks named `namespace/n`, of which two fill a turn. */
 function start() {

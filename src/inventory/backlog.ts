@@ -1,4 +1,5 @@
 import { getOrCreate } from "../util/collections.ts";
+import { TimeSlices } from "../util/time-slices.ts";
 
 /** About 20 ms of work, counted in the entries of inventories. */
 export const WORK_PER_TURN = 5000;
@@ -10,6 +11,7 @@ export const WORK_PER_TURN = 5000;
 export class Backlog<Task> {
   readonly #run: (task: Task) => number;
   readonly #waiting = new Map<string, Set<Task>>();
+  readonly #slices = new TimeSlices();
   #spent = 0;
   #draining: Promise<void> | undefined;
 
@@ -28,9 +30,9 @@ export class Backlog<Task> {
     else getOrCreate(this.#waiting, namespace, () => new Set<Task>()).add(task);
   }
 
-  /** Runs a task now if it is waiting. */
-  finish(namespace: string, task: Task): void {
-    if (this.#take(namespace, task)) this.#run(task);
+  /** Runs a task now if it is waiting, and gives the amount of work that it took. */
+  finish(namespace: string, task: Task): number {
+    return this.#take(namespace, task) ? this.#run(task) : 0;
   }
 
   /** Resolves once no task is waiting. */
@@ -39,6 +41,7 @@ export class Backlog<Task> {
   }
 
   #spend(task: Task): void {
+    this.#slices.start();
     // The task may add others, so the total is read after it has run.
     const work = this.#run(task);
     this.#spent += work;
@@ -57,7 +60,7 @@ export class Backlog<Task> {
       this.#spent = 0;
       // A namespace that moves to the end of the Map comes up again in this same loop.
       for (const [namespace, tasks] of this.#waiting) {
-        if (this.#spent >= WORK_PER_TURN) break;
+        if (this.#spent >= WORK_PER_TURN || this.#slices.spent()) break;
         const [task] = tasks as Iterable<Task> as [Task];
         this.#waiting.delete(namespace);
         this.#waiting.set(namespace, tasks);

@@ -4,7 +4,7 @@ import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import { getOrCreate } from "../util/collections.ts";
 import type { Log } from "../util/log.ts";
 import type { Access } from "./access.ts";
-import { Backlog } from "./backlog.ts";
+import { Backlog, WORK_PER_TURN } from "./backlog.ts";
 import type { GroupInformers } from "./group-informers.ts";
 import { Inventory, type InventoryContext } from "./inventory.ts";
 import { WEIGHT } from "./limits.ts";
@@ -25,13 +25,18 @@ export type InventoryChange =
   /** `changed` is false if these objects' statuses are the same, and only their Pods, freshness or watch changed. */
   | { readonly type: "objects"; readonly key: string; readonly members: readonly Member[]; readonly changed: boolean };
 
+/** An update that concerns more members than this takes too long to sort by inventory, and is given to them all. */
+const MOST_ROUTED = 100_000;
+
 interface Retained {
   readonly inventory: Inventory;
   readonly tenant: Tenant;
   holders: number;
+  /** Whether the last caller of `catchUp` was told to decide later. */
+  putOff: boolean;
   // What has happened since it last caught up.
   groupChanged: boolean;
-  updated: readonly Member[] | undefined;
+  updated: Member[] | "all" | undefined;
   statusChanged: boolean;
 }
 
@@ -90,12 +95,16 @@ export class Inventories {
     if (retained?.inventory === inventory && --retained.holders === 0) this.#backlog.add(inventory.namespace, retained);
   }
 
-  /** Applies every change that has arrived for an inventory, and emits it on `changes$` before it returns. */
-  catchUp({ key, namespace }: Inventory): void {
+  /**
+   * Applies every change that has arrived for an inventory, and emits it on `changes$`. If that was a whole turn's
+   * work, the caller is told to decide in a later turn, but never twice in a row.
+   */
+  catchUp({ key, namespace }: Inventory): "decide" | "later" {
     const retained = this.#retained.get(key);
-    if (!retained) return;
-    this.#backlog.finish(namespace, retained.tenant);
-    this.#backlog.finish(namespace, retained);
+    if (!retained) return "decide";
+    const work = this.#backlog.finish(namespace, retained.tenant) + this.#backlog.finish(namespace, retained);
+    retained.putOff = work > WORK_PER_TURN && !retained.putOff;
+    return retained.putOff ? "later" : "decide";
   }
 
   /** Resolves once no inventory lags. */
@@ -112,7 +121,15 @@ export class Inventories {
     }));
     if (tenant.inventories.size === 0) this.#backlog.add(namespace, tenant);
     const inventory = new Inventory(named, this.#context);
-    const retained = { inventory, tenant, holders: 0, groupChanged: false, updated: undefined, statusChanged: false };
+    const retained = {
+      inventory,
+      tenant,
+      holders: 0,
+      putOff: false,
+      groupChanged: false,
+      updated: undefined,
+      statusChanged: false,
+    };
     this.#retained.set(inventory.key, retained);
     tenant.inventories.add(retained);
     return retained;
@@ -144,25 +161,30 @@ export class Inventories {
 
   /** Splits an update into one change for each inventory that lists any of its objects. */
   #route({ entries, changed }: EntryUpdate): void {
+    if (entries.reduce((sum, { holders }) => sum + holders.length, 0) > MOST_ROUTED) {
+      for (const retained of [...this.#retained.values()]) this.#objectsChanged(retained, undefined, changed);
+      return;
+    }
     const byInventory = new Map<string, Member[]>();
     for (const entry of entries) {
       for (const member of this.objects.holdersOf(entry)) {
-        const members = byInventory.get(member.inventoryKey);
-        if (members) members.push(member);
-        else byInventory.set(member.inventoryKey, [member]);
+        getOrCreate(byInventory, member.inventoryKey, () => []).push(member);
       }
     }
-    for (const [key, members] of byInventory) {
-      const retained = this.#retained.get(key);
-      if (!retained) continue;
-      const { inventory, updated } = retained;
-      // However many updates wait, catching up costs no more than a look at every member.
-      if (updated && updated.length + members.length >= inventory.members.length) retained.updated = inventory.members;
-      else if (updated) for (const member of members) (updated as Member[]).push(member);
-      else retained.updated = members;
-      retained.statusChanged ||= changed;
-      this.#backlog.add(inventory.namespace, retained);
-    }
+    for (const [key, members] of byInventory) this.#objectsChanged(this.#retained.get(key), members, changed);
+  }
+
+  /** Without `members`, any of them may have changed. */
+  #objectsChanged(retained: Retained | undefined, members: Member[] | undefined, changed: boolean): void {
+    if (!retained) return;
+    const { inventory, updated } = retained;
+    if (!members || updated === "all") retained.updated = "all";
+    else if (!updated) retained.updated = members;
+    // However many updates wait, catching up costs no more than a look at every member.
+    else if (updated.length + members.length > inventory.members.length) retained.updated = "all";
+    else for (const member of members) updated.push(member);
+    retained.statusChanged ||= changed;
+    this.#backlog.add(inventory.namespace, retained);
   }
 
   #measure(tenant: Tenant): number {
@@ -192,7 +214,8 @@ export class Inventories {
     }
     // No inventory is built while its namespace may be past the limit.
     this.#backlog.finish(inventory.namespace, tenant);
-    const { groupChanged, updated, statusChanged } = retained;
+    const { groupChanged, statusChanged } = retained;
+    const updated = retained.updated === "all" ? inventory.members : retained.updated;
     retained.groupChanged = retained.statusChanged = false;
     retained.updated = undefined;
     if (updated) this.#changes.next({ type: "objects", key, members: updated, changed: statusChanged });

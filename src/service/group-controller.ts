@@ -99,7 +99,7 @@ export class GroupController {
       policy,
       plan: (group, schema, now) => {
         if (!this.#context.leadershipSignal() || this.#deferred.has(inventory.key)) return { requeueAt: Infinity };
-        this.#engine.inventories.catchUp(inventory);
+        if (this.#engine.inventories.catchUp(inventory) === "later") return { requeueAt: now, waiting: true };
         if (inventory.untracked) return { requeueAt: Infinity };
         const plan = policy.plan(group, inventory.snapshot(), schema, now);
         inventory.read(plan.reads ?? []);

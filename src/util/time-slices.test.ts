@@ -21,3 +21,22 @@ test("workers that share a TimeSlices yield to the event loop after 20 ms in tot
   clearImmediate(counter);
   expect(stepsByTurn).toEqual([3, 3, 3, 3]);
 });
+
+test("long steps of different TimeSlices never share a turn, and take turns", async () => {
+  const turns: string[][] = [[]];
+  let counter: NodeJS.Immediate;
+  const count = () => (counter = setImmediate(() => (turns.push([]), count())));
+  count();
+  const work = async (name: string) => {
+    const slices = new TimeSlices();
+    for (let step = 0; step < 3; step++) {
+      while (slices.spent()) await slices.next;
+      vi.advanceTimersByTime(100);
+      turns.at(-1)!.push(name);
+    }
+  };
+  await Promise.all(["a", "b", "c"].map(work));
+  clearImmediate(counter!);
+  expect(Math.max(...turns.map(({ length }) => length))).toBe(1);
+  expect(turns.flat().join("")).toMatch(/^a+bcabc/);
+});
