@@ -16,7 +16,7 @@ export interface RetryingApi extends Api {
 }
 
 /** Whether the server asked for the request to be sent again later. */
-function isThrottling(error: unknown): error is ApiError {
+export function isThrottling(error: unknown): error is ApiError {
   return error instanceof ApiError && (error.code === 429 || (error.code >= 500 && error.retryAfter > 0));
 }
 

@@ -5,8 +5,9 @@ import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-
 import type { LogLookup } from "../../engine/report/document.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { listSyncs } from "../../engine/sync-listing.ts";
-import { ApiError, hasCode, retryAfterOf } from "../../kube/errors.ts";
+import { ApiError, retryAfterOf } from "../../kube/errors.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
+import { isThrottling } from "../../kube/retry.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
@@ -152,7 +153,7 @@ export class Waiter {
         // A server that is coming up refuses requests until it has read its roles and CRDs.
         const transient = isTransient(error) || (backoff.failures > 0 && !failedAtPrompt(error));
         // A server that is only busy is tried for as long as the wait lasts.
-        const late = !hasCode(error, 429) && CLOCK_WITHOUT_LOGINS.now() >= startedAt + START_TIMEOUT;
+        const late = !isThrottling(error) && CLOCK_WITHOUT_LOGINS.now() >= startedAt + START_TIMEOUT;
         if (!transient || late || this.#over.signal.aborted) throw error;
         this.#startFailure = messageOf(error);
         this.#onProgress(this.#outcome(this.#state));

@@ -27,6 +27,8 @@ export interface Case {
   prints?: string;
   /** kubectl refuses it, and stabilizer does not. */
   onlyWe?: boolean;
+  /** What kubectl is asked to do, if not `get --raw`. */
+  kubectl?: string[];
 }
 
 export const root = new Authority();
@@ -343,6 +345,8 @@ const servers: Cases = {
   }),
   "a path in the address": () => ({
     cluster: (server) => ({ server: `${server}/k8s/clusters/c-1/` }),
+    // In some releases, --raw drops the path.
+    kubectl: ["api-versions"],
     ...sends({ prefix: "/k8s/clusters/c-1" }),
   }),
   "plain HTTP gets no credentials, and runs no plugin": ({ exec }) => ({

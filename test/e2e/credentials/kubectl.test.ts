@@ -57,7 +57,7 @@ async function compare(make: (tools: Tools) => Case | Promise<Case>, { expect, o
     };
     return { code, stderr, output: stdout + stderr, observed };
   }
-  const theirs = await observe(kubectl, "get", "--raw", "/apis/kpt.dev");
+  const theirs = await observe(kubectl, ...(given.kubectl ?? ["get", "--raw", "/apis/kpt.dev"]));
   const ours = await observe(process.execPath, BINARY, "status", "--timeout", "80s");
 
   if (given.prints) for (const { output } of [theirs, ours]) expect(output).toContain(given.prints);
