@@ -33,6 +33,6 @@ export function plugin(behaviour: Behaviour, { env = [], ...fields }: Record<str
     ...{ apiVersion: V1, command: process.execPath, args: [PLUGIN_SCRIPT], interactiveMode: "IfAvailable", ...fields },
     env: [{ name: "PLUGIN", value: JSON.stringify({ record, ...behaviour }) }, ...env],
   };
-  const lines = () => (existsSync(record) ? readFileSync(record, "utf8").trim().split("\n") : []);
+  const lines = () => (existsSync(record) ? readFileSync(record, "utf8").split("\n").slice(0, -1) : []);
   return { exec, record, runs: (): any[] => lines().map((line) => JSON.parse(line)) };
 }

@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isatty } from "node:tty";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { redirectLoginOutput } from "../../../src/util/logins.ts";
 import { root, SERVING } from "./cases.ts";
 import { plugin, type Behaviour } from "./plugin.ts";
 import { Servers } from "./servers.ts";
-import { temporaryFolder } from "../../support/index.ts";
+import { poll, temporaryFolder } from "../../support/index.ts";
 import { HttpApi, type HttpOptions } from "../../../src/kube/http/http-api.ts";
 
 const MINUTE = 60_000;
@@ -71,3 +73,16 @@ test.for([
     expect(servers.requests).toHaveLength(sent);
   },
 );
+
+test.skipIf(isatty(2))("a plugin that takes a minute is named", async () => {
+  const [gate, output] = [join(temporaryFolder(), "gate"), vi.fn()];
+  redirectLoginOutput(output);
+  const { after, runs } = await connect({ statuses: [{ token: "1" }], gate });
+  const request = after(0);
+  await poll("the plugin", () => runs().length > 0);
+  expect(output).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(MINUTE);
+  expect(output.mock.calls).toEqual([[`still waiting for the exec plugin ${process.execPath}\n`]]);
+  writeFileSync(gate, "");
+  expect(await request).toBe("Bearer 1");
+});

@@ -19,6 +19,8 @@ const [STDIN, STDERR] = [0, 2];
 const REASON_LIMIT = 400;
 /** How long that is waited for. A program that the plugin started, such as a browser, may keep stderr open. */
 const REASON_TIMEOUT = 200;
+/** Where nobody is watching, a plugin that takes this long is named, since everything else is waiting for it. */
+const SLOW = 60_000;
 
 /** Settles when the last plugin that asked for the terminal has finished with it. */
 let terminalIsFree: Promise<unknown> = Promise.resolve();
@@ -56,13 +58,19 @@ async function outputOf(plugin: Plugin, interactive: boolean, execInfo: string):
   const reason = relayStderr(child);
   const stop = (): void => void child.kill();
   process.on("exit", stop);
+  const slow = child.stderr
+    ? setTimeout(showLoginOutput, SLOW, `still waiting for the exec plugin ${command}\n`)
+    : undefined;
   const [output] = await Promise.all([text(child.stdout as Readable), once(child, "exit")])
     .catch((error: unknown) => {
       const fault =
         asObject(error).code === "ENOENT" ? `is not installed. ${installHint}` : `cannot be run: ${messageOf(error)}`;
       throw new Error(`the exec plugin ${command} ${fault}`, { cause: error });
     })
-    .finally(() => process.off("exit", stop));
+    .finally(() => {
+      process.off("exit", stop);
+      clearTimeout(slow);
+    });
   if (child.exitCode === 0) return output;
   const ending = child.signalCode ? `was ended by ${child.signalCode}` : `failed with exit code ${child.exitCode}`;
   throw new Error([`the exec plugin ${command} ${ending}`, await reason()].filter(Boolean).join(": "));
