@@ -54,7 +54,8 @@ await build({
   logLevel: "warning",
 });
 chmodSync("dist/stabilizer.js", 0o755);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices(Object.keys(metafile.inputs)));
+const files = Object.keys(metafile.inputs).filter((input) => !input.startsWith("builtin:"));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices(files));
 
 if (process.argv.includes("--types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {

@@ -1,4 +1,5 @@
 import { isBuiltin } from "node:module";
+import { relative } from "node:path";
 
 /**
  * An esbuild plugin that loads Node's built-in modules with require(). An ES import evaluates every export, which also
@@ -14,8 +15,11 @@ export const lazyBuiltins = {
     build.onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
       contents: `module.exports = new Proxy({}, { get: (_, name) => require(${JSON.stringify(path)})[name] });`,
     }));
-    build.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
+    // Each importer gets its own copy of the wrapper. A shared one would become a chunk, which costs memory to load.
+    build.onResolve({ filter: /^[a-z]/ }, ({ path, kind, importer }) =>
+      isBuiltin(path) && kind === "import-statement"
+        ? { path, namespace: "builtin", suffix: `?${relative(".", importer)}` }
+        : undefined,
     );
     build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
