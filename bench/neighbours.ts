@@ -61,7 +61,7 @@ export const NEIGHBOURS: Record<string, () => Content> = {
     const objects = configMaps(20);
     return listing(Array<KubeObject[]>(3000).fill(objects), objects);
   },
-  "many-kinds": () => listing([range(9000).map((n) => kit.resource(`g${n}.example/v1`, "Absent", NAMESPACE, "one"))]),
+  "many-kinds": () => listing([range(3000).map((n) => kit.resource(`g${n}.example/v1`, "Absent", NAMESPACE, "one"))]),
   full: () => {
     const lists = range(20).map((n) => configMaps(4980, `settings-${n}`));
     return listing(lists, lists.flat());

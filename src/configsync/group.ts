@@ -1,6 +1,6 @@
 import { conditionTypesOf, latestTime, managersOf, statusFieldsOf } from "../kube/managed-fields.ts";
 import { identityOf, keyOf, type Identity, type NamespacedName } from "../kube/resource.ts";
-import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
 import { hasReconcilerObserved, isReconciler, isStockController } from "./group-writers.ts";
 import * as names from "./names.ts";
 import { referenceKey, type ObjectReference } from "./reference.ts";
@@ -97,16 +97,6 @@ function kindsOf(items: readonly ObjectReference[]): string[] {
     last = item;
   }
   return [...kinds];
-}
-
-/** A page is parsed in one go, and this many entries make a little over 1 MiB. */
-const ENTRIES_PER_PAGE = 5000;
-
-/** How many groups to ask for, if they are like the last ones. The first page is small, since any may be 1.5 MiB. */
-export function groupPageSize(previous: readonly JsonObject[]): number {
-  if (previous.length === 0) return 2;
-  const entries = previous.reduce((sum, { spec }) => sum + asArray(asObject(spec).resources).length, 0);
-  return Math.min(Math.ceil((ENTRIES_PER_PAGE * previous.length) / entries), 100);
 }
 
 function referenceOf(entry: JsonObject): ObjectReference {

@@ -1,5 +1,5 @@
 import { map, merge, mergeMap, Subject, type Observable } from "rxjs";
-import { groupPageSize, parseGroup, type Group } from "../configsync/group.ts";
+import { parseGroup, type Group } from "../configsync/group.ts";
 import { GROUPS } from "../configsync/names.ts";
 import type { Api } from "../kube/api.ts";
 import { Informer } from "../kube/cache/informer.ts";
@@ -102,7 +102,7 @@ export class GroupInformers {
       resource: GROUPS,
       namespace,
       fieldSelector,
-      pageSize: groupPageSize,
+      pageSize: 100,
       parse,
       log: this.#log,
     });

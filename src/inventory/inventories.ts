@@ -7,7 +7,6 @@ import type { Access } from "./access.ts";
 import { Backlog, WORK_PER_TURN } from "./backlog.ts";
 import type { GroupInformers } from "./group-informers.ts";
 import { Inventory, type InventoryContext } from "./inventory.ts";
-import { WEIGHT } from "./limits.ts";
 import { NamespaceUsage } from "./namespace-usage.ts";
 import type { Member } from "./snapshot.ts";
 import type { EntryUpdate } from "./status-watcher/cache-entry.ts";
@@ -27,6 +26,9 @@ export type InventoryChange =
 
 /** An update that concerns more members than this takes too long to sort by inventory, and is given to them all. */
 const MOST_ROUTED = 100_000;
+
+/** The work of catching up an empty inventory, in entries. */
+const TASK_WORK = 10;
 
 interface Retained {
   readonly inventory: Inventory;
@@ -210,7 +212,7 @@ export class Inventories {
     if (this.#retained.get(key) !== retained) return 0;
     if (retained.holders === 0) {
       this.#close(retained);
-      return WEIGHT + size;
+      return TASK_WORK + size;
     }
     // No inventory is built while its namespace may be past the limit.
     this.#backlog.finish(inventory.namespace, tenant);
@@ -223,6 +225,6 @@ export class Inventories {
       inventory.refresh(tenant.usage.pastLimit);
       this.#changes.next({ type: "group", key });
     }
-    return WEIGHT + (updated?.length ?? 0) + (groupChanged ? Math.max(size, inventory.size) : 0);
+    return TASK_WORK + (updated?.length ?? 0) + (groupChanged ? Math.max(size, inventory.size) : 0);
   }
 }

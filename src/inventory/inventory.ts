@@ -90,7 +90,7 @@ export class Inventory implements NamespacedName {
     const visible = this.#visibleNodes();
     const unlisted = [...this.#nodes.values()].some(({ informer, blind }) => !blind && !informer.hasSynced);
     const untracked = this.#untracked;
-    const { kind, state, problem } = this.#root.informer.health;
+    const { kind, state, problem } = this.#root.informer.healthOf(this.#root);
     return {
       untracked,
       group: this.#root.group,
@@ -193,7 +193,7 @@ export class Inventory implements NamespacedName {
   #refreshNode(node: GroupNode): boolean {
     const { informer, group: before, included } = node;
     const group = informer.get(node);
-    const blind = informer.health.state === "blind";
+    const blind = informer.healthOf(node).state === "blind";
     const changed = included
       ? !sameInventory(before, group) || blind !== node.blind
       : before !== group && specVersionOf(before) !== specVersionOf(group);
@@ -233,7 +233,7 @@ export class Inventory implements NamespacedName {
       const node = nodeOf(named);
       included.add(node);
       if (node.group?.droppedSize) return new Error(namespacePastLimit(node.namespace, limit));
-      return node.blind ? new Error(node.informer.health.problem) : node.group;
+      return node.blind ? new Error(node.informer.healthOf(node).problem) : node.group;
     };
 
     let outline: Outline | undefined;

@@ -5,7 +5,7 @@ import { Backoff } from "../util/backoff.ts";
 import { sleep } from "../util/timers.ts";
 import type { Access } from "./access.ts";
 import type { GroupInformers } from "./group-informers.ts";
-import { groupLimitOf, listedSizeOf, WEIGHT } from "./limits.ts";
+import { groupLimitOf, listedSizeOf, KIND_WEIGHT } from "./limits.ts";
 import { outlineOf } from "./outline.ts";
 
 /** The groups that are read again together. More would be read by listing every group in the cluster. */
@@ -80,10 +80,10 @@ export class NamespaceUsage {
         included.add(part.group);
         for (const kind of part.group.kinds) kinds.add(kind);
       }
-      if (entries + WEIGHT * kinds.size > index.limit) break;
+      if (entries + KIND_WEIGHT * kinds.size > index.limit) break;
     }
     this.reaches = [...reaches];
-    return { size: entries + WEIGHT * kinds.size, work: work + kinds.size };
+    return { size: entries + KIND_WEIGHT * kinds.size, work: work + kinds.size };
   }
 
   /** Each reply changes the index, which leads to another measurement. */

@@ -5,7 +5,7 @@ import { faultOf, type ObjectReference } from "../configsync/reference.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import type { Access } from "./access.ts";
 import { describeCycle, findCycles } from "./cycles.ts";
-import { listedSizeOf, WEIGHT } from "./limits.ts";
+import { listedSizeOf, GROUP_WEIGHT } from "./limits.ts";
 import { NOT_FOUND, syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 
 /** Where the groups come from. */
@@ -55,7 +55,7 @@ export function outlineOf(root: Group, source: GroupSource, limit: number): Outl
   /** The keys of the groups from the root down to the one that is being visited. */
   const path = new Set<string>();
   let budget = SUBGROUP_LIMIT;
-  let size = WEIGHT;
+  let size = GROUP_WEIGHT;
 
   const follow = (item: InventoryEntry, namespaces: readonly string[]): Group | ObjectStatus => {
     const obstacle = obstacleTo(item, namespaces, source.access);
@@ -75,7 +75,7 @@ export function outlineOf(root: Group, source: GroupSource, limit: number): Outl
   const visit = (group: Group, above: readonly string[], seen: Set<string>, branch?: string): void => {
     const namespaces = above.includes(group.namespace) ? above : [...above, group.namespace];
     // The group itself was counted where it was named.
-    size += listedSizeOf(group) - WEIGHT;
+    size += listedSizeOf(group) - GROUP_WEIGHT;
     parts.push({ branch, group, namespaces });
     groups.add(group);
     path.add(keyOf(group));
@@ -98,8 +98,8 @@ export function outlineOf(root: Group, source: GroupSource, limit: number): Outl
   visit(root, [], new Set());
   const lookup = (from: NamespacedName, named: NamespacedName): Group | undefined =>
     obstacleTo(entryOf(named), [root.namespace, from.namespace], source.access) ? undefined : source.related(named);
-  const { cycles, steps } = findCycles(root, groups, lookup, (limit - size) / WEIGHT);
-  return { root, parts, cycles, size: size + WEIGHT * steps };
+  const { cycles, steps } = findCycles(root, groups, lookup, (limit - size) / GROUP_WEIGHT);
+  return { root, parts, cycles, size: size + GROUP_WEIGHT * steps };
 }
 
 /** Why an object is not read. It is visible only if the groups of all these namespaces may see it. */

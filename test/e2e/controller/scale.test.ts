@@ -4,29 +4,10 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { StatusWatcher } from "../../../src/inventory/status-watcher/status-watcher.ts";
 import { nextSeq } from "../../../src/kube/cache/sequence.ts";
 import { openApi } from "../../../src/kube/connect.ts";
-import { configMap, inventoryRef, resourceGroup, Signal, startStabilizer } from "../../support/index.ts";
+import { configMap, inventoryRef, Signal } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 
 const plane = useControlPlane();
-
-test("groups are listed in pages that shrink as the groups grow", async () => {
-  const namespace = await plane.namespace();
-  const objects = Array.from({ length: 2500 }, (_, n) => configMap(namespace, `settings-${n}`));
-  const sizes = { a: 0, b: 0, c: 2500, d: 2500, e: 2500, f: 2500, g: 2500 };
-  const limits = async () => {
-    const user = plane.users.withAllRights();
-    const flags = ["--kubeconfig", plane.kubeconfig({ user }), "--namespace", namespace, "--group-status", "never"];
-    await (await startStabilizer(flags)).stop();
-    const lists = await plane.audit.requests({ user: user.name, resource: "resourcegroups", verb: "list" });
-    return lists.map(({ uri }) => Number(/limit=(\d+)/.exec(uri)![1]));
-  };
-  for (const [name, size] of Object.entries(sizes)) {
-    await plane.api.create(resourceGroup(namespace, name, objects.slice(0, size)));
-  }
-  expect(await limits()).toEqual([2, 100]);
-  for (const name of ["a", "b"]) await plane.api.delete(resourceGroup(namespace, name));
-  expect(await limits()).toEqual([2, 2, 2]);
-});
 
 /** A store of its own, and a way to wait until its entries have been read after some point. */
 async function openStore() {

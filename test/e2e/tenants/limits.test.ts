@@ -22,7 +22,7 @@ describe.concurrent("a namespace's syncs are Unobservable until it is within its
       "a subgroup that is shared",
       (ns) => [group(ns, "a", 400), ...["b", "c"].map((name) => parent(ns, name, [group(ns, "a", 0)]))],
     ],
-    ["groups", (ns) => range(97).map((n) => group(ns, `empty-${n}`, 0))],
+    ["groups", (ns) => range(93).map((n) => group(ns, `empty-${n}`, 0))],
     [
       "subgroups that do not exist",
       (ns) => [
@@ -39,7 +39,7 @@ describe.concurrent("a namespace's syncs are Unobservable until it is within its
         resourceGroup(
           ns,
           "a",
-          range(90).map((n) => kit.resource("v1", `Absent${n}`, ns, "one")),
+          range(31).map((n) => kit.resource("v1", `Absent${n}`, ns, "one")),
         ),
       ],
     ],
@@ -72,12 +72,12 @@ describe.concurrent("a namespace's syncs are Unobservable until it is within its
   });
 });
 
-test("the limit is exact, and counts 10 for each group and each kind", async (context) => {
+test("the limit is exact, and counts 10 for each group and 30 for each kind", async (context) => {
   const scenario = await Scenario.start(plane, context, { flags });
   const { condition, namespace } = scenario;
   await scenario.succeed(sha(1));
   // The sync's group has two entries of two kinds.
-  const filler = await plane.api.create(group(namespace, "filler", 1000 - (10 + 2 + 20) - 10));
+  const filler = await plane.api.create(group(namespace, "filler", 1000 - (10 + 2 + 60) - 10));
   await plane.api.waitFor(filler, (now) => entryOf(now, "absent-0")?.status === "NotFound");
   const entry = kit.inventoryRef(configMap(namespace, "last"));
   await plane.api.patch(filler, [{ op: "add", path: "/spec/resources/-", value: entry }]);
