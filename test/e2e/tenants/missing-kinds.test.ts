@@ -89,6 +89,16 @@ describe.concurrent("a group that lists", () => {
     context.expect(stabilizer.logs.filter(({ level }) => level > 20).length).toBeLessThan(200);
   });
 
+  test("a kind whose API group never answers", async (context) => {
+    const scene = await stage(context);
+    await scene.owner.list(1, [resource("batch/v1", "Unknown", scene.owner.namespace, "x")]);
+    scene.proxy.hold(({ url }) => url === "/apis/batch/v1");
+    await scene.start();
+    await scene.findsNewCrd();
+    await scene.owner.condition.until("Unobservable");
+    context.expect(await scene.owner.condition.reasons()).not.toContain("Failed");
+  });
+
   test("every kind there is, and all are forbidden", async (context) => {
     const scene = await stage(context);
     const { proxy, owner, neighbour } = scene;

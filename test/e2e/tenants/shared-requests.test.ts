@@ -117,14 +117,20 @@ describe.concurrent("the server's words go to the log, and to no tenant", () => 
     context.expect(proxy.seen({ verb: "watch", resource }).every(isWide(resource))).toBe(true);
   });
 
-  test("if a namespace's own list is refused with what the watch cache has to say", async (context) => {
+  test.for([
+    { what: "a namespace's own list gets the watch cache's error", url: /configmaps/, code: 429, shown: /watch cache/ },
+    { what: "discovery fails", url: /^\/api\/v1$/, code: 500, shown: /HTTP 500 .* to a request for discovery/ },
+  ])("if $what", async ({ url, code, shown }, context) => {
     const { proxy, tenants, start, shownTo } = await stage(context, 1);
     const [tenant] = tenants as [Tenant];
-    const message = `storage is (re)initializing: cannot convert ${SECRET}`;
-    proxy.on({ resource: "configmaps" }, (seen) => seen.answer(429, JSON.stringify({ message })));
+    const message = `${code === 429 ? "storage is (re)initializing" : "failed"}: cannot convert ${SECRET}`;
+    proxy.on(
+      (seen) => url.test(seen.url),
+      (seen) => seen.answer(code, JSON.stringify({ message })),
+    );
     await tenant.reconciler.commit(sha(1), [configMap(tenant.namespace, "c")]);
     await start();
-    await tenant.condition.until("Unobservable", { message: /watch cache for this kind is not ready/ });
+    await tenant.condition.until("Unobservable", { message: shown });
     context.expect(await shownTo(tenant)).not.toContain(SECRET);
   });
 });
