@@ -2,7 +2,7 @@ import PQueue from "p-queue";
 import { monotonicNow } from "../util/clock.ts";
 import { groupBy } from "../util/collections.ts";
 import type { JsonObject } from "../util/json.ts";
-import { ResettableTimer } from "../util/timers.ts";
+import { ResettableTimer, STOPPED } from "../util/timers.ts";
 import type { Api } from "./api.ts";
 import {
   readIndex,
@@ -70,7 +70,7 @@ export class Discovery {
     const cached = skipCache ? undefined : this.#cached(group, kind);
     if (cached) return Promise.resolve(cached);
     return new Promise((resolve, reject) => {
-      const cancel = (): void => lookup.settle(new Error("the lookup was cancelled"));
+      const cancel = (): void => lookup.settle(STOPPED);
       const settle: Lookup["settle"] = (outcome) => {
         this.#waiting.delete(lookup);
         if (this.#waiting.size === 0) this.#timer.cancel();

@@ -22,7 +22,11 @@ export class ApiError extends Error {
 /** The server serves no such kind. */
 export class NotServedError extends ApiError {
   constructor(group: string, kind: string) {
+    // Thousands may be made at once, and their stacks would be most of the cost.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(404, "NotServed", `the server has no kind ${group ? `${kind}.${group}` : kind}`);
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 

@@ -3,6 +3,9 @@ import { MONOTONIC, type Clock } from "./clock.ts";
 /** The longest delay that `setTimeout` can take. Longer ones would fire at once. */
 const LONGEST_DELAY = 2 ** 31 - 1;
 
+/** A reason for `abort`, which otherwise makes a new error with a stack. That adds up when thousands stop at once. */
+export const STOPPED = new Error("stopped");
+
 /** Resolves after the delay, or as soon as the signal aborts. */
 export function sleep(delay: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

@@ -6,7 +6,8 @@ import { ApiError, asApiError, hasCode, NotServedError, retryAfterOf } from "../
 import type { Resource } from "../../kube/resource.ts";
 import { fieldSchema } from "../../kube/schema.ts";
 import { Backoff } from "../../util/backoff.ts";
-import { sleep } from "../../util/timers.ts";
+import { TimeSlices } from "../../util/time-slices.ts";
+import { sleep, STOPPED } from "../../util/timers.ts";
 
 export interface RESTMapping extends Resource {
   /** Whether it is a custom resource whose schema declares a status. */
@@ -21,6 +22,9 @@ export type Resolution =
 
 const FIRST_POLL = 500;
 const POLL = 2000;
+
+/** One round of discovery may end thousands of lookups. */
+const slices = new TimeSlices();
 
 /** Finds a kind's REST mapping by discovery. While the kind is not served it keeps asking, since its CRD may be coming. */
 export class KindResolver {
@@ -47,7 +51,7 @@ export class KindResolver {
   }
 
   stop(): void {
-    this.#abort.abort();
+    this.#abort.abort(STOPPED);
     this.#results.complete();
   }
 
@@ -61,6 +65,7 @@ export class KindResolver {
     while (!signal.aborted) {
       const startedSeq = nextSeq();
       const outcome = await this.#resolve().catch(asApiError);
+      if (outcome instanceof ApiError) while (slices.spent()) await slices.next;
       if (signal.aborted) return;
       if (!(outcome instanceof ApiError)) {
         this.#searching = false;

@@ -4,7 +4,7 @@ import { list } from "../../kube/list.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { Backoff, type Delays } from "../../util/backoff.ts";
 import { monotonicNow } from "../../util/clock.ts";
-import { sleep } from "../../util/timers.ts";
+import { sleep, STOPPED } from "../../util/timers.ts";
 
 export interface FallbackOptions {
   readonly mapping: () => Resource | undefined;
@@ -55,7 +55,7 @@ export class NamespaceFallback {
   }
 
   stop(): void {
-    this.#abort.abort();
+    this.#abort.abort(STOPPED);
   }
 
   async #sitOut(cause: ApiError): Promise<void> {

@@ -6,6 +6,7 @@ import { ApiError, hasCode } from "../../kube/errors.ts";
 import type { Listing } from "../../kube/list.ts";
 import { listAndWatch, type WatchEvent } from "../../kube/watch.ts";
 import type { Log } from "../../util/log.ts";
+import { STOPPED } from "../../util/timers.ts";
 import type { CacheEntry, EntryInformer } from "./cache-entry.ts";
 import type { KindCache, ListedItem } from "./kind-cache.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
@@ -112,7 +113,7 @@ export class ScopedInformer implements EntryInformer {
     this.#reader?.stop();
     this.#reader = undefined;
     this.#absentSince = 0;
-    this.#abort.abort();
+    this.#abort.abort(STOPPED);
     this.#abort = new AbortController();
     this.#backlog = undefined;
   }
