@@ -12,12 +12,8 @@ export interface ListOptions extends Pick<ApiRequest, "wants"> {
   readonly metadataOnly?: boolean;
   /** For each request, in milliseconds. @default 60_000 */
   readonly timeout?: number;
-  /**
-   * The `limit` of each request. For a kind whose objects vary widely in size, pass a function of the previous page,
-   * which is empty on the first call.
-   * @default 250, or 500 for metadata
-   */
-  readonly pageSize?: number | ((previous: readonly JsonObject[]) => number);
+  /** The `limit` of each request. @default 250, or 500 for metadata */
+  readonly pageSize?: number;
 }
 
 /** Maps an object to the value to keep, or to undefined to drop it. */
@@ -41,24 +37,20 @@ export async function list<T>(
   signal?: AbortSignal,
 ): Promise<Listing<T>> {
   const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = metadataOnly ? 500 : 250 } = listOptions;
-  const sizeAfter = typeof pageSize === "number" ? () => pageSize : pageSize;
   for (let attempt = 0; ; attempt++) {
     const startedSeq = nextSeq();
     const items: T[] = [];
     let token = "";
-    let size = sizeAfter([]);
+    const onItem = (object: JsonObject): void => {
+      const item = transform(object);
+      if (item !== undefined) items.push(item);
+    };
     try {
       for (;;) {
-        const objects: JsonObject[] = [];
-        const onItem = (object: JsonObject): void => {
-          if (typeof pageSize !== "number") objects.push(object);
-          const item = transform(object);
-          if (item !== undefined) items.push(item);
-        };
         const page = await api.request({
           path: pathOf(resource, namespace),
           // After a continue token expires (410), use larger pages so that the retry finishes in time.
-          query: { labelSelector, fieldSelector, limit: String(size * 4 ** attempt), continue: token },
+          query: { labelSelector, fieldSelector, limit: String(pageSize * 4 ** attempt), continue: token },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
           timeout: listOptions.timeout,
           onItem,
@@ -70,7 +62,6 @@ export async function list<T>(
           throw new ApiError(0, "BadReply", `${api.server} did not answer with a list`);
         }
         asObjects(page.items).forEach(onItem);
-        size = sizeAfter(objects);
         const metadata = asObject(page.metadata);
         token = asString(metadata.continue);
         if (!token) return { items, startedSeq, resourceVersion: asString(metadata.resourceVersion) };
