@@ -35,7 +35,10 @@ if (prompt) {
   if (!status.token) process.exit(1);
 }
 
+const parent = process.ppid;
 function finish() {
+  // A program that is killed cannot end its plugin.
+  if (process.ppid !== parent) return;
   if (gate && !existsSync(gate)) return setTimeout(finish, 20);
   if (done) writeSync(2, `${done}\n`);
   if (exitCode) process.exit(exitCode);
