@@ -2,7 +2,8 @@
 import { latestTime, managersOf } from "../kube/managed-fields.ts";
 import { identityOf, type Identity } from "../kube/resource.ts";
 import { parseDuration } from "../util/duration.ts";
-import { asNumber, asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
+import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import { clockSkewsOf, serverTimeOf, type ClockSkews } from "./clock-skew.ts";
 import { classOf } from "./error-codes.ts";
 import { APPLIER, type SyncKind } from "./names.ts";
 
@@ -20,12 +21,17 @@ export interface SyncResource extends Identity {
   readonly specChangedAt: number | undefined;
   /** Whether stock Config Sync writes the status. Its writes drop the fields that it does not know. */
   readonly stockWritten: boolean;
+  /** The functions of this file use them to give every time by the API server's clock. */
+  readonly clockSkews: ClockSkews;
 }
 
 /** The steps that a commit goes through, in order. Each has a section of that name in the status. */
 export const STAGES = ["source", "rendering", "sync"] as const;
 
 export type Stage = (typeof STAGES)[number];
+
+/** The field managers of the reconciler and of reconciler-manager. Up to 1.18 they are the names of their binaries. */
+const STOCK_WRITERS = [APPLIER, `${APPLIER}/reconciler-manager`, "reconciler", "reconciler-manager"];
 
 export function parseSyncResource(kind: SyncKind, object: JsonObject, managers = managersOf(object)): SyncResource {
   const metadata = asObject(object.metadata);
@@ -38,7 +44,8 @@ export function parseSyncResource(kind: SyncKind, object: JsonObject, managers =
     status,
     conditions: asObjects(status.conditions),
     specChangedAt: latestTime(managers.filter(({ fields }) => "f:spec" in fields)),
-    stockWritten: managers.some(({ name, subresource }) => name === APPLIER && subresource === "status"),
+    stockWritten: managers.some(({ name, subresource }) => STOCK_WRITERS.includes(name) && subresource === "status"),
+    clockSkews: clockSkewsOf(status, managers),
     ...identityOf(object),
   };
 }
@@ -59,12 +66,13 @@ function entryOf(sync: SyncResource, type: SyncConditionType): JsonObject | unde
 
 export function conditionOf(sync: SyncResource, type: SyncConditionType): SyncCondition | undefined {
   const entry = entryOf(sync, type);
+  const writer = type === "Reconciling" || type === "Stalled" ? "reconcilerManager" : "reconciler";
   return (
     entry && {
       status: asString(entry.status),
       message: asString(entry.message) || asString(entry.reason),
       commit: asString(entry.commit),
-      updatedAt: asTime(entry.lastUpdateTime),
+      updatedAt: serverTimeOf(entry.lastUpdateTime, sync.clockSkews[writer]),
     }
   );
 }
@@ -107,7 +115,7 @@ export function currentSyncingCondition(sync: SyncResource): SyncCondition | und
 /** The commit that a stage last reported on, which may be empty, and when it did. */
 export function stageOf(sync: SyncResource, stage: Stage): { commit: string; updatedAt: number | undefined } {
   const { commit, lastUpdate } = asObject(sync.status[stage]);
-  return { commit: asString(commit), updatedAt: asTime(lastUpdate) };
+  return { commit: asString(commit), updatedAt: serverTimeOf(lastUpdate, sync.clockSkews.reconciler) };
 }
 
 /** The last commit that was applied without errors, not even a note. Undefined if the status has no such field. */

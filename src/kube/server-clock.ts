@@ -1,6 +1,6 @@
 import { monotonicNow, type Clock } from "../util/clock.ts";
 
-/** A `Date` header has whole seconds, so it cannot show a smaller error than this. */
+/** A `Date` header has whole seconds. An error smaller than that is left alone, so that durations stay exact. */
 const RESOLUTION = 1000;
 /** While a timer is set, the clock catches up with the server by at most this share of the time that passes. */
 const CATCH_UP_RATE = 0.01;
@@ -43,7 +43,7 @@ export class ServerClock implements Clock {
       this.#offset = local >= least && local <= most ? local : least;
     } else if (this.#offset > most + RESOLUTION) {
       this.#offset = least;
-    } else if (this.#offset < least) {
+    } else if (this.#offset < least - RESOLUTION) {
       const allowed = this.timers.size === 0 ? Infinity : (receivedAt - this.#learntAt) * CATCH_UP_RATE;
       this.#offset = Math.min(least, this.#offset + allowed);
     }

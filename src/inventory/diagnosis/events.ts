@@ -3,6 +3,7 @@
 import { asObject, asString, asTime, endOfSecond, type JsonObject } from "../../util/json.ts";
 import { truncate } from "../../util/text.ts";
 import { causeOf, creationFailure, type Cause } from "./cause.ts";
+import { kubeletWriteOf } from "./kubelet-clock.ts";
 import { missingConfigOf, type PodStatus } from "./pod-status.ts";
 import { pullErrorOf, pullFailureOf } from "./pull-errors.ts";
 
@@ -29,7 +30,8 @@ export function eventSummaryOf(event: JsonObject): EventSummary {
     uid: asString(asObject(event.involvedObject).uid),
     reason: asString(event.reason),
     message: truncate(asString(event.message), 2000),
-    lastSeen: asTime(time) ?? 0,
+    // The node's clock may be wrong.
+    lastSeen: kubeletWriteOf(event) ?? asTime(time) ?? 0,
   };
 }
 

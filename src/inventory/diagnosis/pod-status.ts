@@ -4,6 +4,7 @@ import { maxOf } from "../../util/collections.ts";
 import { asObject, asObjects, asString, asTime, endOfSecond, type JsonObject } from "../../util/json.ts";
 import { causeOf, type Cause } from "./cause.ts";
 import { containersOf, crashLoopingBy, crashOf, isCrashLooping, type Container } from "./containers.ts";
+import { kubeletSkewOf } from "./kubelet-clock.ts";
 import { pullErrorOf, pullFailureOf } from "./pull-errors.ts";
 
 export interface PodStatus {
@@ -13,6 +14,8 @@ export interface PodStatus {
   /** The uid of its controller, or empty. */
   readonly owner: string;
   readonly createdAt: number;
+  /** How far its node's clock is ahead of the API server's. The times here are all by the server's. */
+  readonly clockSkew: number;
   /** `ended` is terminating, evicted or finished. `lost` is on a node that has stopped reporting, or being disrupted. */
   readonly state: "unscheduled" | "scheduled" | "lost" | "ended";
   readonly ready: boolean;
@@ -78,7 +81,8 @@ export function podStatusOf(pod: JsonObject, previous: PodStatus | undefined, re
   const createdAt = asTime(metadata.creationTimestamp) ?? 0;
   const restarts = containers.reduce((sum, { restartCount }) => sum + restartCount, 0);
   const sameRun = previous?.restarts === restarts ? previous : undefined;
-  const latestStart = maxOf(containers.map(({ startedAt }) => startedAt ?? -Infinity));
+  const skew = kubeletSkewOf(pod, containers) ?? previous?.clockSkew ?? 0;
+  const latestStart = maxOf(containers.map(({ startedAt }) => (startedAt ? startedAt - skew : -Infinity)));
   const startedAt = receipt.byWatch || latestStart < 0 ? receipt.now : Math.min(endOfSecond(latestStart), receipt.now);
   const running = ready || (containers.length > 0 && containers.every((container) => container.running));
   const base: PodStatus = {
@@ -87,6 +91,7 @@ export function podStatusOf(pod: JsonObject, previous: PodStatus | undefined, re
     labels: asObject(metadata.labels),
     owner: controllerOf(pod),
     createdAt,
+    clockSkew: skew,
     state: stateOf(pod),
     ready,
     hasReadinessProbe: hasReadinessProbe(asObject(pod.spec)),
@@ -180,7 +185,7 @@ function startProblem({ image, waiting }: Container, input: ProblemInput): Probl
   if (ROUTINE.has(reason)) return undefined;
   const object = { kind: "Pod", name: base.name } as const;
   const changes = conditionsOf(pod).map(({ lastTransitionTime }) => asTime(lastTransitionTime) ?? 0);
-  const recordedAt = Math.min(endOfSecond(Math.max(base.createdAt, maxOf(changes))), receipt.now);
+  const recordedAt = Math.min(endOfSecond(Math.max(base.createdAt, maxOf(changes) - base.clockSkew)), receipt.now);
   if (!PULL_FAILURES.has(reason)) {
     const missing = reason === "CreateContainerConfigError" ? missingConfigOf(message) : undefined;
     const type = missing ? "configMissing" : IMAGE_ABSENT.has(reason) ? "imageAbsent" : undefined;
@@ -210,10 +215,17 @@ function crashProblem(container: Container, { pod, base, receipt }: ProblemInput
 
   const cause = crashOf(container, asObject(pod.spec).restartPolicy !== "Never", { kind: "Pod", name: base.name });
   if (!cause || !isCrashLooping(container)) return cause && { cause };
-  const recorded = Math.max(crashLoopingBy(container, RUN_WITHOUT_PROBE) ?? Infinity, base.createdAt);
+  const recorded = Math.max(
+    (crashLoopingBy(container, RUN_WITHOUT_PROBE) ?? Infinity) - base.clockSkew,
+    base.createdAt,
+  );
   const recordedAt = Math.min(endOfSecond(recorded), receipt.now);
   const attemptedAt = base.restartedAt;
   // A container that could not be started has 1970 as its start.
-  const times = { attemptedAt, recordedAt, startedAt: Math.min(startedAt || attemptedAt, attemptedAt) };
+  const times = {
+    attemptedAt,
+    recordedAt,
+    startedAt: startedAt ? Math.min(startedAt - base.clockSkew, attemptedAt) : attemptedAt,
+  };
   return { cause, stuck: { type: "crashLoop", down, ...times } };
 }
