@@ -45,6 +45,8 @@ const FLOORS = {
   "an expired watch": 4,
   "an outage": 5,
   "a restart during an apply": 3,
+  "a start with a wrong clock": 15,
+  "a step of the clock": 6,
   "a check at rest": 90,
   "a re-sync at rest": 20,
 };

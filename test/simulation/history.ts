@@ -59,6 +59,8 @@ export type Event =
   | { do: "expire"; kind: Watched; as: "event" | "status" }
   | { do: "outage"; kind: Watched | "all"; for: number }
   | { do: "fail writes"; kind: "RootSync" | "ResourceGroup"; how: WriteFault; times: number }
+  /** The clock of the controller's node is set forward or back. */
+  | { do: "step clock"; by: number }
   | { do: "restart"; down: number };
 
 /** `after` is the milliseconds since the step before. */
@@ -67,7 +69,7 @@ export type Step = Event & { after: number };
 export interface Setting {
   /** Decides the jitter of every delay, the engine's own included. */
   seed: number;
-  reconciler: "stock" | "tokenless";
+  reconciler: "stock" | "stock 1.20" | "tokenless";
   /** Extended CRDs key their conditions by type, and declare the fields for generations. */
   crds: "stock" | "extended";
   mode: "sidecar" | "standalone";
@@ -97,6 +99,8 @@ export interface Setting {
   soak: number;
   deadline: number;
   failAfter: number;
+  /** How far each machine's clock is ahead of the API server's at first. */
+  skews: Partial<Record<"controller" | "reconciler" | "reconcilerManager" | "kubelet", number>>;
   /** How late each watch is at first. */
   lags: Partial<Record<Watched, number>>;
 }
@@ -129,6 +133,7 @@ export const PLAIN: Setting = {
   soak: 0,
   deadline: 0,
   failAfter: 60_000,
+  skews: {},
   lags: {},
 };
 
@@ -143,6 +148,7 @@ const objects = some(NAMES, one<Fate[]>("healthy", "healthy", "healthy", "health
 const kind = one(...WATCHED);
 const written = one("RootSync", "ResourceGroup");
 const delay = one(0, 40, 300, 1500, 4000, 10_000);
+const skew = one(40_000, -40_000, 600, -600, 7000, -7000, 3_600_000, -3_600_000);
 const spell = one(50, 1000, 5000, 45_000);
 const after = fc.oneof(one(8000, 2000, 15_000), fc.nat(150), fc.nat(3000));
 /** About as long as the controller's clocks run. */
@@ -186,6 +192,7 @@ const STEPS = [
     times: one(1, 2, 7),
   }),
   step(3, "restart", { down: one(0, 500, 5000, 20_000) }),
+  step(2, "step clock", { by: skew }),
   step(2, "fix", { to: one("healthy", "slow") }),
 ];
 
@@ -207,7 +214,8 @@ const POD_STEPS = [
 
 const SETTING = {
   lags: some(WATCHED, delay, 0, 4),
-  reconciler: one("stock", "stock", "tokenless"),
+  skews: some(["controller", "controller", "reconciler", "reconcilerManager", "kubelet"], skew, 0, 2),
+  reconciler: one("stock", "stock 1.20", "tokenless"),
   crds: one("stock", "extended"),
   mode: one("sidecar", "standalone"),
   pace: one(10, 2, 60, 400),

@@ -9,7 +9,7 @@ import type { Event, History } from "./history.ts";
 import { describeVersion } from "./trace.ts";
 import { CHANCE } from "./truth/clocks.ts";
 import { Referee, type Violation } from "./truth/referee.ts";
-import { elapsed, inVirtualTime, seeded } from "./virtual-time.ts";
+import { elapsed, inVirtualTime, seeded, serverNow, skews, startMonotonicClock } from "./virtual-time.ts";
 import { REFS } from "./world/catalog.ts";
 import { isTrue } from "./world/dialects.ts";
 import { World } from "./world/world.ts";
@@ -64,6 +64,7 @@ class Run {
     this.#history = history;
     this.#trace = trace;
     this.#random = seeded(history.seed + 2e4);
+    Object.assign(skews, history.skews);
     this.#world = new World(history);
     const { store, ledger } = this.#world;
     this.referee = new Referee({ store, ledger, failAfter: history.failAfter }, history.groupStatus === "auto");
@@ -139,12 +140,14 @@ class Run {
   }
 
   #inspect() {
-    if (!this.#process || this.#faults.hinder) this.#world.ledger.calmSince = Date.now() + RECOVERY;
+    if (!this.#process || this.#faults.hinder) this.#world.ledger.calmSince = serverNow() + RECOVERY;
     else this.referee.checkPromptness();
   }
 
   #start() {
     const { mode, latency, page, soak, deadline, failAfter, groupStatus } = this.#history;
+    startMonotonicClock();
+    if (Math.abs(skews.controller) > 1000) this.reached.add("a start with a wrong clock");
     const connection = new Connection({
       store: this.#world.store,
       faults: this.#faults,
@@ -177,7 +180,7 @@ class Run {
   #perform(event: Event) {
     const world = this.#world;
     const faults = this.#faults;
-    if (FAULTS.includes(event.do)) world.ledger.calmSince = Date.now() + RECOVERY;
+    if (FAULTS.includes(event.do)) world.ledger.calmSince = serverNow() + RECOVERY;
     switch (event.do) {
       case "commit":
         world.source.commit(event.changes, event.broken);
@@ -192,7 +195,7 @@ class Run {
       case "re-sync":
         return world.wake();
       case "fail fetch":
-        world.source.unreachableUntil = Date.now() + event.for;
+        world.source.unreachableUntil = serverNow() + event.for;
         return world.wake();
       case "change spec":
         return world.changeSpec(event.changes, event.invalid, event.quietly);
@@ -214,10 +217,13 @@ class Run {
         faults.compacted[event.kind] = world.store.compact();
         return this.#process?.connection.expireWatches(event.kind, event.as);
       case "outage":
-        faults.downUntil[event.kind] = Date.now() + event.for;
+        faults.downUntil[event.kind] = serverNow() + event.for;
         return this.#process?.connection.breakWatches(event.kind);
       case "fail writes":
         return void (faults.writes[event.kind] = Array(event.times).fill(event.how));
+      case "step clock":
+        this.reached.add("a step of the clock");
+        return void (skews.controller += event.by);
       case "restart":
         if (isTrue(world.store.get(SYNC), "Syncing")) this.reached.add("a restart during an apply");
         this.stop();

@@ -19,7 +19,17 @@ const FAKE = {
   // As in Node, no timeout is shorter than 1 ms.
   setTimeout: (action: () => void, delay = 0) => clock.setTimeout(action, Math.max(delay, 1)),
 };
-const virtualNow = () => clock.now;
+
+/** The true time, which the API server's clock shows. `Date.now` is the clock of the controller's node. */
+export const serverNow = () => clock.now;
+
+/** How far the clocks of the other machines are ahead of the API server's. */
+export const skews = { controller: 0, reconciler: 0, reconcilerManager: 0, kubelet: 0 };
+
+/** A process takes the origin of its monotonic clock from its node's clock. */
+export function startMonotonicClock() {
+  Object.assign(globalThis, { performance: { timeOrigin: skews.controller, now: serverNow } });
+}
 
 export type Random = () => number;
 
@@ -37,7 +47,7 @@ export function seeded(seed: number): Random {
 /** Between half and one and a half times the delay, in whole milliseconds. */
 export const jitter = (delay: number, random: Random) => Math.round(delay * (0.5 + random()));
 
-export const elapsed = () => Date.now() - EPOCH;
+export const elapsed = () => serverNow() - EPOCH;
 
 /** A tick that is asked for by a promise's callback comes only when no other callback is left. */
 const settled = () => new Promise((resolve) => process.nextTick(resolve));
@@ -54,8 +64,9 @@ export async function inVirtualTime(seed: number, body: (pass: (time: number) =>
   process.on("unhandledRejection", rejected);
   clock.reset();
   Object.assign(globalThis, FAKE);
-  Date.now = virtualNow;
-  Object.assign(globalThis, { performance: { timeOrigin: 0, now: virtualNow } });
+  Date.now = () => serverNow() + skews.controller;
+  Object.assign(skews, { controller: 0, reconciler: 0, reconcilerManager: 0, kubelet: 0 });
+  startMonotonicClock();
   Math.random = seeded(seed);
   // Every abort and every injected fault makes an error, whose stack would be much of a history's cost.
   Error.stackTraceLimit = 0;

@@ -1,10 +1,11 @@
 import type { Api, ApiRequest, LineHandler } from "../../../src/kube/api.ts";
 import { ApiError } from "../../../src/kube/errors.ts";
 import { ServerClock } from "../../../src/kube/server-clock.ts";
+import { monotonicNow } from "../../../src/util/clock.ts";
 import type { Milestone } from "../coverage.ts";
-import { jitter, type Random } from "../virtual-time.ts";
+import { jitter, serverNow, type Random } from "../virtual-time.ts";
 import type { Faults } from "./faults.ts";
-import { DISCOVERY, discoveryIndex, GROUP, SYNC, WIDGETS, type Json, type Ref } from "./kinds.ts";
+import { DISCOVERY, discoveryIndex, GROUP, SYNC, timestamp, WIDGETS, type Json, type Ref } from "./kinds.ts";
 import { Knowledge } from "./knowledge.ts";
 import { covers, scopeOf, type Scope } from "./scope.ts";
 import { textOf, type Store, type Version } from "./store.ts";
@@ -127,8 +128,8 @@ export class Connection implements Api {
       };
       const send = (version: Version) => {
         if (!covers(scope, version)) return;
-        lastDue = Math.max(lastDue, Date.now() + this.#trip() + (faults.lags[scope.kind] ?? 0));
-        if (lastDue >= Date.now() + 1000) this.#link.reached.add("an event 1 s late");
+        lastDue = Math.max(lastDue, serverNow() + this.#trip() + (faults.lags[scope.kind] ?? 0));
+        if (lastDue >= serverNow() + 1000) this.#link.reached.add("an event 1 s late");
         setTimeout(() => {
           if (!open) return;
           trace?.(`  event ${scope.kind}/${version.ref.name} @${version.revision}`);
@@ -136,7 +137,7 @@ export class Connection implements Api {
           this.#knowledge.event(version.ref, version.revision);
           this.#knowledge.deliver(version);
           watch.line(`{"type":"${version.type}","object":${textOf(version)}}`);
-        }, lastDue - Date.now());
+        }, lastDue - serverNow());
       };
       request.signal?.addEventListener("abort", aborted);
       setTimeout(() => {
@@ -162,8 +163,10 @@ export class Connection implements Api {
 
   /** `serve` runs when the request arrives, and what it gives runs when the reply does. */
   #exchange(request: ApiRequest, kind: string, slowness: number, serve: () => () => Json): Promise<Json> {
+    const sentAt = monotonicNow();
     return new Promise((resolve, reject) => {
       setTimeout(() => {
+        const date = timestamp();
         let receive: (() => Json) | ApiError;
         try {
           receive = this.#link.faults.isDown(kind) ? unavailable() : serve();
@@ -177,7 +180,10 @@ export class Connection implements Api {
           else if (receive instanceof ApiError) {
             this.#knowledge.fail(kind);
             reject(receive);
-          } else resolve(receive());
+          } else {
+            this.clock.learn(date, sentAt);
+            resolve(receive());
+          }
         }, this.#trip() + slowness);
       }, this.#trip());
     });
@@ -218,7 +224,7 @@ export class Connection implements Api {
   #patch(request: ApiRequest, ref: Ref): Promise<Json> {
     const { store, faults, trace, reached } = this.#link;
     const { metadata, status } = JSON.parse(JSON.stringify(request.body));
-    const [knowledge, sentAt] = [this.#knowledge.copy(), Date.now()];
+    const [knowledge, sentAt] = [this.#knowledge.copy(), serverNow()];
     const fault = faults.writes[ref.kind]?.shift();
     trace?.(`  patch ${ref.kind} @${metadata.resourceVersion} sent${fault ? `: ${fault}` : ""}`);
     this.#link.sent(ref);

@@ -1,4 +1,5 @@
 import type { WriteFault } from "../history.ts";
+import { serverNow } from "../virtual-time.ts";
 
 /** What is wrong just now between the controller and the server, by kind. It outlasts a restart. */
 export class Faults {
@@ -10,7 +11,7 @@ export class Faults {
   writes: Record<string, WriteFault[] | undefined> = {};
 
   isDown(kind: string): boolean {
-    return Date.now() < Math.max(this.downUntil[kind] ?? 0, this.downUntil.all ?? 0);
+    return serverNow() < Math.max(this.downUntil[kind] ?? 0, this.downUntil.all ?? 0);
   }
 
   /** Whether anything could hold up the news by more than a moment. */
@@ -21,7 +22,7 @@ export class Faults {
   }
 
   get outageLeft(): number {
-    return Math.max(0, ...Object.values(this.downUntil).map((until = 0) => until - Date.now()));
+    return Math.max(0, ...Object.values(this.downUntil).map((until = 0) => until - serverNow()));
   }
 
   clear() {

@@ -1,4 +1,5 @@
 import { getOrCreate } from "../../../src/util/collections.ts";
+import { serverNow } from "../virtual-time.ts";
 
 export type Json = any;
 
@@ -38,8 +39,9 @@ export const keyOf = ({ kind, name }: Pick<Ref, "kind" | "name">) => `${kind}/${
 
 const timestamps = new Map<number, string>();
 
-export function timestamp(): string {
-  const second = Math.floor(Date.now() / 1000);
+/** The time, as a machine writes it whose clock is this far ahead. */
+export function timestamp(skew = 0): string {
+  const second = Math.floor((serverNow() + skew) / 1000);
   return getOrCreate(timestamps, second, () => new Date(second * 1000).toISOString().replace(".000", ""));
 }
 

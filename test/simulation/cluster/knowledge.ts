@@ -1,3 +1,4 @@
+import { serverNow } from "../virtual-time.ts";
 import { keyOf, type Ref } from "./kinds.ts";
 import type { Scope } from "./scope.ts";
 import type { Version } from "./store.ts";
@@ -30,7 +31,7 @@ export class Knowledge {
     const key = keyOf(version.ref);
     if (version.revision <= (this.#newestDelivered.get(key) ?? 0)) return;
     this.#newestDelivered.set(key, version.revision);
-    this.#delivered.set(version, Date.now());
+    this.#delivered.set(version, serverNow());
   }
 
   /** When the process first had this version, or Infinity. */
@@ -39,7 +40,7 @@ export class Knowledge {
   }
 
   fail(kind: string) {
-    this.#failures.set(kind, Date.now());
+    this.#failures.set(kind, serverNow());
   }
 
   failedAt(kind: string): number {

@@ -1,4 +1,5 @@
 import { getOrCreate } from "../../../src/util/collections.ts";
+import { serverNow } from "../virtual-time.ts";
 import { API_VERSIONS, definitions, keyOf, same, timestamp, type Json, type Ref } from "./kinds.ts";
 import { Ownership } from "./ownership.ts";
 
@@ -90,6 +91,13 @@ export class Store {
     this.#append(ref, "MODIFIED", { ...before, status });
   }
 
+  setPodStatus(ref: Ref, status: Json) {
+    const before = this.get(ref);
+    if (same(before.status, status)) return;
+    const managedFields = [{ manager: "kubelet", operation: "Update", subresource: "status", time: timestamp() }];
+    this.#append(ref, "MODIFIED", { ...before, metadata: { ...before.metadata, managedFields }, status });
+  }
+
   /** A forced server-side apply to `/status`. */
   applyStatus(ref: Ref, patch: Json, manager: string) {
     const before = this.get(ref);
@@ -117,7 +125,7 @@ export class Store {
     const revision = this.revision + 1;
     const managedFields = this.#ownership.get(ref.kind)?.managedFields() ?? object.metadata.managedFields;
     const metadata = { ...object.metadata, resourceVersion: String(revision), managedFields };
-    const version = { ref, revision, at: Date.now(), type, object: { ...object, metadata } };
+    const version = { ref, revision, at: serverNow(), type, object: { ...object, metadata } };
     this.log.push(version);
     getOrCreate(this.#versions, keyOf(ref), () => []).push(version);
     const present = getOrCreate(this.#present, ref.kind, () => new Map());

@@ -1,4 +1,5 @@
 import type { Milestone } from "../coverage.ts";
+import { serverNow } from "../virtual-time.ts";
 import type { Name } from "../world/catalog.ts";
 
 /** A commit under one generation of the sync. A failed fetch has an empty commit. */
@@ -64,14 +65,14 @@ export class Ledger {
   }
 
   wroteSync() {
-    if (Date.now() > this.syncWrites.last + PAUSE) this.syncWrites.first = Date.now();
-    this.syncWrites.last = Date.now();
+    if (serverNow() > this.syncWrites.last + PAUSE) this.syncWrites.first = serverNow();
+    this.syncWrites.last = serverNow();
   }
 
   /** The reconciler has begun to write this rollout's inventory. */
   began(rollout: RolloutId) {
     if (this.concluded?.rollout !== rollout) this.concluded = undefined;
-    if (this.#applying?.rollout !== rollout) this.#applying = { rollout, beganAt: Date.now() };
+    if (this.#applying?.rollout !== rollout) this.#applying = { rollout, beganAt: serverNow() };
   }
 
   applied(name: Name, rollout: RolloutId, revision: number, changed: boolean) {
@@ -85,12 +86,12 @@ export class Ledger {
 
   #record(name: Name, actuation: Omit<Actuation, "at" | "beganAt">) {
     if (this.objects.get(name)?.rollout === actuation.rollout) return;
-    this.objects.set(name, { ...actuation, at: Date.now(), beganAt: this.#applying!.beganAt });
+    this.objects.set(name, { ...actuation, at: serverNow(), beganAt: this.#applying!.beganAt });
   }
 
   conclude(rollout: RolloutId, revision: number, entries: readonly { name: Name }[]) {
     this.everConcluded.add(rollout);
     const members = entries.map(({ name }) => name);
-    this.concluded = { revision, at: Date.now(), ...this.concluded, rollout, members };
+    this.concluded = { revision, at: serverNow(), ...this.concluded, rollout, members };
   }
 }

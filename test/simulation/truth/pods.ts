@@ -1,6 +1,7 @@
 // How a Deployment's Pods truly stood at each moment, in the terms of the contract.
 import type { Json } from "../cluster/kinds.ts";
 import type { Store, Version } from "../cluster/store.ts";
+import { serverNow } from "../virtual-time.ts";
 import { replicaSetOf } from "../world/fates.ts";
 import { ownerOf } from "../world/owners.ts";
 import { hasProbe, stateOf, type PodState } from "../world/pod-status.ts";
@@ -43,7 +44,7 @@ function lifeOf(versions: readonly Version[], failAfter: number): Life {
     );
     const upAt = state.ready ? Math.max(at, state.startedAt! + trial) : Infinity;
     if (upAt > at) add(at, loops || state.lacks ? "stuck" : "unready");
-    if (upAt <= (versions[index + 1]?.at ?? Date.now())) add(upAt, "up");
+    if (upAt <= (versions[index + 1]?.at ?? serverNow())) add(upAt, "up");
   }
   return life;
 }

@@ -1,5 +1,6 @@
 // Bad news must come, too: the latest that a workload whose Pods are stuck may be named, and a failure be reported.
 import { conditionOf, GROUP, SYNC, type Json } from "../cluster/kinds.ts";
+import { serverNow } from "../virtual-time.ts";
 import { healthOf, REFS, TOKEN, type Name } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
 import { CHANCE, failureOf, type Truth } from "./clocks.ts";
@@ -29,7 +30,7 @@ const livesNow = ({ store, failAfter }: Truth, name: Name) => livesOf(store, sto
 
 /** A Deployment's Pods, if all that are on a node are stuck. */
 export function stuckPods(truth: Truth, name: Name): Moment[] | undefined {
-  const pods = podsAt(livesNow(truth, name), Date.now());
+  const pods = podsAt(livesNow(truth, name), serverNow());
   return areStuck(pods) ? pods : undefined;
 }
 
@@ -49,9 +50,9 @@ export function lastHeld(truth: Truth, held: Name): number {
   const { rollout } = ledger.objects.get(held)!;
   const times = [...ledger.objects].map(([name, { rollout: by }]) => {
     if (name === held || by !== rollout || !mayBeChanged(truth, name)) return -Infinity;
-    const pods = podsAt(livesNow(truth, name), Date.now());
+    const pods = podsAt(livesNow(truth, name), serverNow());
     const rolling = healthOf(store.get(REFS[name])) === "InProgress" || pods.some(({ standing }) => standing !== "up");
-    if (rolling && !areStuck(pods)) return Date.now();
+    if (rolling && !areStuck(pods)) return serverNow();
     return Math.max(...pods.map(({ since }) => since), areStuck(pods) ? 0 : store.versions(REFS[name]).at(-1)!.at);
   });
   return Math.max(...times);
@@ -63,8 +64,8 @@ function haveFailedAgain({ store }: Truth, pods: readonly Moment[], after: numbe
     if (lacks === "settings" && store.get(REFS.settings)) return false;
     // A mount's back-off is shorter than the time for which it has failed.
     const backOff = version.object.spec.volumes ? Math.min(LONGEST_MOUNT, 2 * (after - since)) : 0;
-    if (lacks) return Date.now() > after + backOff + SLACK;
-    return !running && startedAt > after + SLACK && crashedAt < Date.now() - SLACK;
+    if (lacks) return serverNow() > after + backOff + SLACK;
+    return !running && startedAt > after + SLACK && crashedAt < serverNow() - SLACK;
   });
 }
 
@@ -90,7 +91,7 @@ function mayInherit({ store, ledger, failAfter }: Truth, name: Name, arrivedAt: 
 /** When a fresh chance must be over. */
 function chanceEnd(truth: Truth, name: Name, arrivedAt: number): number {
   if (!mayInherit(truth, name, arrivedAt)) return 0;
-  const pods = podsAt(livesNow(truth, name), Date.now());
+  const pods = podsAt(livesNow(truth, name), serverNow());
   const stuck = pods.filter(({ standing }) => standing === "stuck");
   const start = stuck.length > 0 ? releasedAt(truth, name, arrivedAt) : arrivedAt;
   return haveFailedAgain(truth, stuck, start) ? Math.max(start, ...pods.map(({ since }) => since)) + CHANCE : Infinity;
@@ -100,7 +101,7 @@ function chanceEnd(truth: Truth, name: Name, arrivedAt: number): number {
 function clockEnd(truth: Truth, name: Name, pods: Moment[], stuckAt: number, arrivedAt: number): number {
   const held = pods.some(({ lacks }) => lacks !== "image");
   const start = held ? Math.max(stuckAt, releasedAt(truth, name, arrivedAt)) : stuckAt;
-  if (start === Date.now() && start > stuckAt + truth.failAfter) truth.ledger.reached.add("a clock that was held");
+  if (start === serverNow() && start > stuckAt + truth.failAfter) truth.ledger.reached.add("a clock that was held");
   return haveFailedAgain(truth, pods, start) ? start + truth.failAfter : Infinity;
 }
 
@@ -124,7 +125,7 @@ export function tardinessOf(truth: Truth): Breach | undefined {
     awaitsEnd && ledger.concluded?.rollout === rollout && !isTrue(sync, "Syncing") ? ledger.concluded : undefined;
   const toldAt = ended?.at ?? (hasTellingTokens(sync) ? 0 : Infinity);
   const arrivedAt = Math.max(ledger.calmSince, toldAt, ...applied.map(([, { at }]) => at));
-  const now = Date.now();
+  const now = serverNow();
 
   for (const [name] of applied) {
     // A retry may hold an object back, for a dependency that has come since.

@@ -1,5 +1,6 @@
 // What the condition and the group's status must say once nothing moves, by the contract's tables.
 import { conditionOf, GROUP, same, SYNC, type Json } from "../cluster/kinds.ts";
+import { serverNow } from "../virtual-time.ts";
 import { healthOf, REFS, TOKEN, type Health, type Name } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
 import type { Truth } from "./clocks.ts";
@@ -19,7 +20,7 @@ function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
   const pods = truth.ledger.objects.has(name) && stuckPods(truth, name);
   // A hold also draws out the chance of a Deployment that has inherited an exceeded deadline.
   if (!pods || (health !== "Failed" && (health !== "InProgress" || truth.failAfter === 0))) return health;
-  const held = pods.some(({ lacks }) => lacks !== "image") && lastHeld(truth, name) === Date.now();
+  const held = pods.some(({ lacks }) => lacks !== "image") && lastHeld(truth, name) === serverNow();
   return held && !heldTooLate ? "InProgress" : "Failed";
 }
 

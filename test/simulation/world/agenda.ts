@@ -1,4 +1,4 @@
-import { jitter, type Random } from "../virtual-time.ts";
+import { jitter, serverNow, type Random } from "../virtual-time.ts";
 
 /** The things that Kubernetes' controllers are about to do. */
 export class Agenda {
@@ -10,12 +10,12 @@ export class Agenda {
   }
 
   get busy(): boolean {
-    return Date.now() <= this.#busyUntil;
+    return serverNow() <= this.#busyUntil;
   }
 
   later(delay: number, action: () => void) {
     const time = jitter(delay, this.#random);
-    this.#busyUntil = Math.max(this.#busyUntil, Date.now() + time);
+    this.#busyUntil = Math.max(this.#busyUntil, serverNow() + time);
     setTimeout(action, time);
   }
 

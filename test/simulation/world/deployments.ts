@@ -1,5 +1,6 @@
 import { timestamp, type Json } from "../cluster/kinds.ts";
 import type { Store, Version } from "../cluster/store.ts";
+import { serverNow } from "../virtual-time.ts";
 import type { Agenda } from "./agenda.ts";
 import { REVISION, TEMPLATE_HASH, type Phase } from "./catalog.ts";
 import { COMPLETE, dated, progressOf, TIMED_OUT, UPDATED } from "./conditions.ts";
@@ -103,7 +104,7 @@ export class DeploymentController {
     let reason = progressOf(deployment);
     if (complete || completed) reason = COMPLETE;
     else if (progressed) reason = UPDATED;
-    else if (Date.now() >= (this.deadlines.get(metadata.name) ?? Infinity)) reason = TIMED_OUT;
+    else if (serverNow() >= (this.deadlines.get(metadata.name) ?? Infinity)) reason = TIMED_OUT;
 
     let progressing = dated(deployment, "Progressing", reason !== TIMED_OUT, reason);
     if (reason !== UPDATED) this.deadlines.delete(metadata.name);
@@ -123,7 +124,7 @@ export class DeploymentController {
   }
 
   #startDeadline(name: string, time: number) {
-    const due = Date.now() + time;
+    const due = serverNow() + time;
     this.deadlines.set(name, due);
     setTimeout(() => this.deadlines.get(name) === due && this.#enqueue(name, 10), time);
   }

@@ -1,6 +1,7 @@
 // How the two reconcilers write a sync's status and a group.
 import { conditionOf, GROUP, same, SYNC, timestamp, type Json } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
+import { skews } from "../virtual-time.ts";
 import { INVENTORY_ID, REFS, SOURCE_COMMIT, type Name } from "./catalog.ts";
 
 export interface Entry {
@@ -22,8 +23,8 @@ export interface Dialect {
   /** Whether it reads the sync, writes it a moment later, and gives up on a conflict. */
   readonly losesConflicts: boolean;
   report(store: Store, report: Report): void;
-  /** Any other change to the sync's status. */
-  update(store: Store, change: (status: Json) => Json): void;
+  /** Any other change to the sync's status. The default `manager` is the reconciler. */
+  update(store: Store, change: (status: Json) => Json, manager?: string): void;
   /** Writes the group, pausing between requests. */
   inventory(store: Store, commit: string, entries: readonly Entry[]): Generator<void>;
 }
@@ -36,8 +37,9 @@ const labels = {
 /** The conditions, with one replaced in its place or added. */
 export function withCondition(conditions: Json[] = [], condition: Json): Json[] {
   const old = conditions.find(({ type }) => type === condition.type);
-  const lastTransitionTime = old?.status === condition.status ? old.lastTransitionTime : timestamp();
-  const entry = { ...condition, lastUpdateTime: timestamp(), lastTransitionTime };
+  const time = timestamp(condition.type === "Syncing" ? skews.reconciler : skews.reconcilerManager);
+  const lastTransitionTime = old?.status === condition.status ? old.lastTransitionTime : time;
+  const entry = { ...condition, lastUpdateTime: time, lastTransitionTime };
   return old ? conditions.map((other) => (other === old ? entry : other)) : [...conditions, entry];
 }
 
@@ -45,7 +47,11 @@ const summaryOf = (errors: Report["errors"]) => (errors.length > 0 ? { totalCoun
 
 function withReport(status: Json, { stage, commit, syncing, errors }: Report): Json {
   const failed = errors.length > 0;
-  const section = { commit: commit || undefined, lastUpdate: timestamp(), errorSummary: summaryOf(errors) };
+  const section = {
+    commit: commit || undefined,
+    lastUpdate: timestamp(skews.reconciler),
+    errorSummary: summaryOf(errors),
+  };
   const synced = stage === "sync" && !syncing && !failed && !status.source?.errors;
   const lastSyncedCommit = synced ? commit : status.lastSyncedCommit;
   return { ...status, lastSyncedCommit, [stage]: { ...section, errors: failed ? errors : undefined } };
@@ -75,23 +81,42 @@ export const STOCK: Dialect = {
   },
 
   /** Stock's types have no field for a condition's generation. */
-  update(store, change) {
+  update(store, change, manager = "configsync.gke.io") {
     const status = change(store.get(SYNC).status ?? {});
     const conditions = status.conditions?.map(({ observedGeneration, ...condition }: Json) => condition);
-    store.setStatus(SYNC, { ...status, conditions }, "configsync.gke.io");
+    store.setStatus(SYNC, { ...status, conditions }, manager);
   },
 
   *inventory(store, _, entries) {
-    if (!same(store.get(GROUP)?.spec, specOf(entries))) {
-      store.put(GROUP, { metadata: { labels }, spec: specOf(entries) }, "reconciler");
-      yield;
-    }
-    const { metadata, status } = store.get(GROUP);
-    const resourceStatuses = orNothing(entries.map((entry) => ({ ...REFS[entry.name], ...entry, status: "Unknown" })));
-    const written = { conditions: status?.conditions, observedGeneration: metadata.generation, resourceStatuses };
-    store.setStatus(GROUP, written, "reconciler");
+    yield* writeSpec(store, entries);
+    writeStatus(store, entries, store.get(GROUP).metadata.generation);
   },
 };
+
+/** Up to Config Sync 1.20, the status has the generation from before the update of the spec, or none if it is empty. */
+export const OLDER_STOCK: Dialect = {
+  ...STOCK,
+
+  *inventory(store, _, entries) {
+    const before = store.get(GROUP);
+    yield* writeSpec(store, entries);
+    const observedGeneration =
+      entries.length > 0 ? (before?.metadata.generation ?? 0) : before?.status?.observedGeneration;
+    writeStatus(store, entries.toSorted(byName), observedGeneration);
+  },
+};
+
+function* writeSpec(store: Store, entries: readonly Entry[]): Generator<void> {
+  if (same(store.get(GROUP)?.spec, specOf(entries))) return;
+  store.put(GROUP, { metadata: { labels }, spec: specOf(entries) }, "reconciler");
+  yield;
+}
+
+function writeStatus(store: Store, entries: readonly Entry[], observedGeneration: number | undefined) {
+  const resourceStatuses = orNothing(entries.map((entry) => ({ ...REFS[entry.name], ...entry, status: "Unknown" })));
+  const { conditions } = store.get(GROUP).status ?? {};
+  store.setStatus(GROUP, { conditions, observedGeneration, resourceStatuses }, "reconciler");
+}
 
 const CLIENT = "configsync.gke.io/inventory-client";
 
@@ -105,8 +130,8 @@ export const TOKENLESS: Dialect = {
     this.update(store, (status) => withReport(status, report));
   },
 
-  update(store, change) {
-    store.setStatus(SYNC, change(store.get(SYNC).status ?? {}), "own-reconciler");
+  update(store, change, manager = "own-reconciler") {
+    store.setStatus(SYNC, change(store.get(SYNC).status ?? {}), manager);
   },
 
   *inventory(store, commit, entries) {

@@ -1,5 +1,6 @@
 // What the kubelet writes about a Pod with one container.
 import { timestamp, type Json } from "../cluster/kinds.ts";
+import { skews } from "../virtual-time.ts";
 import { dated } from "./conditions.ts";
 
 /** The model's own note on a Pod, which no health rule reads. */
@@ -28,7 +29,7 @@ export function podStatus(pod: Json, container: Container, model: PodState): Jso
   const hasSandbox = container.state.waiting?.reason !== "ContainerCreating";
   return {
     phase: model.startedAt === undefined ? "Pending" : "Running",
-    startTime: pod.status?.startTime ?? timestamp(),
+    startTime: pod.status?.startTime ?? timestamp(skews.kubelet),
     conditions: [
       dated(pod, "PodReadyToStartContainers", hasSandbox),
       dated(pod, "Initialized", true),

@@ -1,7 +1,7 @@
 import { timestamp, type Json, type Ref } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
 import type { Fate, Setting } from "../history.ts";
-import { jitter, type Random } from "../virtual-time.ts";
+import { jitter, serverNow, skews, type Random } from "../virtual-time.ts";
 import { REFS } from "./catalog.ts";
 import { BEHAVIOURS, type Behaviour } from "./fates.ts";
 import { refOf } from "./owners.ts";
@@ -154,8 +154,11 @@ export class PodWorker {
   *#run(): Routine {
     const { readyAfter } = this.#behaviour;
     const { random } = this.#node;
-    const container = { state: { running: { startedAt: timestamp() } }, restartCount: this.#state.crashes };
-    this.#show(container, { running: true, startedAt: Date.now(), ready: readyAfter === undefined, lacks: undefined });
+    const container = {
+      state: { running: { startedAt: timestamp(skews.kubelet) } },
+      restartCount: this.#state.crashes,
+    };
+    this.#show(container, { running: true, startedAt: serverNow(), ready: readyAfter === undefined, lacks: undefined });
     if (this.#isDoomed()) return yield jitter(CRASHES_AFTER, random);
     if (readyAfter === undefined) {
       while (this.#ailment !== "crashes") yield Infinity;
@@ -171,7 +174,7 @@ export class PodWorker {
   /** The first restart is at once, and the others back off. */
   *#crash(): Routine {
     const { startedAt } = this.#container.state.running;
-    const state = { terminated: { exitCode: 1, reason: "Error", startedAt, finishedAt: timestamp() } };
+    const state = { terminated: { exitCode: 1, reason: "Error", startedAt, finishedAt: timestamp(skews.kubelet) } };
     const crashes = this.#state.crashes + 1;
     this.#show({ state }, { running: false, ready: false, crashes });
     yield jitter(600, this.#node.random);
@@ -190,18 +193,26 @@ export class PodWorker {
     const { store } = this.#node;
     this.#container = { ...this.#container, ...container };
     this.#state = { ...this.#state, ...state };
-    store.setStatus(this.#ref, podStatus(store.get(this.#ref), this.#container, this.#state));
+    store.setPodStatus(this.#ref, podStatus(store.get(this.#ref), this.#container, this.#state));
   }
 
   #warn(reason: string, message: string) {
     const { store } = this.#node;
     const { kind, namespace, name } = this.#ref;
     const ref = { group: "", kind: "Event", namespace, name: `${name}.${reason}` };
-    const { count = 0, firstTimestamp = timestamp() } = store.get(ref) ?? {};
+    const { count = 0, firstTimestamp = timestamp(skews.kubelet) } = store.get(ref) ?? {};
     const { uid } = store.get(this.#ref).metadata;
     const fieldPath = reason === "Failed" ? "spec.containers{app}" : undefined;
     store.put(ref, {
-      ...{ type: "Warning", reason, message, count: count + 1, firstTimestamp, lastTimestamp: timestamp() },
+      ...{
+        type: "Warning",
+        reason,
+        message,
+        count: count + 1,
+        firstTimestamp,
+        lastTimestamp: timestamp(skews.kubelet),
+      },
+      metadata: { managedFields: [{ manager: "kubelet", operation: "Update", time: timestamp() }] },
       involvedObject: { kind, namespace, name, uid, fieldPath },
     });
   }

@@ -3,7 +3,7 @@ import { GROUP, same, SYNC, timestamp, WIDGETS, type Json, type Ref } from "../c
 import type { Store } from "../cluster/store.ts";
 import type { Changes, Setting } from "../history.ts";
 import { rolloutId, type Ledger, type RolloutId } from "../truth/ledger.ts";
-import { jitter, type Random } from "../virtual-time.ts";
+import { jitter, serverNow, type Random } from "../virtual-time.ts";
 import { healthOf, INVENTORY_ID, NAMES, REFS, TOKEN, type Name } from "./catalog.ts";
 import type { Dialect, Entry, Report } from "./dialects.ts";
 import { specFor } from "./fates.ts";
@@ -123,7 +123,7 @@ export class Reconciler {
     const wrote = store.log
       .slice(before)
       .some(({ ref, object }) => (ref === SYNC || ref === GROUP) && object.metadata.managedFields.some(dated));
-    if (wrote) ledger.lastWrites.set(this.#spec.generation, Date.now());
+    if (wrote) ledger.lastWrites.set(this.#spec.generation, serverNow());
     if (store.versions(SYNC).at(-1)!.revision > before) ledger.wroteSync();
     this.#timer = done ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
   }
@@ -164,9 +164,9 @@ export class Reconciler {
     const { generation, values } = this.#spec;
     this.#heldBack = this.#leftOut = false;
     this.#outcome = undefined;
-    if (Date.now() < source.unreachableUntil) {
+    if (serverNow() < source.unreachableUntil) {
       yield* this.#fail("source", "", "2004");
-      while (Date.now() < source.unreachableUntil) yield Math.min(source.unreachableUntil - Date.now(), 5000);
+      while (serverNow() < source.unreachableUntil) yield Math.min(source.unreachableUntil - serverNow(), 5000);
       this.#due = true;
       return false;
     }

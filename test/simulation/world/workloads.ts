@@ -2,6 +2,7 @@ import { timestamp, WIDGETS, type Ref } from "../cluster/kinds.ts";
 import type { Store, Version } from "../cluster/store.ts";
 import { NEVER, type Disturbance, type Setting } from "../history.ts";
 import type { Random } from "../virtual-time.ts";
+import { serverNow } from "../virtual-time.ts";
 import { Agenda } from "./agenda.ts";
 import { healthOf, REFS, REVISION } from "./catalog.ts";
 import { DeploymentController } from "./deployments.ts";
@@ -34,7 +35,7 @@ export class Workloads {
   get busy(): boolean {
     // A Pod that is ready for a moment counts as progress, so its Deployment's deadline may start over for ever.
     const nearDeadline = [...this.#deployments.deadlines].some(
-      ([name, due]) => due < Date.now() + NEVER / 2 && !this.kubelet.flickers(name),
+      ([name, due]) => due < serverNow() + NEVER / 2 && !this.kubelet.flickers(name),
     );
     return this.#agenda.busy || nearDeadline || this.kubelet.workers().some((worker) => worker.busy);
   }

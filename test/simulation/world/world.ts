@@ -2,8 +2,8 @@ import { conditionOf, GROUP, SYNC, type Json, type Ref } from "../cluster/kinds.
 import { Store } from "../cluster/store.ts";
 import type { Changes, History } from "../history.ts";
 import { Ledger } from "../truth/ledger.ts";
-import { jitter, seeded } from "../virtual-time.ts";
-import { isTrue, STOCK, TOKENLESS, withCondition } from "./dialects.ts";
+import { jitter, seeded, serverNow } from "../virtual-time.ts";
+import { isTrue, OLDER_STOCK, STOCK, TOKENLESS, withCondition } from "./dialects.ts";
 import { Reconciler, type Surroundings, type SyncSpec } from "./reconciler.ts";
 import { Source } from "./source.ts";
 import { Workloads } from "./workloads.ts";
@@ -26,12 +26,12 @@ export class World implements Surroundings {
 
   constructor(history: History) {
     this.setting = history;
-    this.dialect = history.reconciler === "stock" ? STOCK : TOKENLESS;
+    this.dialect = { stock: STOCK, "stock 1.20": OLDER_STOCK, tokenless: TOKENLESS }[history.reconciler];
     this.store = new Store(history.crds === "extended");
     this.random = seeded(history.seed + 1e4);
     this.workloads = new Workloads(this.store, this.random, history);
     this.#spec = { generation: 0, values: {} };
-    if (history.crdAfter > 0 && this.dialect === STOCK) this.workloads.leaveCrdToOperator();
+    if (history.crdAfter > 0 && this.dialect !== TOKENLESS) this.workloads.leaveCrdToOperator();
   }
 
   /** Whether anything more will happen by itself. */
@@ -45,7 +45,7 @@ export class World implements Surroundings {
   }
 
   fight(on: boolean) {
-    if (this.dialect !== STOCK || this.fighting === on) return;
+    if (this.dialect === TOKENLESS || this.fighting === on) return;
     this.fighting = on;
     this.#pod?.reportFight();
   }
@@ -55,7 +55,7 @@ export class World implements Surroundings {
     const generation = this.#spec.generation + 1;
     this.#spec = { generation, values, invalid };
     this.store.put(SYNC, { spec: { helm: { values: { generation } } } }, "kubectl");
-    this.ledger.specChanges.set(generation, Date.now());
+    this.ledger.specChanges.set(generation, serverNow());
     this.replacePod(quietly);
   }
 
@@ -107,13 +107,14 @@ export class World implements Surroundings {
   #observe(state?: "Reconciling" | "Stalled") {
     const sync = this.store.get(SYNC);
     const turned = state !== undefined && !isTrue(sync, state);
-    this.dialect.update(this.store, (status) => {
+    const change = (status: Json) => {
       const removed = turned ? ["Syncing", "Stalled"] : ["Stalled"];
       const kept = status.conditions?.filter(({ type }: Json) => !removed.includes(type));
       let conditions = withCondition(kept, { type: "Reconciling", status: state === "Reconciling" ? "True" : "False" });
       if (state === "Stalled")
         conditions = withCondition(conditions, { type: state, status: "True", reason: "Invalid" });
       return { ...status, observedGeneration: sync.metadata.generation, conditions };
-    });
+    };
+    this.dialect.update(this.store, change, "configsync.gke.io/reconciler-manager");
   }
 }
