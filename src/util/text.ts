@@ -10,6 +10,11 @@ export function escapeControls(text: string): string {
   return text.replace(UNSAFE, unicodeEscape);
 }
 
+/** Escapes what JSON leaves bare in its strings, and a terminal or a CI system would obey. The value stays the same. */
+export function escapeInJson(json: string): string {
+  return json.replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]|(?<=#)#(?=\w*\[)/g, unicodeEscape);
+}
+
 /** The `\uXXXX` escape for one UTF-16 unit. */
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

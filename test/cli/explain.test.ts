@@ -107,6 +107,11 @@ describe("explain", { timeout: 120_000 }, () => {
     ]);
   });
 
+  test("prints JSON in which a name cannot either", () => {
+    const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "\u009b2J" } };
+    expect(explain(JSON.stringify(secret), "-f", "-", "-o", "json").stdout).toContain('"\\u009b2J"');
+  });
+
   test("continues after a value that it cannot evaluate", () => {
     const input = [{ ...deployment, status: "fine" }, 42, { ...deployment, kind: "Deployment." }, canary]
       .map((value) => JSON.stringify(value))

@@ -1,4 +1,4 @@
-import { oneLine, truncate } from "../../util/text.ts";
+import { escapeInJson, oneLine, truncate } from "../../util/text.ts";
 import { layOutTable } from "../terminal/table.ts";
 import { joinLines, PIPE } from "../terminal/terminal.ts";
 import type { Row } from "./rows.ts";
@@ -9,7 +9,7 @@ const MAX_COLUMN_WIDTH = 60;
 const MAX_CELL_LENGTH = 600;
 
 export function renderJson(rows: readonly Row[]): string {
-  return `${JSON.stringify(rows, null, 2)}\n`;
+  return `${escapeInJson(JSON.stringify(rows, null, 2))}\n`;
 }
 
 export function renderText(rows: readonly Row[]): string {

@@ -1,5 +1,7 @@
 import pino from "pino";
 import type { Log } from "../../util/log.ts";
+import { redirectLoginOutput } from "../../util/logins.ts";
+import { escapeInJson } from "../../util/text.ts";
 
 /** Longer than the request timeout: a start-up that has not failed by then is retrying, and its logs should show. */
 const BUFFER_TIMEOUT = 65_000;
@@ -9,7 +11,9 @@ const BUFFER_TIMEOUT = 65_000;
  * prints only its error.
  */
 export function openLog(level: string): { log: Log; release: () => void } {
-  const logger = pino({ level, base: undefined }, process.stderr);
+  const logger = pino({ level, base: undefined, hooks: { streamWrite: escapeInJson } }, process.stderr);
+  // Never buffered, since the start-up may be waiting for someone to read it and log in.
+  redirectLoginOutput((text) => logger.warn({ output: text.trimEnd() }, "exec plugin output"));
   let buffered: (() => void)[] | undefined = [];
   const release = (): void => {
     for (const write of buffered ?? []) write();

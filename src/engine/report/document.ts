@@ -1,6 +1,7 @@
 // The JSON and YAML that `status` and `wait` print. Every name here is public.
 import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
 import type { JsonObject } from "../../util/json.ts";
+import { escapeInJson } from "../../util/text.ts";
 import { kindOf, type ObjectRow, type SyncReport } from "./sync-report.ts";
 
 export interface ClusterEntry {
@@ -60,17 +61,9 @@ export async function serialize(
   format: "json" | "yaml",
   streaming = false,
 ): Promise<string> {
-  if (format === "json") return `${escapeUnsafe(JSON.stringify({ clusters }, null, streaming ? 0 : 2))}\n`;
+  if (format === "json") return `${escapeInJson(JSON.stringify({ clusters }, null, streaming ? 0 : 2))}\n`;
   const { stringify } = (await import("yaml")).default;
   // Only a string in double quotes can hold an escape, and quotes keep a commit such as 1e10 a string for any reader.
   const options = { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN", doubleQuotedAsJSON: true } as const;
-  return (streaming ? "---\n" : "") + escapeUnsafe(stringify({ clusters }, { ...options, lineWidth: 0 }));
-}
-
-/** JSON leaves these bare, and a terminal or a CI system would obey them. */
-function escapeUnsafe(text: string): string {
-  return text.replace(
-    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]|(?<=#)#(?=\w*\[)/g,
-    (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return (streaming ? "---\n" : "") + escapeInJson(stringify({ clusters }, { ...options, lineWidth: 0 }));
 }

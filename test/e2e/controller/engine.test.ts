@@ -99,12 +99,20 @@ test("a deleted sync's session is closed, and its objects are no longer watched"
   expect([seen.closed.map(({ reference }) => reference), engine.sessions(), watched()]).toEqual([[sync], [], []]);
 });
 
-test("an evaluation that throws is logged, and does not end the stream for the other syncs", async () => {
+test("an evaluation that throws makes its sync Unobservable until it works again, and no other", async () => {
+  let faulty = true;
   const { namespace, seen, until, statusWith } = await startEngine(({ reference }) => {
-    if (reference.name === "faulty") throw new Error("a fault");
+    if (reference.name === "faulty" && faulty) throw new Error("a fault");
   });
-  await Reconciler.create(plane.api, { namespace, name: "faulty" });
+  await (await Reconciler.create(plane.api, { namespace, name: "faulty" })).commit(sha(1), []);
   await (await Reconciler.create(plane.api, { namespace })).commit(sha(1), []);
   expect((await statusWith("Succeeded")).sync.name).toBe("repo-sync");
   expect(await until(() => seen.errors[0])).toMatchObject({ name: "faulty", error: "a fault" });
+  expect(await statusWith("Unobservable")).toMatchObject({
+    sync: { name: "faulty" },
+    note: "the sync cannot be evaluated: a fault",
+  });
+  faulty = false;
+  await until(() => seen.statuses.find(({ sync, reason }) => sync.name === "faulty" && reason === "Succeeded"));
+  expect(seen.errors).toHaveLength(1);
 });
