@@ -58,15 +58,15 @@ export const NEIGHBOURS: Record<string, () => Content> = {
   shared: () => sharing(25),
   branches: () => sharing(3, 6),
   "many-groups": () => {
-    const objects = configMaps(20);
-    return listing(Array<KubeObject[]>(3000).fill(objects), objects);
+    const objects = configMaps(80);
+    return listing(Array<KubeObject[]>(1000).fill(objects), objects);
   },
   "many-kinds": () => listing([range(3000).map((n) => kit.resource(`g${n}.example/v1`, "Absent", NAMESPACE, "one"))]),
   full: () => {
     const lists = range(20).map((n) => configMaps(4980, `settings-${n}`));
     return listing(lists, lists.flat());
   },
-  flood: () => listing(range(100).map((n) => configMaps(10_000, `absent-${n}`))),
+  flood: () => listing(range(40).map((n) => configMaps(10_000, `absent-${n}`))),
 };
 
 export async function measureNeighbours(
@@ -91,7 +91,9 @@ export async function measureNeighbours(
 
 async function load(api: Api, { objects = [], groups, synced }: Content): Promise<void> {
   await api.create(kit.namespace(NAMESPACE));
-  await inParallel([...objects, ...groups], (object) => api.create(object));
+  await inParallel(objects, (object) => api.create(object));
+  // The server times out on many large groups at once.
+  await inParallel(groups, (group) => api.create(group), 2);
   await inParallel(synced, async (name) => {
     const reconciler = await kit.Reconciler.create(api, { namespace: NAMESPACE, name });
     reconciler.current = kit.sha(1);
