@@ -100,6 +100,13 @@ function neighboursTable({ neighbours = [] }: Results): string {
   return table([...header, "longest stall, ms", "its CPU, ms", "peak memory, MiB"], 1, rows);
 }
 
+function causesTable({ causes }: Results): string {
+  if (!causes) return "";
+  return table(["a tenant's cause, slowest s", "alone", "beside 300 stuck Deployments"], 1, [
+    ["a missing volume", causes.aloneSeconds, causes.besideSeconds],
+  ]);
+}
+
 function leakTable({ leak }: Results): string {
   if (!leak) return "";
   const readings = [leak.before, leak.halfway, leak.after];
@@ -134,6 +141,7 @@ export function report(results: Results, targets: readonly Target[]): Promise<st
     ["Commands and the rollout", otherTable(results)],
     ["From a push to the exit of `wait` (median / slowest)", verdictsTable(results)],
     ["Beside a costly neighbour", neighboursTable(results)],
+    ["From a push to its cause", causesTable(results)],
     ["Leak run", leakTable(results)],
   ].filter(([, content]) => content!.trim());
   const machine = `Measured on ${cores} cores of ${cpu}, with Node ${node} and ${crds === "upstream" ? "Config Sync's" : "the tests'"} CRDs.`;

@@ -1,5 +1,6 @@
 // The workloads by name, and what is run on each.
 import { startControlPlane, type ControlPlane, type Stabilizer } from "../test/support/index.ts";
+import { measureCauses, type Causes } from "./causes.ts";
 import { timeHelp, timeStatus, type StatusTimes } from "./commands.ts";
 import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
 import { measureLeak, type Leak } from "./leak.ts";
@@ -49,6 +50,7 @@ export interface Results {
   verdicts?: Verdicts;
   leak?: Leak;
   neighbours?: Neighbour[];
+  causes?: Causes;
 }
 
 export interface Settings {
@@ -64,6 +66,7 @@ export const WORKLOADS = [
   ...(Object.keys(SHAPES) as ShapeName[]),
   "rollout",
   "neighbours",
+  "causes",
   "verdicts",
   "leak",
 ] as const;
@@ -83,10 +86,12 @@ export async function runWorkload(
     results.neighbours = await measureNeighbours(settings.neighbours, progress);
     return;
   }
-  const plane = await startControlPlane(name === "verdicts" ? { audit: false, controllerManager: true } : {});
+  const needsPods = name === "verdicts" || name === "causes";
+  const plane = await startControlPlane(needsPods ? { audit: false, controllerManager: true } : {});
   try {
     if (name === "leak") results.leak = await measureLeak(plane, settings.leakMinutes, progress);
     else if (name === "verdicts") results.verdicts = await measureVerdicts(plane, settings.runs, progress);
+    else if (name === "causes") results.causes = await measureCauses(plane, progress);
     else if (name === "rollout") {
       const [tenant] = await load(plane.api, { syncs: 1, objects: 500, deploymentEvery: 1 }, progress);
       results.rollout = await measureRollout(plane, tenant!);
