@@ -149,9 +149,10 @@ describe.concurrent("one namespace's direct reads hang", () => {
       const stabilizer = await start();
       await Promise.all(tenants.map(({ condition }) => condition.until("Succeeded")));
 
+      // Writes are held too, since the reply to one is as good as a read.
       const release = proxy.hold(
         (seen) =>
-          seen.verb === "list" &&
+          seen.verb !== "watch" &&
           seen.resource === plural &&
           (isWide(plural)(seen) || seen.url.includes(`/${slow.namespace}/`)),
       );
