@@ -92,8 +92,9 @@ describe.concurrent("a cycle is reported, and a failure in it ends with the obje
     const web = await healthy(namespace);
     const groups = ring([namespace, namespace, namespace], web);
     const conditions = [] as any[];
+    // All of them first, since a listed group that does not exist is a failure.
+    for (const group of groups) await plane.api.create(group);
     for (const group of groups) {
-      await plane.api.create(group);
       conditions.push(await syncFor(plane.api, group));
       await start(context, "--sync-namespace", namespace, "--sync-name", group.metadata.name!);
     }
