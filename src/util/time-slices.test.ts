@@ -40,3 +40,14 @@ test("long steps of different TimeSlices never share a turn, and take turns", as
   expect(Math.max(...turns.map(({ length }) => length))).toBe(1);
   expect(turns.flat().join("")).toMatch(/^a+bcabc/);
 });
+
+test("a slice ends with its turn, even if it was begun by one whose wait for the last slice is not over", async () => {
+  const [first, second] = [new TimeSlices(), new TimeSlices()];
+  first.start();
+  second.start();
+  await first.next;
+  second.start();
+  await second.next;
+  vi.advanceTimersByTime(100);
+  expect(first.spent()).toBe(false);
+});

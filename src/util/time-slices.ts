@@ -18,7 +18,8 @@ const waiting = new Set<TimeSlices>();
  * All instances share one slice in each turn, so that their long steps do not add up, and they take turns to go first.
  */
 export class TimeSlices {
-  #next: Promise<void> | undefined;
+  #joined: Slice | undefined;
+  #next = Promise.resolve();
 
   /** Whether this turn of the event loop has used up its time. The first call in a turn starts the clock. */
   spent(): boolean {
@@ -39,7 +40,7 @@ export class TimeSlices {
 
   /** Resolves when the next slice may start. */
   get next(): Promise<void> {
-    return this.#next ?? Promise.resolve();
+    return this.#next;
   }
 
   #join(): Slice {
@@ -49,10 +50,11 @@ export class TimeSlices {
       current = { endsAt: monotonicNow() + SLICE, reservedFor: first };
     }
     const slice = current;
-    this.#next ??= new Promise((resolve) => {
+    if (slice === this.#joined) return slice;
+    this.#joined = slice;
+    this.#next = new Promise((resolve) => {
       const end = (): void => {
         if (current === slice) current = undefined;
-        this.#next = undefined;
         resolve();
       };
       // A long step may have run just before this callback, with no chance for timers and sockets in between.
