@@ -107,7 +107,8 @@ export function observeGroup(before: Rollout, sync: SyncResource, inventory: Gro
 
 /** Without a Syncing condition, only the times in `managedFields` tell the new spec's apply from the old one's. */
 function isReapplied(rollout: Rollout, sync: SyncResource, group: Group | undefined): boolean {
-  const groupWrittenAt = group ? group.appliedAt : 0;
+  // Stock Config Sync up to 1.20 leaves no time on an empty group, but it always goes on to write the sync's status.
+  const groupWrittenAt = group?.appliedAt ?? (group && !sync.stockWritten ? undefined : 0);
   const changedAt = rollout.specChangedAt;
   if (changedAt === undefined || groupWrittenAt === undefined) return true;
   if (Math.max(groupWrittenAt, stageOf(sync, "sync").updatedAt ?? 0) > changedAt) return true;

@@ -26,6 +26,12 @@ describe("no false ending", () => {
     ],
   });
 
+  history("an empty group, on which Config Sync 1.20 leaves no time, is not the apply of a new spec", {
+    seed: 8363,
+    reconciler: "stock 1.20",
+    steps: [{ after: 8000, do: "change spec", changes: {}, quietly: false }],
+  });
+
   history("a failed fetch does not block the spec that may mend it, on a sync with no group", {
     seed: 3934,
     steps: [
