@@ -161,6 +161,26 @@ describe("no late news", () => {
 });
 
 describe("no needless write", () => {
+  history("a restart keeps the early Failed of a workload that a later commit skips", {
+    seed: 6698,
+    dependency: true,
+    pods: "all",
+    objects: { db: "healthy", api: "crashing" },
+    steps: [
+      { after: 641, do: "commit", changes: { db: "failing" } },
+      { after: 90_000, do: "supply", to: "healthy" },
+    ],
+  });
+
+  history("a restart keeps the early Failed of a workload that a new spec cannot apply", {
+    seed: 639,
+    reconciler: "stock 1.20",
+    reconcileTimeout: 300_000,
+    pods: "all",
+    objects: { db: "very slow", web: "crashing" },
+    steps: [{ after: 8000, do: "change spec", changes: { web: "rejected" }, quietly: false }],
+  });
+
   history("what was written while the CRDs could not be seen is completed then, not at the next start", {
     seed: 9136,
     reconciler: "tokenless",

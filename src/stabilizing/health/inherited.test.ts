@@ -261,7 +261,7 @@ describe("a stored condition", () => {
 
 test.for([
   ["", "no Pod has been up for 1m", { as: "failedEarly" }],
-  [", inherited", "no Pod has been up for 1m", { as: "inherited", unnamed: true }],
+  [", inherited", "no Pod has been up for 1m", { as: "inherited", clockRanOut: true, unnamed: true }],
   ["", "is broken", { unnamed: true }],
   ["", undefined, { unnamed: false }],
 ] as const)(

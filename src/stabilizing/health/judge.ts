@@ -95,6 +95,7 @@ function startingResult({ own, pods, canaryLag, failAfter }: Facts): Result {
 
 function firstMemory({ own, history, context, stored, now }: Facts): Memory {
   const { status } = own.result;
+  const ranOut = stored?.as === "failedEarly" || stored?.clockRanOut === true;
   return {
     uid: own.uid,
     rolloutKey: context.rolloutKey,
@@ -104,7 +105,7 @@ function firstMemory({ own, history, context, stored, now }: Facts): Memory {
     carried: false,
     unproven: false,
     // After a restart a stored Failed stands.
-    clock: stored?.as === "failedEarly" ? { revision: own.workload?.revision, since: now, failed: true } : undefined,
+    clock: ranOut ? { revision: own.workload?.revision, since: now, failed: true } : undefined,
     failure: undefined,
     chanceSince: undefined,
     due: undefined,

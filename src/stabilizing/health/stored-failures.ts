@@ -8,6 +8,8 @@ import { INHERITED, NO_POD_UP, parseSummary } from "../message.ts";
 export interface StoredFailure {
   /** `failedEarly` is a workload whose clock had run out. Undefined if the condition does not say. */
   readonly as?: "failedEarly" | "failed" | "inherited";
+  /** Set if its clock had run out before it was inherited. It is Failed until an apply gives it a fresh chance. */
+  readonly clockRanOut?: boolean;
   /** Set if it may be one of the failed objects that the message had no room for. */
   readonly unnamed?: boolean;
 }
@@ -36,7 +38,9 @@ export function storedFailuresOf(
     // The entry of an object that was not applied is Unknown, and only its conditions show that it has failed.
     const { status, conditions } = (about === "ours" && item.resourceStatus) || {};
     const stalled = asObjects(conditions).find(({ type }) => type === "Stalled");
-    if (!trailer.inherited && asString(stalled?.message).startsWith(NO_POD_UP)) return { as: "failedEarly" };
+    if (asString(stalled?.message).startsWith(NO_POD_UP)) {
+      return trailer.inherited ? { as: "inherited", clockRanOut: true, unnamed: true } : { as: "failedEarly" };
+    }
     const unnamed = about === "ours" && (failed > namedAsFailed.size || status === "Failed" || stalled !== undefined);
     return { as: trailer.inherited ? "inherited" : undefined, unnamed };
   };
