@@ -25,6 +25,8 @@ export interface Rollout {
   readonly specChangedAt: number | undefined;
   /** Whether we were watching when the spec changed, and so would also see the apply that follows. */
   readonly sawSpecChange: boolean;
+  /** Whether the reconciler is known to have run since the spec changed. Our own write can erase the sign of that. */
+  readonly reapplied: boolean;
   /** Whether some actuation has been seen to be Pending. */
   readonly sawPending: boolean;
   /** Identifies the latest step of the apply: its start or its end. */
@@ -37,6 +39,9 @@ export interface Rollout {
   readonly reset: boolean;
 }
 
+/** The reasons that a rollout gets only once its apply has begun. */
+const AFTER_APPLY: readonly string[] = ["InProgress", "Failed", "Succeeded"];
+
 type GroupSnapshot = Pick<InventorySnapshot, "group" | "awaitingActuation" | "changedSeq" | "readSeq">;
 
 /** `previous` is the same sync's last rollout, if we saw one. `stored` is the condition that is on the sync. */
@@ -47,13 +52,15 @@ export function startRollout(
   stored: Stabilizing | undefined,
 ): Rollout {
   const sawSpecChange = previous?.commit === commit;
+  const generation = sync?.generation ?? 0;
   return {
     commit,
-    generation: sync?.generation ?? 0,
+    generation,
     sameCommit: sawSpecChange || (sync !== undefined && repeatsCommit(commit, sync, stored)),
     appliedOnce: false,
     specChangedAt: sync?.specChangedAt,
     sawSpecChange,
+    reapplied: stored !== undefined && isAbout(stored, { commit, generation }) && AFTER_APPLY.includes(stored.reason),
     sawPending: false,
     step: "",
     stepSeq: 0,
@@ -78,7 +85,7 @@ export function observeSync(
   const awaitsReset = isSyncing(sync) && isObserved(sync) && !stepped.reset && !stepped.appliedOnce;
   const rollout = observeGroup(stepped, sync, inventory);
   const { commit, sameCommit } = rollout;
-  const reapplied = isReapplied(rollout, sync, inventory.group);
+  const reapplied = rollout.reapplied || lacksTimes(rollout, sync, inventory.group);
   return {
     rollout,
     progress: progressOf(sync, { commit, sameCommit, reapplied, awaitingActuation, partial }),
@@ -93,7 +100,8 @@ export function observeSync(
  */
 export function observeGroup(before: Rollout, sync: SyncResource, inventory: GroupSnapshot): Rollout {
   const { group, awaitingActuation, changedSeq, readSeq } = inventory;
-  const rollout = awaitingActuation && !before.sawPending ? { ...before, sawPending: true } : before;
+  const seen = awaitingActuation && !before.sawPending ? { ...before, sawPending: true } : before;
+  const rollout = !seen.reapplied && timesShowReapply(seen, sync, group) ? { ...seen, reapplied: true } : seen;
   const last = rollout.lastActuations;
   if (rollout.reset || !isSyncing(sync) || !isObserved(sync) || readSeq <= rollout.stepSeq) return rollout;
   if (last?.changedSeq === changedSeq || stepOf(sync) !== rollout.step) return rollout;
@@ -106,15 +114,21 @@ export function observeGroup(before: Rollout, sync: SyncResource, inventory: Gro
 }
 
 /** Without a Syncing condition, only the times in `managedFields` tell the new spec's apply from the old one's. */
-function isReapplied(rollout: Rollout, sync: SyncResource, group: Group | undefined): boolean {
-  // Stock Config Sync up to 1.20 leaves no time on an empty group, but it always goes on to write the sync's status.
-  const groupWrittenAt = group?.appliedAt ?? (group && !sync.stockWritten ? undefined : 0);
-  const changedAt = rollout.specChangedAt;
-  if (changedAt === undefined || groupWrittenAt === undefined) return true;
+function timesShowReapply(rollout: Rollout, sync: SyncResource, group: Group | undefined): boolean {
+  const groupWrittenAt = group?.appliedAt ?? 0;
+  const changedAt = rollout.specChangedAt ?? Infinity;
   if (Math.max(groupWrittenAt, stageOf(sync, "sync").updatedAt ?? 0) > changedAt) return true;
   // Those times are in whole seconds. A reconciler that had to be restarted cannot have applied within the same second.
   const restarted = conditionOf(sync, "Reconciling") !== undefined;
   return groupWrittenAt === changedAt && (rollout.sawPending || !(rollout.sawSpecChange || restarted));
+}
+
+/**
+ * Whether `managedFields` will never tell. That does not follow from a group with no time under stock Config Sync: up to
+ * 1.20 it owns no field of an empty group, nor of one whose entries we have written since.
+ */
+function lacksTimes({ specChangedAt }: Rollout, sync: SyncResource, group: Group | undefined): boolean {
+  return specChangedAt === undefined || (group !== undefined && group.appliedAt === undefined && !sync.stockWritten);
 }
 
 /** Whether a commit was applied under an earlier spec, for a sync whose last rollout we did not see. */

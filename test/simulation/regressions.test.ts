@@ -245,6 +245,19 @@ test("a restart writes nothing while a first list that takes 45 s is making prog
 });
 
 describe("right at rest", () => {
+  history("a new spec's apply is remembered when our write erases its time from the group", {
+    seed: 4046,
+    reconciler: "stock 1.20",
+    pace: 60,
+    reconcileTimeout: 300_000,
+    pods: "all",
+    objects: { db: "very slow", worker: "failing", settings: "healthy" },
+    steps: [
+      { after: 50_000, do: "re-sync" },
+      { after: 8000, do: "change spec", changes: {}, quietly: true },
+    ],
+  });
+
   history("an unrelated failure does not turn the wait for a dependency into Blocked", {
     dependency: true,
     objects: { db: "stuck", api: "healthy", web: "failing" },

@@ -16,7 +16,8 @@ function contextOf(
     specChangedAt = undefined as any,
   } = {},
 ) {
-  const sync = { stabilizing: published, status: { source: { commit: "fetched", lastUpdate: timestamp(NOW - 9000) } } };
+  const status = { source: { commit: "fetched", lastUpdate: timestamp(NOW - 9000) } };
+  const sync = { stabilizing: published, status, clockSkews: { reconciler: 0, reconcilerManager: 0 } };
   const advanced: any = {
     state: { rollout: { commit, generation, specChangedAt, sameCommit: specChangedAt !== undefined }, startedAt },
     prior,

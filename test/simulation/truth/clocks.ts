@@ -62,7 +62,12 @@ export function hasChance({ store, ledger, failAfter }: Truth, name: Name, seen:
   const appliedAt = ledger.returnedAt ? store.log[ledger.returnedAt - 1]!.at : actuation.at;
   if (write.sentAt < appliedAt + CHANCE) return true;
   const unread = ["Pod", "ReplicaSet"].some((kind) => write.knowledge.failedAt(kind) >= actuation.beganAt);
-  return failAfter > 0 && !unread && owesAttempt(livesOf(store, seen, failAfter), actuation.beganAt, write.sentAt);
+  const lives = livesOf(store, seen, failAfter);
+  // An attempt that neither crashes nor becomes ready has had its chance too.
+  const hangs = podsAt(lives, write.sentAt).every(
+    ({ running, startedAt = Infinity }) => running && startedAt + CHANCE <= write.sentAt,
+  );
+  return failAfter > 0 && !unread && !hangs && owesAttempt(lives, actuation.beganAt, write.sentAt);
 }
 
 /** The time of the last event about these Pods that the writer had. It has no excuse for believing anything older. */
