@@ -161,6 +161,15 @@ describe("no late news", () => {
 });
 
 describe("no needless write", () => {
+  history("a restart gives no second chance to a workload whose first ran out while the sync was Blocked", {
+    seed: 6773,
+    reconciler: "stock 1.20",
+    reconcileTimeout: 20_000,
+    pods: "all",
+    objects: { flags: "healthy", web: "crashing" },
+    steps: [{ after: 614, do: "commit", changes: { db: "rejected" } }],
+  });
+
   history("a restart keeps the early Failed of a workload that a later commit skips", {
     seed: 6698,
     dependency: true,

@@ -18,7 +18,7 @@ export type StoredFailures = (item: InventoryEntry) => StoredFailure;
 
 /** `about` says whether the condition is about the present rollout, and if so, whether it was reached with our settings. */
 export function storedFailuresOf(
-  { reason, summary, trailer }: Stabilizing,
+  { reason, commit, summary, trailer }: Stabilizing,
   about: "another" | "this" | "ours",
   items: readonly InventoryEntry[],
 ): StoredFailures | undefined {
@@ -36,10 +36,14 @@ export function storedFailuresOf(
       return { as: about === "ours" && text.startsWith(NO_POD_UP) ? "failedEarly" : "failed" };
     }
     // The entry of an object that was not applied is Unknown, and only its conditions show that it has failed.
-    const { status, conditions } = (about === "ours" && item.resourceStatus) || {};
+    const { status, conditions, sourceHash } = (about === "ours" && item.resourceStatus) || {};
     const stalled = asObjects(conditions).find(({ type }) => type === "Stalled");
     if (asString(stalled?.message).startsWith(NO_POD_UP)) {
-      return trailer.inherited ? { as: "inherited", clockRanOut: true, unnamed: true } : { as: "failedEarly" };
+      // A Blocked message, and so its trailer, stays as it is when a chance runs out. Only the entry shows that.
+      const failedSince = reason === "Blocked" && !trailer.sameCommit && sourceHash === commit.slice(0, 7);
+      return trailer.inherited && !failedSince
+        ? { as: "inherited", clockRanOut: true, unnamed: true }
+        : { as: "failedEarly" };
     }
     const unnamed = about === "ours" && (failed > namedAsFailed.size || status === "Failed" || stalled !== undefined);
     return { as: trailer.inherited ? "inherited" : undefined, unnamed };
