@@ -139,7 +139,13 @@ function statusOf(
   const since = isWaiting(reason) && timing.deadline > 0 ? state.waitingSince : undefined;
   return {
     sync: reference,
-    rollout: { commit, generation, startedAt: state.startedAt, reapplying },
+    rollout: {
+      commit,
+      generation,
+      startedAt: state.startedAt,
+      reapplying,
+      awaitingActuation: inventory.awaitingActuation,
+    },
     reason,
     held,
     blocker: progress.blocker,

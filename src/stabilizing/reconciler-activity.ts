@@ -13,6 +13,7 @@ export class ReconcilerActivity {
   #theirs = "";
   #lastWrite = 0;
   #preparingSince: number | undefined;
+  #awaitingActuation = false;
 
   /** When the status will have been left alone for long enough that a write of ours is unlikely to conflict. */
   get quietAt(): number {
@@ -22,6 +23,12 @@ export class ReconcilerActivity {
   /** When the run of writes with which the reconciler starts a commit can be taken to be over. */
   get preparedAt(): number {
     return (this.#preparingSince ?? -Infinity) + LONGEST_PREPARATION;
+  }
+
+  /** The reconciler ends an apply by writing the group's actuations, and writes the sync straight afterwards. */
+  observeActuations(awaiting: boolean, now: number): void {
+    if (this.#awaitingActuation && !awaiting) this.#lastWrite = now;
+    this.#awaitingActuation = awaiting;
   }
 
   observe(sync: Sync, now: number): void {

@@ -30,6 +30,8 @@ export interface SyncStatus {
     readonly startedAt: number;
     /** Whether it applies an unchanged commit under a new spec, and that apply has yet to succeed. */
     readonly reapplying: boolean;
+    /** Whether some actuation in the group is Pending. */
+    readonly awaitingActuation: boolean;
   };
   readonly reason: Reason;
   /** Whether the previous condition's reason is being kept because nothing newer is known. So is its message then. */
@@ -80,6 +82,7 @@ export function unevaluated(
       generation: sync?.generation ?? 0,
       startedAt: now,
       reapplying: false,
+      awaitingActuation: false,
     },
     reason: "Unobservable",
     held: false,

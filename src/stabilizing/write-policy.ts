@@ -70,6 +70,7 @@ export class ConditionWritePolicy implements WritePolicy {
     this.#rateLimiter.observe(now);
     this.#noticeConflict(sync);
     if (!status) return { requeueAt, waiting: true };
+    this.#reconciler.observeActuations(status.rollout.awaitingActuation, now);
     this.#logAnnotationErrors(sync, status);
 
     const stored = sync.stabilizing;

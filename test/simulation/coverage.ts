@@ -36,7 +36,7 @@ const FLOORS = {
   "a retry": 20,
   "a skipped dependant": 4,
   "a new spec for a commit": 6,
-  "a write that the reconciler lost": 15,
+  "a write that the reconciler lost": 7,
   "a conflict": 40,
   "a lost reply": 2,
   "a patch that came late": 2,

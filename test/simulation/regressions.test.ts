@@ -254,6 +254,15 @@ test("a restart writes nothing while a first list that takes 45 s is making prog
 });
 
 describe("right at rest", () => {
+  history("a new message does not make the reconciler lose the last write of every attempt", {
+    seed: 5440,
+    pace: 60,
+    dependency: true,
+    reconcileTimeout: 20_000,
+    crdAfter: 100_000,
+    steps: [{ after: 8000, do: "commit", changes: { db: "stuck", api: "healthy", worker: "healthy" } }],
+  });
+
   history("a new spec's apply is remembered when our write erases its time from the group", {
     seed: 4046,
     reconciler: "stock 1.20",
