@@ -95,7 +95,8 @@ export function progressOf(sync: SyncResource, input: ProgressInput): ApplyProgr
   if (awaitsReapply) errors = errorsReported((time = 0) => time > changedAt);
   else if (sameCommit && !reported && errors.length > 0) {
     // Without a Syncing condition, only their time shows whether they come from the new apply or were left by the old.
-    errors = errorsReported((time = Infinity) => time >= changedAt);
+    // Stock Config Sync writes that condition with its errors, so those from the second of the change are the old spec's.
+    errors = errorsReported((time = Infinity) => time > changedAt || (time === changedAt && !sync.stockWritten));
     if (errors.length === 0) return notApplied;
   }
   const fatal = errors.find(({ type }) => type === "fatal");

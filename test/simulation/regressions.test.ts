@@ -32,6 +32,19 @@ describe("no false ending", () => {
     steps: [{ after: 8000, do: "change spec", changes: {}, quietly: false }],
   });
 
+  history("the old spec's errors do not come back when the new reconciler is replaced during its apply", {
+    seed: 7294,
+    pace: 60,
+    pods: "all",
+    objects: { web: "healthy", db: "healthy" },
+    steps: [
+      { after: 90_000, do: "commit", changes: { api: "rejected" } },
+      { after: 2053, do: "disturb", name: "web", to: "Current" },
+      { after: 57, do: "change spec", changes: { api: "healthy", web: "healthy" }, quietly: false },
+      { after: 2000, do: "replace pod" },
+    ],
+  });
+
   history("a failed fetch does not block the spec that may mend it, on a sync with no group", {
     seed: 3934,
     steps: [
