@@ -28,7 +28,7 @@ test("gives a typed status, and a state that is plain data", () => {
   });
   expect(JSON.parse(JSON.stringify({ ...status, problems: status.problems() }))).toEqual({
     sync: { kind: "RepoSync", namespace: "shop", name: "repo-sync", uid: "sync-uid" },
-    rollout: { commit: COMMIT, generation: 1, startedAt: NOW, reapplying: false },
+    rollout: { commit: COMMIT, generation: 1, startedAt: NOW, reapplying: false, awaitingActuation: false },
     reason: "Failed",
     held: false,
     inherited: false,
@@ -313,7 +313,11 @@ describe("the reads that it asks for, and whether the status waits for them", ()
 
 describe("rollouts", () => {
   test.for([
-    ["nothing", synced(), { commit: COMMIT, generation: 1, startedAt: NOW, reapplying: false }],
+    [
+      "nothing",
+      synced(),
+      { commit: COMMIT, generation: 1, startedAt: NOW, reapplying: false, awaitingActuation: false },
+    ],
     ["the commit", syncing({}, {}, "next"), { commit: "next", generation: 1, startedAt: NOW + 5, reapplying: false }],
     [
       "the spec",
@@ -333,7 +337,7 @@ describe("rollouts", () => {
     sync.next({ sync: undefined, inventory: { group } });
     const { status, state } = sync.next({ sync: undefined, inventory: { group } }, NOW + 5);
     expect([status.rollout, state.rollout.appliedOnce]).toEqual([
-      { commit: COMMIT, generation: 0, startedAt: NOW, reapplying: false },
+      { commit: COMMIT, generation: 0, startedAt: NOW, reapplying: false, awaitingActuation: false },
       false,
     ]);
     expect(once({ sync: undefined }).status.rollout.commit).toBe("");

@@ -25,8 +25,10 @@ export interface Rollout {
   readonly specChangedAt: number | undefined;
   /** Whether we were watching when the spec changed, and so would also see the apply that follows. */
   readonly sawSpecChange: boolean;
-  /** Whether the reconciler is known to have run since the spec changed. Our own write can erase the sign of that. */
-  readonly reapplied: boolean;
+  /** When a reconciler last wrote the group, or 0. It is remembered, since our own write can erase it from the group. */
+  readonly groupWrittenAt: number;
+  /** Whether the condition that we found on the sync showed that this rollout's apply had begun. */
+  readonly storedAsApplied: boolean;
   /** Whether some actuation has been seen to be Pending. */
   readonly sawPending: boolean;
   /** Identifies the latest step of the apply: its start or its end. */
@@ -48,7 +50,7 @@ type GroupSnapshot = Pick<InventorySnapshot, "group" | "awaitingActuation" | "ch
 export function startRollout(
   commit: string,
   sync: SyncResource | undefined,
-  previous: Pick<Rollout, "commit"> | undefined,
+  previous: Pick<Rollout, "commit" | "groupWrittenAt"> | undefined,
   stored: Stabilizing | undefined,
 ): Rollout {
   const sawSpecChange = previous?.commit === commit;
@@ -60,7 +62,9 @@ export function startRollout(
     appliedOnce: false,
     specChangedAt: sync?.specChangedAt,
     sawSpecChange,
-    reapplied: stored !== undefined && isAbout(stored, { commit, generation }) && AFTER_APPLY.includes(stored.reason),
+    groupWrittenAt: previous?.groupWrittenAt ?? 0,
+    storedAsApplied:
+      stored !== undefined && isAbout(stored, { commit, generation }) && AFTER_APPLY.includes(stored.reason),
     sawPending: false,
     step: "",
     stepSeq: 0,
@@ -85,7 +89,8 @@ export function observeSync(
   const awaitsReset = isSyncing(sync) && isObserved(sync) && !stepped.reset && !stepped.appliedOnce;
   const rollout = observeGroup(stepped, sync, inventory);
   const { commit, sameCommit } = rollout;
-  const reapplied = rollout.reapplied || lacksTimes(rollout, sync, inventory.group);
+  const reapplied =
+    rollout.storedAsApplied || timesShowReapply(rollout, sync) || lacksTimes(rollout, sync, inventory.group);
   return {
     rollout,
     progress: progressOf(sync, { commit, sameCommit, reapplied, awaitingActuation, partial }),
@@ -101,7 +106,8 @@ export function observeSync(
 export function observeGroup(before: Rollout, sync: SyncResource, inventory: GroupSnapshot): Rollout {
   const { group, awaitingActuation, changedSeq, readSeq } = inventory;
   const seen = awaitingActuation && !before.sawPending ? { ...before, sawPending: true } : before;
-  const rollout = !seen.reapplied && timesShowReapply(seen, sync, group) ? { ...seen, reapplied: true } : seen;
+  const groupWrittenAt = group?.appliedAt ?? seen.groupWrittenAt;
+  const rollout = groupWrittenAt === seen.groupWrittenAt ? seen : { ...seen, groupWrittenAt };
   const last = rollout.lastActuations;
   if (rollout.reset || !isSyncing(sync) || !isObserved(sync) || readSeq <= rollout.stepSeq) return rollout;
   if (last?.changedSeq === changedSeq || stepOf(sync) !== rollout.step) return rollout;
@@ -114,8 +120,8 @@ export function observeGroup(before: Rollout, sync: SyncResource, inventory: Gro
 }
 
 /** Without a Syncing condition, only the times in `managedFields` tell the new spec's apply from the old one's. */
-function timesShowReapply(rollout: Rollout, sync: SyncResource, group: Group | undefined): boolean {
-  const groupWrittenAt = group?.appliedAt ?? 0;
+function timesShowReapply(rollout: Rollout, sync: SyncResource): boolean {
+  const { groupWrittenAt } = rollout;
   const changedAt = rollout.specChangedAt ?? Infinity;
   if (Math.max(groupWrittenAt, stageOf(sync, "sync").updatedAt ?? 0) > changedAt) return true;
   // Those times are in whole seconds. A reconciler that had to be restarted cannot have applied within the same second.

@@ -95,6 +95,28 @@ describe("no false ending", () => {
 });
 
 describe("no false ending from Pods or from an inherited failure", () => {
+  history("a Pod that gets its volume and then crashes has a new clock, even if a late watch hides its start", {
+    seed: 2716,
+    reconcileTimeout: 300_000,
+    pods: "all",
+    failAfter: 15_000,
+    lags: { Pod: 10_000 },
+    objects: { web: "mounts settings" },
+    steps: [
+      { after: 90_000, do: "supply", to: "healthy" },
+      { after: 8000, do: "disturb", name: "web", to: "Failed" },
+    ],
+  });
+
+  history("a workload holds the clocks until its Pods are read, even if they are stuck by then", {
+    seed: 2368,
+    latency: 20,
+    dependency: true,
+    pods: "all",
+    lags: { Deployment: 10_000 },
+    objects: { db: "healthy", api: "crashing", web: "mounts settings" },
+  });
+
   const withPods = (name: string, parts: Partial<History>) => history(name, { pods: "all", ...parts });
 
   withPods("a crash loop must fail once more after the workload that it may need has come up", {
@@ -282,6 +304,7 @@ describe("right at rest", () => {
     pace: 60,
     reconcileTimeout: 300_000,
     pods: "all",
+    lags: { RootSync: 10_000 },
     objects: { db: "very slow", worker: "failing", settings: "healthy" },
     steps: [
       { after: 50_000, do: "re-sync" },

@@ -71,7 +71,11 @@ function clockOf(
   if (tally.firstUpAt <= now && (!running || tally.firstUpAt <= pods.readAt)) return undefined;
   const backdate = !sawPods && (context.backdate || stored?.unnamed === true);
   const recordedAt = tally.stuck.reduce((latest, { stuck }) => Math.max(latest, stuck.recordedAt), 0);
-  return running ?? { revision, since: backdate ? Math.min(recordedAt, now) : now, failed: false };
+  const crashing = tally.stuck.filter(({ stuck }) => stuck.type === "crashLoop").length;
+  // A Pod that could not start and now crashes was not stuck in between, though a late watch may have hidden that.
+  const kept = running?.unstarted && !running.failed && crashing === tally.stuck.length ? undefined : running;
+  const started = kept ?? { revision, since: backdate ? Math.min(recordedAt, now) : now, failed: false };
+  return { ...started, unstarted: crashing === 0 };
 }
 
 /** When stuck Pods have had `duration` from `since`, not counting any time before a hold ended, and have been tried again. */

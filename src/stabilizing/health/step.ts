@@ -17,6 +17,8 @@ export interface FailClock {
   readonly since: number;
   /** Whether it has run out. The workload then stays Failed through its Pods' restarts, whatever holds begin. */
   readonly failed: boolean;
+  /** Set while every stuck Pod is one whose container cannot even start. */
+  readonly unstarted?: boolean;
 }
 
 export type StuckPod = PodStatus & { readonly stuck: Stuck };

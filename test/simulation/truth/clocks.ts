@@ -46,6 +46,11 @@ function isInherited(failure: readonly Version[], since: number, { beganAt }: Ac
   return second(since) < second(beganAt) || failure.some((version) => knowledge.deliveredAt(version) < beganAt);
 }
 
+/** When the reconciler came back to its present commit from another, if it did. */
+function returnTimeOf({ store, ledger }: Pick<Truth, "store" | "ledger">): number | undefined {
+  return ledger.returnedAt ? store.log[ledger.returnedAt - 1]!.at : undefined;
+}
+
 /** Whether a Pod in a crash loop has yet to fail again after a time. */
 function owesAttempt(lives: readonly Life[], after: number, time: number): boolean {
   const pods = podsAt(lives, time);
@@ -59,7 +64,7 @@ export function hasChance({ store, ledger, failAfter }: Truth, name: Name, seen:
   const seenFailing = failure.filter(({ object }) => healthOf(object) === "Failed");
   if (!isInherited(seenFailing, failure[0]!.at, actuation, write)) return false;
   // After a rollback, what the commit left behind counts as applied at once.
-  const appliedAt = ledger.returnedAt ? store.log[ledger.returnedAt - 1]!.at : actuation.at;
+  const appliedAt = returnTimeOf({ store, ledger }) ?? actuation.at;
   if (write.sentAt < appliedAt + CHANCE) return true;
   const unread = ["Pod", "ReplicaSet"].some((kind) => write.knowledge.failedAt(kind) >= actuation.beganAt);
   const lives = livesOf(store, seen, failAfter);
@@ -81,7 +86,9 @@ export function hasFailedEarly(truth: Truth, name: Name, seen: Json, write: Writ
   const { store, ledger, failAfter } = truth;
   const actuation = ledger.objects.get(name)!;
   const lives = livesOf(store, seen, failAfter);
-  const allHolds = holdsOf(truth, actuation.rollout).filter((hold) => hold.name !== name);
+  // After a rollback, what the commit changed the first time holds nothing.
+  const returnedAt = returnTimeOf(truth) ?? 0;
+  const allHolds = holdsOf(truth, actuation.rollout).filter((hold) => hold.name !== name && hold.from >= returnedAt);
 
   const failsAt = (time: number) => {
     const pods = podsAt(lives, time);
@@ -98,7 +105,7 @@ export function hasFailedEarly(truth: Truth, name: Name, seen: Json, write: Writ
       store.versions(REFS.settings).at(-1)!.revision === ledger.objects.get("settings")!.revision;
     if (supplied && pods.every(({ lacks }) => lacks === "settings")) return false;
     if (!isInherited([], since, actuation, write)) return true;
-    return time >= actuation.at + CHANCE && !owesAttempt(lives, actuation.beganAt, time);
+    return time >= (returnedAt || actuation.at) + CHANCE && !owesAttempt(lives, actuation.beganAt, time);
   };
   // Between two changes, the last instant is the likeliest to fail.
   const changes = [...lives.flat().map(({ at }) => at), ...allHolds.map(({ from }) => from)];
