@@ -145,8 +145,11 @@ function repeatsCommit(commit: string, sync: SyncResource, stored: Stabilizing |
   // Until the new spec is observed, the commit in the status is the old reconciler's.
   if (!isObserved(sync)) return true;
   if (currentSyncingCondition(sync)?.status === "False") return false;
+  const changedAt = sync.specChangedAt ?? 0;
+  // Stock Config Sync starts a new pod for a new spec, so a write in the second of the change is the old pod's.
   const triedBeforeChange = STAGES.map((stage) => stageOf(sync, stage)).some(
-    (stage) => stage.commit === commit && (stage.updatedAt ?? Infinity) < (sync.specChangedAt ?? 0),
+    ({ commit: tried, updatedAt = Infinity }) =>
+      tried === commit && (updatedAt < changedAt || (updatedAt === changedAt && sync.stockWritten)),
   );
   return triedBeforeChange || lastSyncedCommitOf(sync) === commit;
 }

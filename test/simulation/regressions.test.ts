@@ -45,6 +45,19 @@ describe("no false ending", () => {
     ],
   });
 
+  history("a commit that the old spec tried in the second of the change does not block the new spec", {
+    seed: 2580,
+    groupStatus: "never",
+    pace: 2,
+    latency: 150,
+    objects: { db: "healthy" },
+    steps: [
+      { after: 8000, do: "change spec", changes: { db: "healthy" }, quietly: false },
+      { after: 8000, do: "change spec", changes: { flags: "healthy" }, quietly: false },
+      { after: 0, do: "commit", changes: { flags: "flaky" } },
+    ],
+  });
+
   history("a failed fetch does not block the spec that may mend it, on a sync with no group", {
     seed: 3934,
     steps: [
