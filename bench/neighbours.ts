@@ -133,12 +133,12 @@ async function measure(plane: kit.ControlPlane, { groups, flags = [] }: Content)
   }
 }
 
-/** Its CPU time, once it has used under a twentieth of a core for 3 s, or after 3 minutes. */
+/** Its CPU time, once it has used under a fifth of a core for 3 s, or after 3 minutes. Missing kinds cost some at rest. */
 async function cpuOnceQuiet(child: Child): Promise<number> {
   for (let round = 0; round < 60; round++) {
     const before = cpuSeconds(child);
     await delay(3000);
-    if (cpuSeconds(child) - before < 0.15) break;
+    if (cpuSeconds(child) - before < 0.6) break;
   }
   return cpuSeconds(child);
 }
