@@ -72,6 +72,11 @@ const users: Cases = {
     cluster: (server) => ({ server: server.replace("//", "//bob:p%40w@") }),
     ...sends({ authorization: `Basic ${btoa("bob:p@w")}` }),
   }),
+  "a name and password in the server's address, and a token": () => ({
+    cluster: (server) => ({ server: server.replace("//", "//bob:p%40w@") }),
+    user: { token: "abc" },
+    ...sends({ authorization: `Basic ${btoa("bob:p@w")}` }),
+  }),
   "a client certificate and a token": () => ({
     user: { ...ALICE, token: "abc" },
     ...sends({ certificate: "alice", authorization: "Bearer abc" }),

@@ -79,7 +79,7 @@ test("logs, metrics and Events hold no credential and no object's data", async (
   const refused = spawnCli(["run", "--log-level=debug", "--sync-name=root-sync"], {
     env: { KUBECONFIG: plane.kubeconfig({ server, credentials: { token: "PRIVATE" } }) },
   });
-  await refused.waitForLog("watch broken").finally(() => refused.stop());
+  await refused.waitForLog("watch blind").finally(() => refused.stop());
 
   const everything = [stderr, refused.stderr, text, JSON.stringify(events)].join("\n");
   const secrets = ["PRIVATE", btoa("PRIVATE"), user.token, btoa(key).slice(40, 80), key.split("\n")[1]];
