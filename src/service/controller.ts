@@ -35,8 +35,11 @@ export class Controller {
   #started = false;
 
   constructor(api: Api, options: ControllerOptions) {
-    const { log } = options;
+    const { log, concurrency, namespace } = options;
     const waiting = new Set<string>();
+    const logIfIdle = (): void => {
+      if (waiting.size === 0 && this.engine.upToDate) log.debug({}, "idle");
+    };
     const informers = new SyncInformers(api, options);
     const resources = [...informers.syncs.values()].map(({ resource }) => resource);
     this.engine = new Engine(api, informers, options);
@@ -44,9 +47,8 @@ export class Controller {
       api,
       log,
       waiting,
-      queue: new WorkQueue(options.concurrency, () => {
-        if (waiting.size === 0 && this.engine.upToDate) log.debug({}, "idle");
-      }),
+      // A controller for one namespace need not keep places free for others.
+      queue: new WorkQueue(concurrency, logIfIdle, namespace ? concurrency : undefined),
       schemas: new Schemas(api, options.groupStatus === "never" ? resources : [...resources, GROUPS], log),
       leadershipSignal: () => this.#leadership?.signal,
       reconciles: this.#reconciles,

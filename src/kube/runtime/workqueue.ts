@@ -32,8 +32,9 @@ export class WorkQueue {
   readonly #idle: () => void;
   readonly #slices = new TimeSlices();
 
-  constructor(concurrency: number, idle: () => void = () => {}) {
-    this.#queue = new FairQueue({ concurrency });
+  /** `share` is how many of the reconciles one namespace may have, as in a `FairQueue`. */
+  constructor(concurrency: number, idle: () => void = () => {}, share?: number) {
+    this.#queue = new FairQueue({ concurrency, share });
     this.#idle = idle;
   }
 
