@@ -146,10 +146,11 @@ function repeatsCommit(commit: string, sync: SyncResource, stored: Stabilizing |
   if (!isObserved(sync)) return true;
   if (currentSyncingCondition(sync)?.status === "False") return false;
   const changedAt = sync.specChangedAt ?? 0;
-  // Stock Config Sync starts a new pod for a new spec, so a write in the second of the change is the old pod's.
+  // Stock Config Sync removes Syncing when it replaces the pod, so a write in the second of the change is the old pod's.
+  const podReplaced = sync.stockWritten && conditionOf(sync, "Syncing") === undefined;
   const triedBeforeChange = STAGES.map((stage) => stageOf(sync, stage)).some(
     ({ commit: tried, updatedAt = Infinity }) =>
-      tried === commit && (updatedAt < changedAt || (updatedAt === changedAt && sync.stockWritten)),
+      tried === commit && (updatedAt < changedAt || (updatedAt === changedAt && podReplaced)),
   );
   return triedBeforeChange || lastSyncedCommitOf(sync) === commit;
 }

@@ -45,6 +45,8 @@ describe.concurrent("in the middle of a pass", () => {
   test("a group is deleted", async (context) => {
     const scene = await stage(plane, context);
     const write = await catchEnding(scene, "resourcegroups");
+    // A rollout that was still InProgress would stay so without its group.
+    await scene.condition.until("Succeeded", { commit: sha(2) });
     await scene.api.delete(scene.reconciler.group);
     await write.forward();
     await scene.condition.until("Pending", { commit: sha(2) });
