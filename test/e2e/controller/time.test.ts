@@ -45,26 +45,31 @@ describe.concurrent("the deadline", () => {
     expect(clockStart(await condition.until("TimedOut"))).toBe(clockStart(rolling));
   });
 
-  /** A StatefulSet that has timed out, and then a second commit with the given image. */
+  /** A StatefulSet whose own deadline has passed, and then one more commit with the given image. */
   async function commitAgain(context, image) {
     const scenario = await Scenario.start(plane, context, { settings: { deadline: "15s" } });
     const { reconciler, condition, namespace, settings } = scenario;
-    await reconciler.commit(sha(1), [statefulSet(namespace, "database")], { ready: false });
-    await condition.until("TimedOut", { commit: sha(1) });
+    const database = statefulSet(namespace, "database");
+    await reconciler.commit(sha(1), [database], { ready: false });
+    await scenario.settle();
+    // The first commit's clock starts before the object exists, so its TimedOut may come before the object's deadline.
+    // The second commit's cannot.
+    await reconciler.commit(sha(2), [database], { ready: false });
+    await condition.until("TimedOut", { commit: sha(2) });
     const start = Date.now();
-    await reconciler.commit(sha(2), [statefulSet(namespace, "database", { image }), settings], { ready: false });
+    await reconciler.commit(sha(3), [statefulSet(namespace, "database", { image }), settings], { ready: false });
     return { scenario, start };
   }
 
   test("runs on through a commit that leaves the spec unchanged", async (context) => {
     const { scenario } = await commitAgain(context, "app:1");
     await scenario.settle();
-    expect(scenario.condition.latest).toMatchObject({ reason: "TimedOut", commit: sha(2) });
+    expect(scenario.condition.latest).toMatchObject({ reason: "TimedOut", commit: sha(3) });
   });
 
   test("starts afresh when a commit changes the spec", async (context) => {
     const { scenario, start } = await commitAgain(context, "app:2");
-    await scenario.condition.until("TimedOut", { commit: sha(2) });
+    await scenario.condition.until("TimedOut", { commit: sha(3) });
     expect(Date.now() - start).toBeGreaterThan(15_000);
   });
 
