@@ -118,6 +118,20 @@ export function stageOf(sync: SyncResource, stage: Stage): { commit: string; upd
   return { commit: asString(commit), updatedAt: serverTimeOf(lastUpdate, sync.clockSkews.reconciler) };
 }
 
+/**
+ * Whether a stage's last report is known to come from the reconciler of an earlier spec. Times are in whole seconds, so
+ * for a report in the second of the change, only `Syncing` can tell. Stock Config Sync removes it when it replaces the
+ * pod, and the new pod sets it again, later, before it has cleared the old one's errors.
+ */
+export function predatesSpec(sync: SyncResource, stage: Stage): boolean {
+  const changedAt = sync.specChangedAt ?? 0;
+  const { updatedAt = Infinity } = stageOf(sync, stage);
+  if (updatedAt !== changedAt || !sync.stockWritten) return updatedAt < changedAt;
+  const syncing = conditionOf(sync, "Syncing");
+  const hasErrors = asObjects(asObject(sync.status[stage]).errors).length > 0;
+  return !syncing || (hasErrors && syncing.status === "True" && (syncing.updatedAt ?? 0) > changedAt);
+}
+
 /** The last commit that was applied without errors, not even a note. Undefined if the status has no such field. */
 export function lastSyncedCommitOf({ status: { lastSyncedCommit } }: SyncResource): string | undefined {
   return typeof lastSyncedCommit === "string" ? lastSyncedCommit : undefined;

@@ -5,6 +5,7 @@ import {
   isObserved,
   isSyncing,
   lastSyncedCommitOf,
+  predatesSpec,
   stageOf,
   STAGES,
   type SyncResource,
@@ -126,7 +127,7 @@ function timesShowReapply(rollout: Rollout, sync: SyncResource): boolean {
   if (Math.max(groupWrittenAt, stageOf(sync, "sync").updatedAt ?? 0) > changedAt) return true;
   // Those times are in whole seconds. A reconciler that had to be restarted cannot have applied within the same second.
   const restarted = conditionOf(sync, "Reconciling") !== undefined;
-  return groupWrittenAt === changedAt && (rollout.sawPending || !(rollout.sawSpecChange || restarted));
+  return groupWrittenAt === changedAt && !restarted && (rollout.sawPending || !rollout.sawSpecChange);
 }
 
 /**
@@ -145,13 +146,7 @@ function repeatsCommit(commit: string, sync: SyncResource, stored: Stabilizing |
   // Until the new spec is observed, the commit in the status is the old reconciler's.
   if (!isObserved(sync)) return true;
   if (currentSyncingCondition(sync)?.status === "False") return false;
-  const changedAt = sync.specChangedAt ?? 0;
-  // Stock Config Sync removes Syncing when it replaces the pod, so a write in the second of the change is the old pod's.
-  const podReplaced = sync.stockWritten && conditionOf(sync, "Syncing") === undefined;
-  const triedBeforeChange = STAGES.map((stage) => stageOf(sync, stage)).some(
-    ({ commit: tried, updatedAt = Infinity }) =>
-      tried === commit && (updatedAt < changedAt || (updatedAt === changedAt && podReplaced)),
-  );
+  const triedBeforeChange = STAGES.some((stage) => stageOf(sync, stage).commit === commit && predatesSpec(sync, stage));
   return triedBeforeChange || lastSyncedCommitOf(sync) === commit;
 }
 
