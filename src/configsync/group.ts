@@ -84,6 +84,11 @@ export function parseGroup(object: JsonObject): Group {
   };
 }
 
+/** An object's commit as its entry in `status.resourceStatuses` gives it. */
+export function sourceHashOf(commit: string): string {
+  return commit.slice(0, 7);
+}
+
 export function isGroup({ group, kind }: ObjectReference): boolean {
   return kind === names.GROUPS.kind && group === names.GROUPS.group;
 }

@@ -201,6 +201,7 @@ export class SyncEvaluator {
         this.#stored,
         about,
         members.map(({ item }) => item),
+        snapshot.inventory.group?.stockControlled === true,
       );
       this.#stored = undefined;
     }

@@ -1,4 +1,4 @@
-import type { InventoryEntry } from "../configsync/group.ts";
+import { sourceHashOf, type InventoryEntry } from "../configsync/group.ts";
 import type { ObjectStatus } from "../inventory/status-watcher/object-status.ts";
 import type { Status, VerdictCondition } from "../kstatus/verdict.ts";
 import { asObjects, asString, timestamp, type JsonObject } from "../util/json.ts";
@@ -36,7 +36,7 @@ export function entryFor(
   const { group, kind, namespace, name, resourceStatus: stored = {} } = item;
   const status = statusFor(item, seen);
   const reconcile = reconcileFor(item, seen) ?? stored.reconcile;
-  const hash = detail.sourceHash && seen.token ? seen.token.slice(0, 7) : undefined;
+  const hash = detail.sourceHash && seen.token ? sourceHashOf(seen.token) : undefined;
   const wanted = detail.conditions ? conditionsFor(seen, inventoryId) : [];
   // Nearly every entry of a large group stays as it is, and is then neither copied nor compared.
   const named =

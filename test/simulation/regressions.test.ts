@@ -12,6 +12,34 @@ function history(name: string, parts: Partial<History>) {
 }
 
 describe("no false ending", () => {
+  history("the old pod's errors from the second of a spec change do not block the new spec after a restart", {
+    seed: 2580,
+    pace: 2,
+    latency: 150,
+    steps: [
+      { after: 8000, do: "change spec", changes: { db: "healthy" }, quietly: false },
+      { after: 8000, do: "change spec", changes: { flags: "healthy" }, quietly: false },
+      { after: 0, do: "commit", changes: { flags: "flaky" } },
+      { after: 0, do: "restart", down: 500 },
+    ],
+    objects: { db: "healthy" },
+  });
+
+  history("the old reconciler's last apply, in the second of a spec change, is not taken for the new one's", {
+    seed: 4637,
+    reconciler: "tokenless",
+    pace: 60,
+    steps: [
+      { after: 1182, do: "fix", to: "healthy" },
+      { after: 838, do: "change spec", changes: {}, quietly: false },
+      { after: 8000, do: "change spec", changes: { worker: "removed", web: "flaky" }, quietly: false },
+      { after: 1662, do: "erase condition" },
+      { after: 1398, do: "lag", kind: "ResourceGroup", by: 10000 },
+      { after: 92, do: "change spec", changes: {}, quietly: false },
+    ],
+    objects: { api: "stuck", worker: "failing" },
+  });
+
   history("a Syncing that stock left in place, since it was Reconciling already, is not the new spec's", {
     seed: 190,
     lags: { RootSync: 40 },
@@ -108,6 +136,103 @@ describe("no false ending", () => {
 });
 
 describe("no false ending from Pods or from an inherited failure", () => {
+  history("Pods that get their settings one by one and then crash have a new clock", {
+    seed: 9438,
+    pods: "all",
+    replicas: 2,
+    steps: [
+      { after: 15000, do: "supply", to: "healthy" },
+      { after: 0, do: "disturb", name: "web", to: "Failed" },
+    ],
+    objects: { web: "reads settings" },
+  });
+
+  history("a change that a late watch shows during a new spec's rollout is not that spec's", {
+    seed: 7802,
+    groupStatus: "never",
+    pace: 60,
+    steps: [
+      { after: 8000, do: "commit", changes: { db: "failing" } },
+      { after: 0, do: "outage", kind: "all", for: 1000 },
+      { after: 2000, do: "change spec", changes: {}, quietly: false },
+    ],
+    objects: { settings: "healthy", db: "healthy" },
+  });
+
+  history("an object that is recreated in the second of a spec change inherits its failure", {
+    seed: 5972,
+    lags: { ResourceGroup: 1500 },
+    steps: [
+      { after: 8000, do: "commit", changes: { api: "removed" } },
+      { after: 0, do: "commit", changes: { db: "failing" } },
+      { after: 8000, do: "commit", changes: {} },
+      { after: 36, do: "change spec", changes: {}, invalid: false },
+      { after: 29, do: "disturb", name: "db", to: "recreated" },
+    ],
+    objects: { api: "healthy" },
+  });
+
+  history("a failure that is first seen under the next commit's token is still dated by its condition", {
+    seed: 7242,
+    pace: 400,
+    latency: 150,
+    pods: "all",
+    lags: { ResourceGroup: 10000, RootSync: 10000 },
+    steps: [{ after: 8000, do: "commit", changes: {} }],
+    objects: { worker: "failing" },
+  });
+
+  history("a rollback to the token that a failure was first seen under gives a fresh chance", {
+    seed: 3004,
+    pace: 60,
+    lags: { Deployment: 300 },
+    steps: [
+      { after: 2000, do: "change spec", changes: {}, quietly: false },
+      { after: 596, do: "commit", changes: {} },
+      { after: 8000, do: "rollback", by: 1 },
+    ],
+    objects: { web: "healthy", api: "failing", flags: "healthy" },
+  });
+
+  history("a token from before the spec does not date the apply that a late sync watch hid", {
+    seed: 9165,
+    groupStatus: "never",
+    lags: { Deployment: 10000, RootSync: 10000 },
+    steps: [
+      { after: 0, do: "commit", changes: { api: "failing" } },
+      { after: 8000, do: "change spec", changes: {}, quietly: false },
+      { after: 0, do: "disturb", name: "web", to: "Failed" },
+    ],
+    objects: { web: "stuck" },
+  });
+
+  history("nor does such a token make a failure the new spec's own", {
+    seed: 9165,
+    groupStatus: "never",
+    pace: 60,
+    lags: { Deployment: 10000, RootSync: 10000 },
+    steps: [
+      { after: 458, do: "disturb", name: "web", to: "Current" },
+      { after: 34, do: "re-sync" },
+      { after: 15000, do: "commit", changes: {} },
+      { after: 0, do: "commit", changes: { api: "failing" } },
+      { after: 8000, do: "change spec", changes: {}, quietly: false },
+    ],
+    objects: { web: "stuck", settings: "healthy" },
+  });
+
+  history("nor does it shorten a fresh chance after a restart", {
+    seed: 7298,
+    pace: 2,
+    steps: [
+      { after: 0, do: "commit", changes: { api: "failing" } },
+      { after: 8000, do: "commit", changes: {} },
+      { after: 6, do: "change spec", changes: {}, quietly: false },
+      { after: 8000, do: "restart", down: 0 },
+    ],
+    objects: { web: "healthy" },
+  });
+
   history("a Pod that gets its volume and then crashes has a new clock, even if a late watch hides its start", {
     seed: 2716,
     reconcileTimeout: 300_000,
@@ -209,6 +334,31 @@ describe("no late news", () => {
 });
 
 describe("no needless write", () => {
+  history("a restart gives no second chance to a custom resource that a Blocked message still calls inherited", {
+    seed: 6698,
+    reconciler: "stock 1.20",
+    dependency: true,
+    reconcileTimeout: 20000,
+    pods: "all",
+    steps: [
+      { after: 90000, do: "commit", changes: { flags: "healthy" } },
+      { after: 0, do: "commit", changes: { db: "failing" } },
+      { after: 90000, do: "supply", to: "healthy" },
+    ],
+    objects: { db: "healthy", api: "crashing" },
+  });
+
+  history("nor to a Deployment whose own status failed it while the sync was Blocked", {
+    seed: 6773,
+    reconciler: "stock 1.20",
+    latency: 20,
+    reconcileTimeout: 20000,
+    pods: "all",
+    lags: { ResourceGroup: 10000 },
+    steps: [{ after: 614, do: "commit", changes: { db: "rejected", web: "failing" } }],
+    objects: { flags: "healthy", web: "crashing" },
+  });
+
   history("a restart gives no second chance to a workload whose first ran out while the sync was Blocked", {
     seed: 6773,
     reconciler: "stock 1.20",

@@ -2,7 +2,7 @@
 import type { Change, ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
 import type { Member } from "../../inventory/snapshot.ts";
 import type { ObjectStatus } from "../../inventory/status-watcher/object-status.ts";
-import { startOfSecond } from "../../util/json.ts";
+import { endOfSecond, startOfSecond } from "../../util/json.ts";
 import { tokenOf, type ApplyEvidence } from "../object-phase.ts";
 
 export interface HealthContext extends Omit<ApplyEvidence, "freshAfter"> {
@@ -53,7 +53,12 @@ export function changeIn(history: ChangeHistory, token: string, context: HealthC
 export function recordedArrivalOf(history: ChangeHistory | undefined, token: string, context: HealthContext): number {
   // A later write is no arrival: the reconciler may be undoing another writer's change, over and over.
   const own = history && history.appliedAt <= history.firstSeenAt ? history.appliedAt || history.firstSeenAt : 0;
-  return token === "" ? Math.max(own, context.applyEndedAt) : own;
+  return token === "" || (history && mayPredateSpec(history, context)) ? Math.max(own, context.applyEndedAt) : own;
+}
+
+/** Whether an object was last applied no later than the second of the sync's last change of spec, and so perhaps before it. */
+export function mayPredateSpec({ appliedAt }: ChangeHistory, { specChangedAt }: HealthContext): boolean {
+  return appliedAt > 0 && appliedAt <= endOfSecond(specChangedAt);
 }
 
 /** The start of the second in which this rollout applied an object, or 0. An earlier timestamp is from before the apply. */

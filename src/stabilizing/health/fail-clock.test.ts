@@ -273,7 +273,7 @@ describe("a workload that was stuck before we started", () => {
     ["starts its clock over", {}, 60],
     ["is dated by its Pods for a single look", { backdate: true }, 0],
     ["is dated by its Pods if the stored Failed had no room to name it", { stored: () => ({ unnamed: true }) }, 0],
-    ["stays Failed if it was stored so", { stored: () => ({ as: "failedEarly" }) }, 0],
+    ["stays Failed if it was stored so", { stored: () => ({ as: "own", clockRanOut: true }) }, 0],
   ] as const)("%s", ([, context, seconds]) => {
     expect(found(context).pods("web", [noSecret()]).secondsUntil("web", "Failed")).toBe(seconds);
   });
@@ -290,7 +290,7 @@ describe("a workload that was stuck before we started", () => {
   test.for(["InProgress", "Current"])(
     "and was stored as Failed awaits its Pods, even if it is %s for a moment",
     (verdict) => {
-      const scene = found({ stored: () => ({ as: "failedEarly" }) }, verdict);
+      const scene = found({ stored: () => ({ as: "own", clockRanOut: true }) }, verdict);
       expect(scene.statusOf("web")).toBe("Failed?");
       expect(scene.pods("web", [ready()]).statusOf("web")).toBe(verdict);
     },

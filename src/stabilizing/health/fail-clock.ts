@@ -71,11 +71,17 @@ function clockOf(
   if (tally.firstUpAt <= now && (!running || tally.firstUpAt <= pods.readAt)) return undefined;
   const backdate = !sawPods && (context.backdate || stored?.unnamed === true);
   const recordedAt = tally.stuck.reduce((latest, { stuck }) => Math.max(latest, stuck.recordedAt), 0);
+  const seenAt = backdate ? Math.min(recordedAt, now) : now;
+  const { since, failed, crashingSince = seenAt } = running ?? { since: seenAt, failed: false };
   const crashing = tally.stuck.filter(({ stuck }) => stuck.type === "crashLoop").length;
-  // A Pod that could not start and now crashes was not stuck in between, though a late watch may have hidden that.
-  const kept = running?.unstarted && !running.failed && crashing === tally.stuck.length ? undefined : running;
-  const started = kept ?? { revision, since: backdate ? Math.min(recordedAt, now) : now, failed: false };
-  return { ...started, unstarted: crashing === 0 };
+  // Pods that could not start and now crash were not stuck in between, though a late watch may have hidden that.
+  const restarts = crashing === tally.stuck.length && !failed;
+  return {
+    revision,
+    failed,
+    since: restarts ? crashingSince : since,
+    crashingSince: crashing > 0 ? crashingSince : undefined,
+  };
 }
 
 /** When stuck Pods have had `duration` from `since`, not counting any time before a hold ended, and have been tried again. */

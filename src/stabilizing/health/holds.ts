@@ -153,9 +153,8 @@ export class Holds implements HoldsView {
     const held = this.#set(this.#holders, entry, holds);
     const mayHaveHeld = this.#set(this.#possibleHolders, entry, mayHold);
     if ((held || mayHaveHeld) && status === "Current") this.#mendedAt = now;
-    else if (held && !holds) this.#releasedAt = now;
     // A workload whose Pods turn out to be stuck may have been coming up until just now.
-    else if (mayHaveHeld && !mayHold && this.#sawStart) this.#releasedAt = now;
+    else if ((held && !holds) || (mayHaveHeld && !mayHold && this.#sawStart)) this.#releasedAt = now;
   }
 
   /** For an object that could have held the clocks, and was already Current when we first looked. */

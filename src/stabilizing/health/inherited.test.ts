@@ -240,35 +240,51 @@ describe("a stored condition", () => {
   const NAMED = `Deployment shop/d: its apply was skipped. Deployment shop/a: no Pod has been up for 1m. Deployment shop/b: is broken. Deployment shop/c: ${INHERITED}`;
 
   test.for([
-    ["Failed", "2 failed", "", "ours", ["failedEarly", "failed", "inherited", undefined]],
-    ["Failed", "2 failed", "", "this", ["failed", "failed", "inherited", undefined]],
+    ["Failed", "2 failed", "", "ours", ["clock ran out", "own", "inherited", undefined]],
+    ["Failed", "2 failed", "", "this", ["own", "own", "inherited", undefined]],
     ["Failed", "2 failed", "", "another", ["inherited", "inherited", "inherited", undefined]],
-    ["Failed", "9 failed", "", "ours", ["failedEarly", "failed", "inherited", "unnamed"]],
+    ["Failed", "9 failed", "", "ours", ["clock ran out", "own", "inherited", "unnamed"]],
     ["InProgress", "4 in progress", ", inherited", "ours", ["inherited", "inherited", "inherited", "inherited"]],
-    ["Blocked", "1 not applied, 1 failed", "", "ours", ["failedEarly", undefined, "inherited", undefined]],
+    ["Blocked", "1 not applied, 1 failed", "", "ours", ["clock ran out", undefined, "inherited", undefined]],
     ["InProgress", "4 in progress", "", "ours", [undefined, undefined, undefined, undefined]],
   ] as const)("that is %s with %s%s, about %s rollout", ([reason, counts, mark, about, expected]) => {
     const stored = storedFailuresOf(
       condition(reason, `0/9 ready, ${counts}. ${NAMED} [generation 1${mark}]`)!,
       about,
       objects,
+      false,
     );
-    expect(
-      objects.map((object: any) => stored?.(object)).map((each) => each?.as ?? (each?.unnamed ? "unnamed" : undefined)),
-    ).toEqual(expected);
+    const word = (each) =>
+      each?.clockRanOut ? "clock ran out" : (each?.as ?? (each?.unnamed ? "unnamed" : undefined));
+    expect(objects.map((object: any) => word(stored?.(object)))).toEqual(expected);
   });
 });
 
 test.for([
-  ["", "no Pod has been up for 1m", { as: "failedEarly" }],
+  ["", "no Pod has been up for 1m", { as: "own", clockRanOut: true }],
   [", inherited", "no Pod has been up for 1m", { as: "inherited", clockRanOut: true, unnamed: true }],
   ["", "is broken", { unnamed: true }],
   ["", undefined, { unnamed: false }],
 ] as const)(
   "an object that Blocked [generation 1%s] leaves out goes by its entry's Stalled: %s",
   ([mark, message, expected]) => {
-    const stored = storedFailuresOf(condition("Blocked", `the apply failed [generation 1${mark}]`)!, "ours", [])!;
+    const stored = storedFailuresOf(
+      condition("Blocked", `the apply failed [generation 1${mark}]`)!,
+      "ours",
+      [],
+      false,
+    )!;
     const resourceStatus = { status: "Unknown", conditions: message && [{ type: "Stalled", message }] };
     expect(stored({ ...reference("web"), resourceStatus } as any)).toEqual(expected);
   },
 );
+
+test.for([
+  ["ours", "own"],
+  ["the stock controller's", "inherited"],
+])("under a Blocked that says inherited, a Failed entry that is %s makes the failure %s", ([writer, expected]) => {
+  const blocked = { ...condition("Blocked", "the apply failed [generation 1, inherited]")!, commit: "0123456789" };
+  const stored = storedFailuresOf(blocked, "ours", [], writer !== "ours")!;
+  const resourceStatus = { status: "Failed", sourceHash: "0123456" };
+  expect(stored({ ...reference("web"), resourceStatus } as any).as).toBe(expected);
+});

@@ -1,6 +1,7 @@
 // A failure from before a rollout's apply gets a fresh chance, since this may be the commit that mends it.
+import type { ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
 import { endOfSecond, startOfSecond } from "../../util/json.ts";
-import { applySecondOf, tellingTokenOf, type HealthContext } from "./context.ts";
+import { applySecondOf, mayPredateSpec, tellingTokenOf, type HealthContext } from "./context.ts";
 import { waitEndsAt } from "./fail-clock.ts";
 import type { Facts, Failure, Step } from "./step.ts";
 
@@ -39,6 +40,8 @@ export function withFailure(step: Step, facts: Facts): Step {
     ...known,
     // The object may have the next commit's token by now, which is not the one that it failed under.
     ...(undated && tally && { chance: originOf(facts).chance }),
+    // A rollback may bring that token back, and the failure is then older than its apply.
+    token: known.token === own.token ? known.token : undefined,
     seenAt: failing ? Infinity : Math.min(known.seenAt, now),
     downAt: tally?.down ? Infinity : downAt,
   };
@@ -48,41 +51,45 @@ export function withFailure(step: Step, facts: Facts): Step {
 }
 
 /** Whether a failure that is seen for the first time is from before this rollout's apply. */
-function originOf({
-  member,
-  own,
-  history,
-  tally,
-  applied,
-  stored,
-  context,
-  holds,
-  now,
-}: Facts): Pick<Failure, "chance" | "token"> {
+function originOf(facts: Facts): Pick<Failure, "chance" | "token"> {
+  const { member, own, history, applied, stored, context, holds, now } = facts;
   const token = tellingTokenOf(member, own, context);
-  if (token && token !== context.commit) return { chance: "open", token };
+  if (token && token !== context.commit)
+    return { chance: "open", token: failedBefore(applySecondOf(history, context), facts) ? undefined : token };
   const known = now < history.firstSeenAt + CHANCE ? stored?.as : undefined;
   if (known) return { chance: known === "inherited" ? "open" : "none", token: undefined };
 
   // Without a token, an object may have been applied before its actuation says so.
-  const rewritten = history.specChangedAt >= context.startedAt || history.appliedAt > endOfSecond(context.applyBeganAt);
+  const rewritten = wasRewritten(history, context);
   const beforeApply = !applied && !token && !rewritten;
   // An apply may begin well after its fetch or its new spec. What it leaves alone goes by the last arrival that we saw.
   const undated = context.sawStart && !rewritten;
   const arrivedAt = undated && holds.arrivedAt < Infinity ? holds.arrivedAt : 0;
-  const rolloutAt = Math.max(context.specChangedAt, token ? 0 : Math.max(context.applyBeganAt, arrivedAt));
+  const datedByToken = token !== "" && !mayPredateSpec(history, context);
+  const rolloutAt = Math.max(context.specChangedAt, datedByToken ? 0 : Math.max(context.applyBeganAt, arrivedAt));
   const appliedAt = Math.max(applySecondOf(history, context), startOfSecond(rolloutAt));
+  return { chance: beforeApply || failedBefore(appliedAt, facts) ? "open" : "none", token: undefined };
+}
+
+/** Whether the object's condition, or one of its Pods, dates the failure to an earlier second than this one. */
+function failedBefore(second: number, { own, tally }: Facts): boolean {
   const failedAt = own.unhealthy?.failedAt;
-  const byCondition = failedAt !== undefined && endOfSecond(failedAt) < appliedAt;
-  const byPod = tally?.stuck.some(({ stuck }) => stuck.recordedAt < appliedAt) === true;
-  return { chance: beforeApply || byCondition || byPod ? "open" : "none", token: undefined };
+  const byCondition = failedAt !== undefined && endOfSecond(failedAt) < second;
+  return byCondition || tally?.stuck.some(({ stuck }) => stuck.recordedAt < second) === true;
+}
+
+/** Whether this rollout has written the object. A change that we see during it may be the old spec's, on a late watch. */
+function wasRewritten(history: ChangeHistory, context: HealthContext): boolean {
+  if (context.sameCommit && mayPredateSpec(history, context)) return false;
+  return history.specChangedAt >= context.startedAt || history.appliedAt > endOfSecond(context.applyBeganAt);
 }
 
 /** The same failure, as the next rollout finds it. */
-export function inherit(failure: Failure | undefined, context: HealthContext, now: number): Failure | undefined {
+export function inherit(failure: Failure | undefined, { history, context, now }: Facts): Failure | undefined {
   if (!failure || now >= failure.seenAt + CHANCE) return undefined;
   // A token does not say under which spec it was set.
-  const own = failure.token === context.commit && failure.since >= context.specChangedAt;
+  const tokenSetBy = Math.min(failure.since, history.appliedAt || Infinity);
+  const own = failure.token === context.commit && tokenSetBy >= context.specChangedAt;
   return { ...failure, chance: own ? "none" : "open", token: undefined };
 }
 

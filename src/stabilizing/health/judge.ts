@@ -95,7 +95,6 @@ function startingResult({ own, pods, canaryLag, failAfter }: Facts): Result {
 
 function firstMemory({ own, history, context, stored, now }: Facts): Memory {
   const { status } = own.result;
-  const ranOut = stored?.as === "failedEarly" || stored?.clockRanOut === true;
   return {
     uid: own.uid,
     rolloutKey: context.rolloutKey,
@@ -105,7 +104,7 @@ function firstMemory({ own, history, context, stored, now }: Facts): Memory {
     carried: false,
     unproven: false,
     // After a restart a stored Failed stands.
-    clock: ranOut ? { revision: own.workload?.revision, since: now, failed: true } : undefined,
+    clock: stored?.clockRanOut ? { revision: own.workload?.revision, since: now, failed: true } : undefined,
     failure: undefined,
     chanceSince: undefined,
     due: undefined,
@@ -113,14 +112,15 @@ function firstMemory({ own, history, context, stored, now }: Facts): Memory {
 }
 
 /** Carries what is remembered into a new rollout. */
-function inRollout(memory: Memory, { context, now }: Facts): Memory {
+function inRollout(memory: Memory, facts: Facts): Memory {
+  const { context } = facts;
   if (memory.rolloutKey === context.rolloutKey) return memory;
   return {
     ...memory,
     rolloutKey: context.rolloutKey,
     settled: false,
     carried: memory.unproven && memory.status !== "Current",
-    failure: inherit(memory.failure, context, now),
+    failure: inherit(memory.failure, facts),
     due: undefined,
   };
 }

@@ -17,8 +17,8 @@ export interface FailClock {
   readonly since: number;
   /** Whether it has run out. The workload then stays Failed through its Pods' restarts, whatever holds begin. */
   readonly failed: boolean;
-  /** Set while every stuck Pod is one whose container cannot even start. */
-  readonly unstarted?: boolean;
+  /** Since when some stuck Pod has been in a crash loop. The other stuck Pods cannot even start their containers. */
+  readonly crashingSince?: number;
 }
 
 export type StuckPod = PodStatus & { readonly stuck: Stuck };

@@ -1,14 +1,14 @@
 // What the condition that was stored when we started says about the objects that were failing.
-import type { InventoryEntry } from "../../configsync/group.ts";
+import { sourceHashOf, type InventoryEntry } from "../../configsync/group.ts";
 import { describeReference } from "../../configsync/reference.ts";
 import { asObjects, asString } from "../../util/json.ts";
 import type { Stabilizing } from "../condition.ts";
 import { INHERITED, NO_POD_UP, parseSummary } from "../message.ts";
 
 export interface StoredFailure {
-  /** `failedEarly` is a workload whose clock had run out. Undefined if the condition does not say. */
-  readonly as?: "failedEarly" | "failed" | "inherited";
-  /** Set if its clock had run out before it was inherited. It is Failed until an apply gives it a fresh chance. */
+  /** Whether its failure was inherited, with its chance still open. Undefined if the condition does not say. */
+  readonly as?: "own" | "inherited";
+  /** Set for a workload whose clock had run out. It is Failed until an apply gives it a fresh chance. */
   readonly clockRanOut?: boolean;
   /** Set if it may be one of the failed objects that the message had no room for. */
   readonly unnamed?: boolean;
@@ -16,11 +16,15 @@ export interface StoredFailure {
 
 export type StoredFailures = (item: InventoryEntry) => StoredFailure;
 
-/** `about` says whether the condition is about the present rollout, and if so, whether it was reached with our settings. */
+/**
+ * `about` says whether the condition is about the present rollout, and if so, whether it was reached with our settings.
+ * `stockControlled` says that the group's entries may be the stock controller's, which gives no fresh chance.
+ */
 export function storedFailuresOf(
   { reason, commit, summary, trailer }: Stabilizing,
   about: "another" | "this" | "ours",
   items: readonly InventoryEntry[],
+  stockControlled: boolean,
 ): StoredFailures | undefined {
   if (reason !== "Failed" && reason !== "Blocked" && !trailer.inherited) return undefined;
   const { causes, failed } = parseSummary(summary, items);
@@ -30,21 +34,22 @@ export function storedFailuresOf(
   return (item) => {
     const name = describeReference(item);
     const text = causes.get(name) ?? "";
-    if (text.startsWith(INHERITED)) return { as: "inherited" };
-    if (namedAsFailed.has(name)) {
-      if (about === "another") return { as: "inherited" };
-      return { as: about === "ours" && text.startsWith(NO_POD_UP) ? "failedEarly" : "failed" };
-    }
     // The entry of an object that was not applied is Unknown, and only its conditions show that it has failed.
     const { status, conditions, sourceHash } = (about === "ours" && item.resourceStatus) || {};
     const stalled = asObjects(conditions).find(({ type }) => type === "Stalled");
-    if (asString(stalled?.message).startsWith(NO_POD_UP)) {
-      // A Blocked message, and so its trailer, stays as it is when a chance runs out. Only the entry shows that.
-      const failedSince = reason === "Blocked" && !trailer.sameCommit && sourceHash === commit.slice(0, 7);
-      return trailer.inherited && !failedSince
-        ? { as: "inherited", clockRanOut: true, unnamed: true }
-        : { as: "failedEarly" };
+    const clockRanOut = asString(stalled?.message).startsWith(NO_POD_UP);
+    // A Blocked message, and so its trailer, stays as it is when a chance runs out. Only the entry shows that.
+    const entryFailed = clockRanOut || (status === "Failed" && !stockControlled);
+    if (reason === "Blocked" && entryFailed && !trailer.sameCommit && sourceHash === sourceHashOf(commit))
+      return { as: "own", clockRanOut };
+
+    if (text.startsWith(INHERITED)) return { as: "inherited" };
+    if (namedAsFailed.has(name)) {
+      if (about === "another") return { as: "inherited" };
+      return { as: "own", clockRanOut: about === "ours" && text.startsWith(NO_POD_UP) };
     }
+    if (clockRanOut)
+      return trailer.inherited ? { as: "inherited", clockRanOut, unnamed: true } : { as: "own", clockRanOut };
     const unnamed = about === "ours" && (failed > namedAsFailed.size || status === "Failed" || stalled !== undefined);
     return { as: trailer.inherited ? "inherited" : undefined, unnamed };
   };

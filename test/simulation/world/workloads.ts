@@ -79,7 +79,8 @@ export class Workloads {
     this.#store.delete(ref);
     if (!last) return;
     const annotations = { ...last.metadata.annotations, [REVISION]: undefined };
-    this.#store.put(ref, { metadata: { annotations }, spec: last.spec });
+    const managedFields = [{ manager: "kubectl", operation: "Update", time: timestamp(), fieldsV1: { "f:spec": {} } }];
+    this.#store.put(ref, { metadata: { annotations, managedFields }, spec: last.spec });
   }
 
   #hasPods({ kind, name }: Ref): boolean {
