@@ -76,12 +76,19 @@ test("logs, metrics and Events hold no credential and no object's data", async (
   const { text } = await scrape(stabilizer);
   const { stdout, stderr } = await stabilizer.stop();
 
-  const refused = spawnCli(["run", "--log-level=debug", "--sync-name=root-sync"], {
-    env: { KUBECONFIG: plane.kubeconfig({ server, credentials: { token: "PRIVATE" } }) },
-  });
-  await refused.waitForLog("watch blind").finally(() => refused.stop());
+  // A password in the address goes before the token, so the token is only sent, and refused, without one.
+  const refusals = await Promise.all(
+    [server, plane.server].map(async (server) => {
+      const refused = spawnCli(["run", "--log-level=debug", "--sync-name=root-sync"], {
+        env: { KUBECONFIG: plane.kubeconfig({ server, credentials: { token: "PRIVATE" } }) },
+      });
+      await refused.waitForLog("watch blind").finally(() => refused.stop());
+      return refused.stderr;
+    }),
+  );
+  expect(refusals[1]).toContain("rejected the credentials");
 
-  const everything = [stderr, refused.stderr, text, JSON.stringify(events)].join("\n");
+  const everything = [stderr, ...refusals, text, JSON.stringify(events)].join("\n");
   const secrets = ["PRIVATE", btoa("PRIVATE"), user.token, btoa(key).slice(40, 80), key.split("\n")[1]];
   expect(secrets.filter((value) => everything.includes(value))).toEqual([]);
   expect([stdout, stabilizer.logs.length]).toEqual(["", stderr.trimEnd().split("\n").length]);
