@@ -83,6 +83,11 @@ export function formatCause({ object, reason, message }: Cause): string {
   return `${object ? `${object.kind.toLowerCase()} ${object.name} ` : ""}${reason}${message && `: ${message}`}`;
 }
 
+/** Whether the text about an object gives one of its Pods as the cause. */
+export function namesPod(text: string): boolean {
+  return text.includes("; pod ");
+}
+
 /** The container whose crash the text about an object gives as its cause. */
 export function parseCrash(text: string, object: ObjectReference): { pod: string; container: string } | undefined {
   const [, pod, container] =

@@ -334,6 +334,24 @@ describe("no late news", () => {
 });
 
 describe("no needless write", () => {
+  history("a restart does not call a crash loop inherited again once its chance is spent", {
+    seed: 362,
+    pods: "all",
+    failAfter: 0,
+    skews: { kubelet: -3600000 },
+    steps: [{ after: 50000, do: "supply", to: "healthy" }],
+    objects: { web: "crashing" },
+  });
+
+  history("nor does it while another object keeps the sync Failed", {
+    seed: 362,
+    pods: "web",
+    failAfter: 0,
+    skews: { kubelet: -3600000 },
+    steps: [{ after: 50000, do: "supply", to: "healthy" }],
+    objects: { api: "crashing", web: "crashing" },
+  });
+
   history("a restart gives no second chance to a custom resource that a Blocked message still calls inherited", {
     seed: 6698,
     reconciler: "stock 1.20",

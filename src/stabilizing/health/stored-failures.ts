@@ -3,7 +3,7 @@ import { sourceHashOf, type InventoryEntry } from "../../configsync/group.ts";
 import { describeReference } from "../../configsync/reference.ts";
 import { asObjects, asString } from "../../util/json.ts";
 import type { Stabilizing } from "../condition.ts";
-import { INHERITED, NO_POD_UP, parseSummary } from "../message.ts";
+import { INHERITED, namesPod, NO_POD_UP, parseSummary } from "../message.ts";
 
 export interface StoredFailure {
   /** Whether its failure was inherited, with its chance still open. Undefined if the condition does not say. */
@@ -26,8 +26,13 @@ export function storedFailuresOf(
   items: readonly InventoryEntry[],
   stockControlled: boolean,
 ): StoredFailures | undefined {
-  if (reason !== "Failed" && reason !== "Blocked" && !trailer.inherited) return undefined;
   const { causes, failed } = parseSummary(summary, items);
+  // The Pods that a message names had been read, so its trailer would say so if their failure were inherited.
+  const ownIfNamed = about === "ours" && reason !== "Blocked" && !trailer.inherited;
+  const byPod = (name: string): "own" | undefined =>
+    ownIfNamed && namesPod(causes.get(name) ?? "") ? "own" : undefined;
+  if (reason !== "Failed" && reason !== "Blocked" && !trailer.inherited)
+    return ownIfNamed && namesPod(summary) ? (item) => ({ as: byPod(describeReference(item)) }) : undefined;
   // The message names the worst objects first: those that could not be applied, and then those that failed.
   const applied = [...causes].filter(([, text]) => !/^its (apply|delete) (failed|was skipped)$/.test(text));
   const namedAsFailed = new Set(applied.slice(0, failed).map(([name]) => name));
@@ -51,6 +56,6 @@ export function storedFailuresOf(
     if (clockRanOut)
       return trailer.inherited ? { as: "inherited", clockRanOut, unnamed: true } : { as: "own", clockRanOut };
     const unnamed = about === "ours" && (failed > namedAsFailed.size || status === "Failed" || stalled !== undefined);
-    return { as: trailer.inherited ? "inherited" : undefined, unnamed };
+    return { as: trailer.inherited ? "inherited" : byPod(name), unnamed };
   };
 }
