@@ -7,21 +7,30 @@ import { eventSummaryOf } from "./events.ts";
 const HOUR_AGO = NOW - 3_600_000;
 const writtenAt = (time, manager = "kubelet") => ({ managedFields: [{ manager, time: timestamp(time) }] });
 
-/** A Pod that started 5 s ago and was ready 2 s ago, as a kubelet writes it whose clock is `skew` ahead. */
-function started(skew, manager?) {
+/** A Pod that started 5 s ago and was ready `readyAgo` ms ago, as a kubelet writes it whose clock is `skew` ahead. */
+function started(skew, manager?, readyAgo = 2000) {
   const conditions = [
     { type: "PodScheduled", status: "True", lastTransitionTime: timestamp(NOW - 6000) },
-    { type: "Ready", status: "True", lastTransitionTime: timestamp(NOW - 2000 + skew) },
+    { type: "Ready", status: "True", lastTransitionTime: timestamp(NOW - readyAgo + skew) },
   ];
   return podWith(container(running(NOW - 5000 + skew), { ready: true }), {
     createdAt: HOUR_AGO,
-    metadata: writtenAt(NOW - 2000, manager),
+    metadata: writtenAt(NOW - readyAgo, manager),
     status: { conditions },
   });
 }
 
-test.each([0, 40_000, -40_000, 3_600_000])("a listed Pod has run for 5 s when its node is %i ms ahead", (skew) => {
-  expect(digest(started(skew), undefined, NOW, false).runningSince).toBe(NOW - 5000 + 999);
+// A node that is 2 s slow cannot be told from a kubelet that reports late.
+test.each([0, -2000, 40_000, -40_000, 3_600_000])(
+  "a listed Pod runs from the kubelet's report when its node is %i ms ahead",
+  (skew) => {
+    expect(digest(started(skew, "kubelet", 5000), undefined, NOW, false).runningSince).toBe(NOW - 5000 + 1999);
+  },
+);
+
+test("a report long after the start puts the run off by no more than a kubelet may be late", () => {
+  const pod = started(0, "kubelet", -60_000);
+  expect(digest(pod, undefined, NOW + 60_000, false).runningSince).toBe(NOW - 5000 + 3000 + 1999);
 });
 
 test("another writer's time says nothing about the node", () => {

@@ -3,15 +3,26 @@
 import { conditionsOf } from "../../kstatus/conditions.ts";
 import { latestTime, managersOf } from "../../kube/managed-fields.ts";
 import { maxOf } from "../../util/collections.ts";
-import { asTime, type JsonObject } from "../../util/json.ts";
+import { asTime, endOfSecond, type JsonObject } from "../../util/json.ts";
 import type { Container } from "./containers.ts";
 
 /** The kubelet notices a change within a second, and then has to write it. */
 const REPORT_LATENCY = 3000;
+/** We learn the API server's time from `Date` headers, which have whole seconds. */
+const OWN_CLOCK_ERROR = 1000;
 
 /** When the kubelet last wrote an object, by the API server's clock. */
 export function kubeletWriteOf(object: JsonObject): number | undefined {
   return latestTime(managersOf(object).filter(({ name }) => name === "kubelet"));
+}
+
+/**
+ * By when a container had surely started, given its timestamp less the known skew. Timestamps have whole seconds, so a
+ * small error in the node's clock, or in our reckoning of the API server's, goes unnoticed and has to be allowed for.
+ */
+export function startedBy(pod: JsonObject, startedAt: number): number {
+  const reportedAt = Math.min(kubeletWriteOf(pod) ?? 0, startedAt + REPORT_LATENCY);
+  return endOfSecond(Math.max(startedAt, reportedAt)) + OWN_CLOCK_ERROR;
 }
 
 /** How far the clock of a Pod's node is ahead of the API server's, in milliseconds. Undefined if this version does not show it. */

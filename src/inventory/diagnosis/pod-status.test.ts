@@ -151,9 +151,9 @@ test.for([
   expect(upAt(digest(pod), 45_000)).toBe(time);
 });
 
-test("a run is dated by our clock in a watch, and by the end of its timestamp's second in a list", () => {
+test("a run is dated by our clock in a watch, and in a list by a second after its timestamp's ends", () => {
   const since = (byWatch) => digest(podWith(STATES.ready()), undefined, NOW + 5000, byWatch).runningSince;
-  expect([since(true), since(false)]).toEqual([NOW + 5000, NOW + 999]);
+  expect([since(true), since(false)]).toEqual([NOW + 5000, NOW + 1999]);
 });
 
 describe("Events", () => {

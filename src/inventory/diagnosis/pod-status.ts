@@ -4,7 +4,7 @@ import { maxOf } from "../../util/collections.ts";
 import { asObject, asObjects, asString, asTime, endOfSecond, type JsonObject } from "../../util/json.ts";
 import { causeOf, type Cause } from "./cause.ts";
 import { containersOf, crashLoopingBy, crashOf, isCrashLooping, type Container } from "./containers.ts";
-import { kubeletSkewOf } from "./kubelet-clock.ts";
+import { kubeletSkewOf, startedBy } from "./kubelet-clock.ts";
 import { pullErrorOf, pullFailureOf } from "./pull-errors.ts";
 
 export interface PodStatus {
@@ -83,7 +83,9 @@ export function podStatusOf(pod: JsonObject, previous: PodStatus | undefined, re
   const sameRun = previous?.restarts === restarts ? previous : undefined;
   const skew = kubeletSkewOf(pod, containers) ?? previous?.clockSkew ?? 0;
   const latestStart = maxOf(containers.map(({ startedAt }) => (startedAt ? startedAt - skew : -Infinity)));
-  const startedAt = receipt.byWatch || latestStart < 0 ? receipt.now : Math.min(endOfSecond(latestStart), receipt.now);
+  const dated = (time: number): number =>
+    receipt.byWatch || latestStart < 0 ? receipt.now : Math.min(time, receipt.now);
+  const startedAt = dated(endOfSecond(latestStart));
   const running = ready || (containers.length > 0 && containers.every((container) => container.running));
   const base: PodStatus = {
     name: asString(metadata.name),
@@ -97,7 +99,7 @@ export function podStatusOf(pod: JsonObject, previous: PodStatus | undefined, re
     hasReadinessProbe: hasReadinessProbe(asObject(pod.spec)),
     restarts,
     restartedAt: sameRun?.restartedAt ?? Math.max(startedAt, Math.min(endOfSecond(createdAt), receipt.now)),
-    runningSince: running ? (sameRun?.runningSince ?? startedAt) : undefined,
+    runningSince: running ? (sameRun?.runningSince ?? dated(startedBy(pod, latestStart))) : undefined,
     stuck: undefined,
     cause: undefined,
     pull: undefined,
