@@ -136,6 +136,48 @@ describe("no false ending", () => {
 });
 
 describe("no false ending from Pods or from an inherited failure", () => {
+  history("a Pod with no probe runs its whole 10 s when our clock is under a second fast", {
+    seed: 8240,
+    pace: 400,
+    pods: "all",
+    skews: { controller: 600 },
+    steps: [],
+    objects: { web: "healthy", api: "no probe" },
+  });
+
+  history("and when its node's clock is under a second slow", {
+    seed: 3981,
+    reconciler: "tokenless",
+    pace: 2,
+    pods: "all",
+    skews: { kubelet: -600 },
+    steps: [],
+    objects: { web: "no probe" },
+  });
+
+  history("a failure from before a new spec's apply is inherited when the controller starts after both", {
+    seed: 1470,
+    reconciler: "tokenless",
+    steps: [
+      { after: 0, do: "restart", down: 5000 },
+      { after: 1299, do: "change spec", changes: {}, quietly: true },
+    ],
+    objects: { api: "failing" },
+  });
+
+  history("an object that a watch first shows after an outage was not written by the present apply", {
+    seed: 940,
+    reconciler: "tokenless",
+    pace: 400,
+    steps: [
+      { after: 2000, do: "change spec", changes: {}, quietly: false },
+      { after: 2000, do: "disturb", name: "web", to: "Current" },
+      { after: 0, do: "commit", changes: {} },
+      { after: 0, do: "outage", kind: "Widget", for: 45000 },
+    ],
+    objects: { web: "healthy", settings: "healthy", db: "failing" },
+  });
+
   history("Pods that get their settings one by one and then crash have a new clock", {
     seed: 9438,
     pods: "all",

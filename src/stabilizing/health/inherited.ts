@@ -63,7 +63,7 @@ function originOf(facts: Facts): Pick<Failure, "chance" | "token"> {
   const rewritten = wasRewritten(history, context);
   const beforeApply = !applied && !token && !rewritten;
   // An apply may begin well after its fetch or its new spec. What it leaves alone goes by the last arrival that we saw.
-  const undated = context.sawStart && !rewritten;
+  const undated = !rewritten && (context.sawStart || mayPredateSpec(history, context));
   const arrivedAt = undated && holds.arrivedAt < Infinity ? holds.arrivedAt : 0;
   const datedByToken = token !== "" && !mayPredateSpec(history, context);
   const rolloutAt = Math.max(context.specChangedAt, datedByToken ? 0 : Math.max(context.applyBeganAt, arrivedAt));
@@ -78,9 +78,10 @@ function failedBefore(second: number, { own, tally }: Facts): boolean {
   return byCondition || tally?.stuck.some(({ stuck }) => stuck.recordedAt < second) === true;
 }
 
-/** Whether this rollout has written the object. A change that we see during it may be the old spec's, on a late watch. */
+/** Whether this rollout has written the object. A change that we see during it may be an earlier one's, on a late watch. */
 function wasRewritten(history: ChangeHistory, context: HealthContext): boolean {
   if (context.sameCommit && mayPredateSpec(history, context)) return false;
+  if (history.appliedAt > 0 && history.appliedAt < startOfSecond(context.applyBeganAt)) return false;
   return history.specChangedAt >= context.startedAt || history.appliedAt > endOfSecond(context.applyBeganAt);
 }
 
