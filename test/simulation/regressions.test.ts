@@ -136,6 +136,44 @@ describe("no false ending", () => {
 });
 
 describe("no false ending from Pods or from an inherited failure", () => {
+  history("a chance runs from the end of an apply that we missed while the group could not be read", {
+    seed: 7797,
+    reconciler: "tokenless",
+    steps: [
+      { after: 8000, do: "commit", changes: {} },
+      { after: 0, do: "outage", kind: "ResourceGroup", for: 45000 },
+    ],
+    objects: { api: "failing" },
+  });
+
+  history("a failure that a late watch hid is inherited by a commit that we first see once it is synced", {
+    seed: 1966,
+    reconciler: "tokenless",
+    pace: 2,
+    pods: "all",
+    lags: { RootSync: 300, Deployment: 10000 },
+    steps: [
+      { after: 0, do: "commit", changes: { flags: "healthy", web: "crashing" } },
+      { after: 0, do: "change spec", changes: { api: "failing" }, quietly: false },
+      { after: 8000, do: "lag", kind: "ResourceGroup", by: 10000 },
+      { after: 0, do: "rollback", by: 1 },
+    ],
+    objects: {},
+  });
+
+  history("a failure in the second of a commit's fetch is inherited, if an outage hid both", {
+    seed: 5287,
+    reconciler: "tokenless",
+    groupStatus: "never",
+    steps: [
+      { after: 0, do: "change spec", changes: { api: "failing" }, quietly: false },
+      { after: 482, do: "outage", kind: "all", for: 45000 },
+      { after: 1442, do: "commit", changes: {}, broken: "source" },
+      { after: 33, do: "commit", changes: {} },
+    ],
+    objects: {},
+  });
+
   history("a Pod with no probe runs its whole 10 s when our clock is under a second fast", {
     seed: 8240,
     pace: 400,

@@ -109,6 +109,8 @@ export class Holds implements HoldsView {
   align(members: readonly Member[], { applying, appliedOnce }: HealthContext, now: number): void {
     this.version++;
     this.#applying = applying;
+    // The group's watch may be late, so that we learn of the last arrivals only from the end of the apply.
+    if (appliedOnce && this.#arrived && this.#sawStart && this.#awaited.size > 0) this.#arrivedAt = now;
     if (appliedOnce) this.#arrived = undefined;
     if (members === this.#members) return;
     this.#members = members;

@@ -25,8 +25,8 @@ export function healthContextOf(
   const groupWrittenAt = before ? undefined : inventory.group?.appliedAt;
   const source = sync && stageOf(sync, "source");
   const fetchedAt = !before || source?.commit === rollout.commit ? source?.updatedAt : undefined;
-  // At a start, `sameCommit` may be a guess, and the commit may have come long after the spec.
-  const specAt = rollout.specChangedAt && Math.max(rollout.specChangedAt, (!before && fetchedAt) || 0);
+  // Unless we saw the spec change, `sameCommit` may be a guess, and the commit may have come long after the spec.
+  const specAt = rollout.specChangedAt && Math.max(rollout.specChangedAt, (!rollout.sawSpecChange && fetchedAt) || 0);
   const beganAt = (rollout.sameCommit ? specAt : undefined) ?? fetchedAt ?? groupWrittenAt ?? startedAt;
   const endedAt = applying || groupWrittenAt === undefined ? startedAt : endOfSecond(groupWrittenAt);
   return {
