@@ -136,6 +136,25 @@ describe("no false ending", () => {
 });
 
 describe("no false ending from Pods or from an inherited failure", () => {
+  history("a failure from the second before an apply is inherited, though our clock is still in that second", {
+    seed: 6938,
+    pace: 2,
+    latency: 20,
+    skews: { controller: 40000 },
+    lags: { Deployment: 10000 },
+    steps: [
+      { after: 8000, do: "commit", changes: {} },
+      { after: 70, do: "commit", changes: {} },
+      { after: 22, do: "disturb", name: "web", to: "Current" },
+      { after: 209, do: "rollback", by: 1 },
+      { after: 1150, do: "commit", changes: { db: "healthy", web: "healthy" } },
+      { after: 0, do: "fail writes", kind: "RootSync", how: "conflict", times: 2 },
+      { after: 0, do: "commit", changes: { settings: "healthy", api: "failing" } },
+      { after: 515, do: "commit", changes: {} },
+    ],
+    objects: {},
+  });
+
   history("a chance runs from the end of an apply that we missed while the group could not be read", {
     seed: 7797,
     reconciler: "tokenless",

@@ -17,6 +17,8 @@ export interface ChangeHistory {
   readonly withToken: Change;
   /** When it was last applied, by `managedFields`. */
   readonly appliedAt: number;
+  /** That timestamp as it is stored, to compare with others. It may lie ahead, since we may be a second behind the server. */
+  readonly applyTimestamp: number;
   readonly firstSeenAt: number;
   /** When its status had last been written, as of then. */
   readonly statusWrittenAt: number;
@@ -51,11 +53,13 @@ export function changeHistoryOf(object: JsonObject, step: Step): ChangeHistory {
   if (earlier && sameSpec && !tokenChanged) return earlier;
 
   const managers = managersOf(object);
-  const appliedAt = dated(appliedAtOf(managers), now);
+  const timestamp = appliedAtOf(managers);
+  const [appliedAt, applyTimestamp] = [dated(timestamp, now), timestamp ?? 0];
   const { template, containers, ...rest } = asObject(object.spec);
   const templateHash = isWorkload ? hashOf(JSON.stringify([template, containers])) : 0;
   const specHash = isWorkload ? hashOf(JSON.stringify(rest)) : (generation ?? 0);
-  if (!earlier) return firstVersion(object, { generation, specHash, templateHash, appliedAt }, managers, step);
+  if (!earlier)
+    return firstVersion(object, { generation, specHash, templateHash, appliedAt, applyTimestamp }, managers, step);
 
   const change =
     templateHash !== earlier.templateHash ? "template" : specHash !== earlier.specHash ? "spec" : "nothing";
@@ -66,6 +70,7 @@ export function changeHistoryOf(object: JsonObject, step: Step): ChangeHistory {
     templateHash,
     withToken: tokenChanged ? change : earlier.withToken,
     appliedAt,
+    applyTimestamp,
     specChangedAt: change === "nothing" ? earlier.specChangedAt : now,
     // The watch may have been late, and a new token shows that the timestamp is that of this change.
     templateChangedAt: change === "template" ? (tokenChanged && appliedAt) || now : earlier.templateChangedAt,
@@ -74,11 +79,11 @@ export function changeHistoryOf(object: JsonObject, step: Step): ChangeHistory {
 
 function firstVersion(
   object: JsonObject,
-  known: Pick<ChangeHistory, "generation" | "specHash" | "templateHash" | "appliedAt">,
+  known: Pick<ChangeHistory, "generation" | "specHash" | "templateHash" | "appliedAt" | "applyTimestamp">,
   managers: readonly Manager[],
   { created, now }: Step,
 ): ChangeHistory {
-  const { generation, specHash, templateHash, appliedAt } = known;
+  const { generation, specHash, templateHash, appliedAt, applyTimestamp } = known;
   const appliedOnce = appliedAt > 0 && dated(asTime(asObject(object.metadata).creationTimestamp), now) >= appliedAt;
   const conditions = asObjects(asObject(object.status).conditions);
   const progress = conditions.find(({ type }) => type === "Progressing");
@@ -96,6 +101,7 @@ function firstVersion(
     templateHash,
     withToken: created || appliedOnce ? "template" : unchanged ? "nothing" : "unknown",
     appliedAt,
+    applyTimestamp,
     firstSeenAt: now,
     statusWrittenAt,
     activeAt: (rolledOutAt > 0 ? conditionsAt : statusWrittenAt) || appliedAt,

@@ -2,7 +2,7 @@
 import type { Change, ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
 import type { Member } from "../../inventory/snapshot.ts";
 import type { ObjectStatus } from "../../inventory/status-watcher/object-status.ts";
-import { endOfSecond, startOfSecond } from "../../util/json.ts";
+import { startOfSecond } from "../../util/json.ts";
 import { tokenOf, type ApplyEvidence } from "../object-phase.ts";
 
 export interface HealthContext extends Omit<ApplyEvidence, "freshAfter"> {
@@ -43,7 +43,8 @@ export function changeIn(history: ChangeHistory, token: string, context: HealthC
   // An object's watch may be ahead of the sync's, and then only a token ties its change to this rollout.
   const since = token === "" ? context.applyBeganAt : context.startedAt;
   if (history.templateChangedAt >= since) return "template";
-  if (context.sameCommit && history.appliedAt > 0 && history.appliedAt < context.specChangedAt) return "nothing";
+  if (context.sameCommit && history.applyTimestamp > 0 && history.applyTimestamp < context.specChangedAt)
+    return "nothing";
   const aboutThisRollout = !context.sawStart || history.firstSeenAt >= since || token !== "";
   const change = aboutThisRollout ? history.withToken : "nothing";
   return change === "nothing" && history.specChangedAt >= since ? "spec" : change;
@@ -57,11 +58,11 @@ export function recordedArrivalOf(history: ChangeHistory | undefined, token: str
 }
 
 /** Whether an object was last applied no later than the second of the sync's last change of spec, and so perhaps before it. */
-export function mayPredateSpec({ appliedAt }: ChangeHistory, { specChangedAt }: HealthContext): boolean {
-  return appliedAt > 0 && appliedAt <= endOfSecond(specChangedAt);
+export function mayPredateSpec({ applyTimestamp }: ChangeHistory, { specChangedAt }: HealthContext): boolean {
+  return applyTimestamp > 0 && applyTimestamp <= specChangedAt;
 }
 
 /** The start of the second in which this rollout applied an object, or 0. An earlier timestamp is from before the apply. */
-export function applySecondOf({ appliedAt }: ChangeHistory, { sameCommit, specChangedAt }: HealthContext): number {
-  return startOfSecond(Math.max(appliedAt, sameCommit ? specChangedAt : 0));
+export function applySecondOf({ applyTimestamp }: ChangeHistory, { sameCommit, specChangedAt }: HealthContext): number {
+  return startOfSecond(Math.max(applyTimestamp, sameCommit ? specChangedAt : 0));
 }
