@@ -433,6 +433,17 @@ describe("no late news", () => {
 });
 
 describe("no needless write", () => {
+  history("the first status of a group whose reconciler never wrote one is not needless", {
+    seed: 1648,
+    pace: 400,
+    pods: "all",
+    steps: [
+      { after: 2135, do: "change spec", changes: {}, invalid: false },
+      { after: 0, do: "change spec", changes: {}, invalid: true },
+    ],
+    objects: {},
+  });
+
   history("a restart does not call a crash loop inherited again once its chance is spent", {
     seed: 362,
     pods: "all",

@@ -63,7 +63,7 @@ export function breachOfGroup({ before, after }: Write): Breach | undefined {
   if (!isInStep(before)) return ["undone field", "the group was written while its lock-step was open"];
   if (!same(theirs(before), theirs(after))) return ["undone field", "the group's status changed beyond our fields"];
 
-  const meaning = ({ status }: Json) => ({
+  const meaning = ({ status = {} }: Json) => ({
     ...status,
     conditions: status.conditions?.map(untimed),
     resourceStatuses: Object.fromEntries(
