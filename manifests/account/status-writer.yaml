@@ -27,6 +27,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  # Used only where ../history is installed.
+  - apiGroups: [config-sync-stabilizer.io]
+    resources: [rollouthistories]
+    verbs: [get, create, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

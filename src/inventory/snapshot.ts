@@ -28,6 +28,8 @@ export interface Member {
   readonly children: readonly Child[];
   /** What its Pods or Events say is wrong. */
   readonly cause: Cause | undefined;
+  /** Whether it has been unwell since a failure that an earlier rollout left. */
+  readonly inherited: boolean;
   /** Whether its status awaits a read, such as that of its Pods, before it may end a rollout. */
   readonly unconfirmed: boolean;
   readonly watchState: WatchState;
@@ -49,7 +51,7 @@ export interface Child extends ObjectReference {
 export interface Amendment {
   readonly result?: Result;
   readonly cause?: Cause;
-  /** The object's deadline counts from no earlier than this. */
+  /** When an inherited failure got its fresh chance. The object's deadline counts from no earlier than this. */
   readonly since?: number;
   readonly unconfirmed?: boolean;
   readonly children?: readonly Child[];

@@ -69,6 +69,10 @@ export class TrackedObject implements Member {
     return this.#amendment()?.cause ?? (this.ownStatus?.unhealthy && this.pods?.cause);
   }
 
+  get inherited(): boolean {
+    return this.#amendment()?.since !== undefined;
+  }
+
   get unconfirmed(): boolean {
     return this.#amendment()?.unconfirmed === true;
   }

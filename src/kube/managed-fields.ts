@@ -1,5 +1,5 @@
 import { maxOf } from "../util/collections.ts";
-import { asObject, asObjects, asString, asTime, type JsonObject } from "../util/json.ts";
+import { asObject, asObjects, asString, asTime, isObject, type JsonObject } from "../util/json.ts";
 
 /** One entry of `metadata.managedFields`. */
 export interface Manager {
@@ -33,4 +33,12 @@ export function statusFieldsOf(managers: readonly Manager[], name: string): Read
 export function conditionTypesOf(managers: readonly Manager[], name: string): string[] {
   const keys = Object.keys(asObject(statusFieldsOf(managers, name)["f:conditions"]));
   return keys.filter((key) => key.startsWith("k:")).map((key) => asString(asObject(JSON.parse(key.slice(2))).type));
+}
+
+/** Whether a manager owns these fields of one condition, or the whole list while it is atomic. */
+export function ownsCondition(managers: readonly Manager[], name: string, type: string, fields: string[]): boolean {
+  const conditions = statusFieldsOf(managers, name)["f:conditions"];
+  if (!isObject(conditions)) return false;
+  const owned = asObject(conditions[`k:${JSON.stringify({ type })}`]);
+  return Object.keys(conditions).length === 0 || fields.every((field) => `f:${field}` in owned);
 }

@@ -1,14 +1,19 @@
-import { filter, Subscription, type Observable } from "rxjs";
+import { filter, Subject, Subscription, type Observable } from "rxjs";
 import type { Engine, Transition } from "../engine/engine.ts";
 import type { SyncChange, SyncSession } from "../engine/sync-session.ts";
 import type { Informer } from "../kube/cache/informer.ts";
 import type { Sync } from "../stabilizing/sync.ts";
-import { ConditionWritePolicy } from "../stabilizing/write-policy.ts";
+import { ConditionWritePolicy, type SentCondition } from "../stabilizing/write-policy.ts";
 import { StatusReconciler, type ReconcilerContext } from "./reconciler.ts";
 
 interface SyncWriter {
   readonly policy: ConditionWritePolicy;
   readonly reconciler: StatusReconciler<Sync>;
+}
+
+export interface SentEvent {
+  readonly session: SyncSession;
+  readonly sent: SentCondition;
 }
 
 /** Writes each sync's status, as the engine gives it, to its Stabilizing condition. */
@@ -19,6 +24,7 @@ export class ConditionController {
   readonly #context: ReconcilerContext;
   readonly #sidecar: boolean;
   readonly #writers = new Map<SyncSession, SyncWriter>();
+  readonly #sent = new Subject<SentEvent>();
   readonly #subscriptions = new Subscription();
 
   constructor(engine: Engine, context: ReconcilerContext, sidecar: boolean) {
@@ -33,6 +39,11 @@ export class ConditionController {
       engine.statuses$.subscribe(({ session }) => this.#writers.get(session)?.reconciler.enqueue()),
     );
     this.#subscriptions.add(this.ownTransitions$.subscribe((transition) => this.#logTransition(transition)));
+  }
+
+  /** Each condition, just before its patch is sent. */
+  get sent$(): Observable<SentEvent> {
+    return this.#sent;
   }
 
   /** Whether a sidecar writes this sync, and so its group too. */
@@ -63,7 +74,9 @@ export class ConditionController {
   }
 
   #open(session: SyncSession, informer: Informer<Sync>): void {
-    const policy = new ConditionWritePolicy(this.#sidecar, this.#context.log, this.#engine.clock.now());
+    const policy = new ConditionWritePolicy(this.#sidecar, this.#context.log, this.#engine.clock.now(), (sent) =>
+      this.#sent.next({ session, sent }),
+    );
     const reconciler = new StatusReconciler(this.#context, {
       named: session.reference,
       informer,

@@ -7,7 +7,7 @@ import type { RuleSet } from "../kstatus/rules/rule-set.ts";
 import type { Api } from "../kube/api.ts";
 import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import { WorkQueue } from "../kube/runtime/workqueue.ts";
-import { ConditionController } from "./condition-controller.ts";
+import { ConditionController, type SentEvent } from "./condition-controller.ts";
 import { GroupController, type GroupControllerOptions } from "./group-controller.ts";
 import type { ReconcilerContext, ReconcileRecord } from "./reconciler.ts";
 import { Schemas } from "./schemas.ts";
@@ -67,6 +67,11 @@ export class Controller {
   /** The engine's transitions that this process wrote, so that each is counted and announced by one replica. */
   get ownTransitions$(): Observable<Transition> {
     return this.#conditions.ownTransitions$;
+  }
+
+  /** Each condition, just before its patch is sent. A subscriber delays the patch, so it must do next to nothing. */
+  get sent$(): Observable<SentEvent> {
+    return this.#conditions.sent$;
   }
 
   get queue(): Pick<WorkQueue, "depth" | "running"> {

@@ -3,6 +3,7 @@ import type { Elector } from "../kube/runtime/leader-election/elector.ts";
 import { sleep } from "../util/timers.ts";
 import { Controller, type ControllerOptions } from "./controller.ts";
 import { EventRecorder } from "./events/recorder.ts";
+import { HistoryRecorder } from "./history/recorder.ts";
 import type { Metrics } from "./metrics/metrics.ts";
 import type { Address } from "./metrics/server.ts";
 
@@ -13,13 +14,15 @@ export interface ServiceOptions extends ControllerOptions {
   readonly leaseNamespace?: string;
 }
 
-/** How long a stop waits for the status writes in flight, and then for Events. Kubernetes allows 30 s in all. */
+/** How long a stop waits for the status writes in flight, then for history, and then for Events. Kubernetes allows 30 s in all. */
 const WRITE_TIMEOUT = 10_000;
+const HISTORY_TIMEOUT = 3000;
 const EVENT_TIMEOUT = 1000;
 
-/** The controller with what goes around it: Events, leader election, metrics and probes. */
+/** The controller with what goes around it: history, Events, leader election, metrics and probes. */
 export class Service {
   readonly controller: Controller;
+  readonly #history: HistoryRecorder;
   readonly #events: EventRecorder;
   readonly #elector: Elector | undefined;
   #ready = false;
@@ -46,6 +49,7 @@ export class Service {
 
   private constructor(api: Api, elector: Elector | undefined, options: ServiceOptions) {
     this.controller = new Controller(api, options);
+    this.#history = new HistoryRecorder(api, this.controller, options);
     this.#events = new EventRecorder(api, options.log);
     this.#elector = elector;
     this.controller.ownTransitions$.subscribe(({ before, after }) => this.#events.record(before, after));
@@ -64,6 +68,8 @@ export class Service {
     this.#stopping = true;
     this.#writing = false;
     await Promise.race([this.controller.stopWriting(), sleep(WRITE_TIMEOUT)]);
+    await Promise.race([this.#history.flush(), sleep(HISTORY_TIMEOUT)]);
+    this.#history.stop();
     this.controller.stop();
     await Promise.race([this.#events.flush(), sleep(EVENT_TIMEOUT)]);
     await this.#elector?.resign();
@@ -72,8 +78,13 @@ export class Service {
   #setWriting(writing: boolean): void {
     if (this.#stopping) return;
     this.#writing = writing;
-    if (writing) this.controller.startWriting();
-    else void this.controller.stopWriting(true);
+    if (writing) {
+      this.controller.startWriting();
+      this.#history.startWriting();
+    } else {
+      void this.controller.stopWriting(true);
+      this.#history.stopWriting();
+    }
   }
 
   /** Once ready, it stays ready when a new kind is listed or a watch breaks, since that is when metrics matter most. */

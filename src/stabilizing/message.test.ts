@@ -116,6 +116,7 @@ test("a message reads back as the status that it was formatted from", () => {
         headline,
         readiness: { ready, total: ready + problems.length },
         failed: problems.length,
+        failures: problems.length,
         causes: problems.map((problem: any) => [describeReference(problem.object), formatProblem(problem)]),
       });
     }),

@@ -6,12 +6,14 @@ import { NOT_FOUND_MESSAGE } from "../kstatus/results.ts";
 import { abridge, truncate } from "../util/text.ts";
 import { STALLED } from "./apply-progress.ts";
 import { isAbout, type Stabilizing } from "./condition.ts";
-import { isObstacle, PHASES, type Counts, type ObjectPhase } from "./object-phase.ts";
+import { FAILURES, isObstacle, PHASES, type Counts, type ObjectPhase } from "./object-phase.ts";
 import type { ObjectProblem, SyncStatus } from "./status.ts";
 import { formatTrailer, type Trailer } from "./trailer.ts";
 
 const MESSAGE_LIMIT = 1024;
 const OBJECTS_NAMED = 5;
+/** How many problems are given with a message, for the history. Finding them again would mean sorting them again. */
+const PROBLEMS_GIVEN = 20;
 const NOTE_LIMIT = 600;
 const OBJECT_LIMIT = 400;
 const KINDS_LIMIT = 200;
@@ -35,6 +37,8 @@ export interface FormattedMessage {
   readonly message: string;
   /** Its start: the counts and the notes. Undefined if the previous condition's message was kept. */
   readonly headline: string | undefined;
+  /** The worst problems, of which it names the first few. Undefined if the previous condition's message was kept. */
+  readonly problems?: readonly ObjectProblem[];
   /** False while an object has not been read, or the cause of a named one is being looked up. */
   readonly complete: boolean;
 }
@@ -73,26 +77,46 @@ function compose(status: SyncStatus, previous: Stabilizing | undefined, sidecar:
     formatAssumedKinds(status.assumedKinds),
   ];
   const headline = truncate(parts.filter(Boolean).join("; "), room);
-  const problems = status.problems(OBJECTS_NAMED);
+  const problems = status.problems(PROBLEMS_GIVEN);
+  const named = problems.slice(0, OBJECTS_NAMED);
   let text = headline;
-  for (const problem of problems) {
+  for (const problem of named) {
     const line = `${describeReference(problem.object)}: ${formatProblem(problem)}`;
     const longer = `${text}. ${abridge(line, OBJECT_LIMIT)}`;
     if (longer.length > room) break;
     text = longer;
   }
   const unread = counts !== undefined && counts.loading + counts.watchFailing > 0;
-  return { message: text + trailer, headline, complete: !unread && !problems.some(({ causePending }) => causePending) };
+  const complete = !unread && !named.some(({ causePending }) => causePending);
+  return { message: text + trailer, headline, problems, complete };
+}
+
+/** What is printed of a cause. One that is read back from a history may name any kind. */
+export interface CauseText extends Pick<Cause, "reason" | "message"> {
+  readonly object?: { readonly kind: string; readonly name: string };
 }
 
 /** `1/2 ready; pod web-1 OOMKilled`. */
-export function formatProblem({ status, message, cause }: Pick<ObjectProblem, "status" | "message" | "cause">): string {
+export function formatProblem({
+  status,
+  message,
+  cause,
+}: Pick<ObjectProblem, "status" | "message"> & { readonly cause: CauseText | undefined }): string {
   return [message, cause && formatCause(cause)].filter(Boolean).join("; ") || (status ?? "");
 }
 
 /** `pod web-1 OOMKilled: container app ran out of memory (exit code 137)`. */
-export function formatCause({ object, reason, message }: Cause): string {
+export function formatCause({ object, reason, message }: CauseText): string {
   return `${object ? `${object.kind.toLowerCase()} ${object.name} ` : ""}${reason}${message && `: ${message}`}`;
+}
+
+/** The reverse of `formatProblem`. A cause that names no Pod or ReplicaSet cannot be told from the message, and stays in it. */
+export function parseProblem(text: string): Pick<ObjectProblem, "message" | "cause"> {
+  const match = /(?:^|; )(pod|replicaset) ([a-z0-9.-]+) (\w+)(?:: (.*))?$/.exec(text);
+  if (!match) return { message: text, cause: undefined };
+  const [, kind, name = "", reason = "", message = ""] = match;
+  const object = { kind: kind === "pod" ? "Pod" : "ReplicaSet", name } as const;
+  return { message: text.slice(0, match.index), cause: { reason, message, object } };
 }
 
 /** Whether the text about an object gives one of its Pods as the cause. */
@@ -185,6 +209,8 @@ export interface ParsedSummary {
   readonly readiness: { readonly ready: number; readonly total: number } | undefined;
   /** How many objects it counts as failed. */
   readonly failed: number;
+  /** How many it counts as failed, missing, skipped or not applied. They are named before the others. */
+  readonly failures: number;
   /** The text about each object that it names, worst first, under the name that `describeReference` gives. */
   readonly causes: ReadonlyMap<string, string>;
 }
@@ -202,10 +228,13 @@ export function parseSummary(summary: string, objects: readonly ObjectReference[
     summary.slice(index + mark.length, marks[i + 1]?.index),
   ]);
   const [, ready, total] = /^(\d+)\/(\d+) ready/.exec(summary) ?? [];
+  const countOf = (phase: ObjectPhase): number =>
+    Number(new RegExp(`^\\d+/\\d+ ready[^.;]*?, (\\d+) ${WORDS[phase]}`).exec(summary)?.[1] ?? 0);
   return {
     headline: summary.slice(0, marks[0]?.index),
     readiness: ready === undefined ? undefined : { ready: Number(ready), total: Number(total) },
-    failed: Number(/^\d+\/\d+ ready[^.;]*?, (\d+) failed/.exec(summary)?.[1] ?? 0),
+    failed: countOf("failed"),
+    failures: FAILURES.reduce((sum, phase) => sum + countOf(phase), 0),
     causes: new Map(causes),
   };
 }

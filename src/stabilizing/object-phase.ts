@@ -33,6 +33,9 @@ export const PHASES = [
 
 export type ObjectPhase = (typeof PHASES)[number];
 
+/** The phases of objects that have gone wrong, and are not merely late. */
+export const FAILURES: readonly ObjectPhase[] = ["applyFailed", "skipped", "failed", "missing"];
+
 const OBSTACLES = ["applyFailed", "skipped", "failed", "missing", "progressing", "unknown", "pending"] as const;
 
 /** Whether an object in this phase is known to be in the rollout's way. */

@@ -68,6 +68,8 @@ export interface ObjectProblem {
   readonly children: readonly PodStatus[];
   /** For a custom resource, the workloads and Pods that it owns and that count in this rollout, worst first. */
   readonly owned: readonly Child[];
+  /** Whether it was failing before this rollout. */
+  readonly inherited: boolean;
   /** Whether the first lookup of that cause has yet to return. */
   readonly causePending: boolean;
 }
@@ -134,6 +136,7 @@ export function problemOf({ member, phase }: Obstacle, commit: string): ObjectPr
     cause: applyProblem === undefined ? member.cause : undefined,
     children: member.pods?.pods ?? [],
     owned: member.children,
+    inherited: applyProblem === undefined && member.inherited,
     causePending: member.lookupPending,
   };
 }

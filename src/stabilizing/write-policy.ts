@@ -11,7 +11,7 @@ import { differs, statusPatch } from "./patch.ts";
 import { ReconcilerActivity } from "./reconciler-activity.ts";
 import { SentPatches } from "./sent-patches.ts";
 import { SidecarPrecedence } from "./sidecar-precedence.ts";
-import type { SyncStatus } from "./status.ts";
+import type { ObjectProblem, SyncStatus } from "./status.ts";
 import type { Sync } from "./sync.ts";
 import { WriteRateLimiter } from "./write-rate-limiter.ts";
 
@@ -21,10 +21,19 @@ import { WriteRateLimiter } from "./write-rate-limiter.ts";
  */
 const LONGEST_DELAY = 4000;
 
+/** A condition that is being sent, with what it was made from. */
+export interface SentCondition {
+  readonly value: ConditionValue;
+  readonly status: SyncStatus;
+  /** The worst of them. Undefined if the previous condition's message was kept. */
+  readonly problems: readonly ObjectProblem[] | undefined;
+}
+
 /** Decides when a sync's status is written to its Stabilizing condition. */
 export class ConditionWritePolicy implements WritePolicy {
   readonly #sidecar: boolean;
   readonly #log: Log;
+  readonly #onSending: (condition: SentCondition) => void;
   readonly #rateLimiter: WriteRateLimiter;
   readonly #sidecarPrecedence = new SidecarPrecedence();
   readonly #edits = new ExternalEditDetector();
@@ -32,12 +41,13 @@ export class ConditionWritePolicy implements WritePolicy {
   readonly #reconciler = new ReconcilerActivity();
   /** Since when a changed message that the rate limit allows has been held back. */
   #delayedSince: number | undefined;
-  #planned: { readonly value: ConditionValue; readonly sync: Sync; readonly newRollout: boolean } | undefined;
+  #planned: { readonly condition: SentCondition; readonly sync: Sync; readonly newRollout: boolean } | undefined;
   /** The version of the sync that the last patch was locked to, until a newer one arrives. */
   #patched: Sync | undefined;
   #loggedAnnotationErrors = "";
 
-  constructor(sidecar: boolean, log: Log, now: number) {
+  constructor(sidecar: boolean, log: Log, now: number, onSending: (condition: SentCondition) => void = () => {}) {
+    this.#onSending = onSending;
     this.#sidecar = sidecar;
     this.#log = log;
     this.#rateLimiter = new WriteRateLimiter(now);
@@ -98,15 +108,17 @@ export class ConditionWritePolicy implements WritePolicy {
       if (now < dueAt) return { requeueAt: Math.min(requeueAt, dueAt) };
     }
     const value = { reason: status.reason, commit: status.rollout.commit, message };
-    this.#planned = { value, sync, newRollout };
+    this.#planned = { condition: { value, status, problems: formatted.problems }, sync, newRollout };
     return { requeueAt, patch: statusPatch(sync, status, message, schema, now) };
   }
 
   sending(now: number): void {
     if (!this.#planned) return;
-    const { value, sync, newRollout } = this.#planned;
-    this.#edits.sent(value);
-    this.#sent.add(sync.resourceVersion, value);
+    const { condition, sync, newRollout } = this.#planned;
+    this.#planned = undefined;
+    this.#onSending(condition);
+    this.#edits.sent(condition.value);
+    this.#sent.add(sync.resourceVersion, condition.value);
     this.#patched = sync;
     this.#rateLimiter.wrote(now, newRollout);
     this.#sidecarPrecedence.overwritten();

@@ -128,6 +128,11 @@ export function configSyncCrds(source: CrdSource = "own"): KubeObject[] {
   );
 }
 
+/** The RolloutHistory CRD, as it is shipped. */
+export function historyCrd(): KubeObject {
+  return parse(readFileSync(new URL("../../manifests/history/crd.yaml", import.meta.url), "utf8"));
+}
+
 /** Creates a CRD and waits until it is served. */
 export async function installCrd(api: Api, definition: KubeObject): Promise<void> {
   await api.apply(definition);

@@ -99,6 +99,10 @@ export function sync(kind: "RootSync" | "RepoSync", namespace: string, name: str
   return resource("configsync.gke.io/v1beta1", kind, namespace, name, merge({ spec }, extra));
 }
 
+/** Names a sync's RolloutHistory. */
+export const recordOf = ({ metadata }: Ref) =>
+  resource("config-sync-stabilizer.io/v1alpha1", "RolloutHistory", metadata.namespace, metadata.name!);
+
 /** An object as an inventory lists it. */
 export function inventoryRef({ apiVersion, kind, metadata }: Ref) {
   const group = apiVersion.includes("/") ? apiVersion.split("/")[0]! : "";

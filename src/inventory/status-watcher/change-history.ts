@@ -3,6 +3,7 @@ import { APPLIER } from "../../configsync/names.ts";
 import { latestTime, managersOf, type Manager } from "../../kube/managed-fields.ts";
 import { hashOf } from "../../util/hash.ts";
 import { asNumber, asObject, asObjects, asTime, endOfSecond, type JsonObject } from "../../util/json.ts";
+import { imagesOf, type Images } from "./images.ts";
 
 /** `template` is a workload's Pod template. A new object counts as a change of that too. */
 export type Change = "template" | "spec" | "nothing" | "unknown";
@@ -30,6 +31,19 @@ export interface ChangeHistory {
   readonly templateChangedAt: number;
   /** Whether we saw it appear. */
   readonly sawCreation: boolean;
+  /** Undefined if it has no containers. */
+  readonly images: Images | undefined;
+  /** The last change of its spec that we saw. It may be any writer's, such as an autoscaler's. */
+  readonly lastChange?: SpecChange;
+  /** The last one that came with a new token, and so was a commit's. */
+  readonly lastChangeWithToken?: SpecChange;
+}
+
+export interface SpecChange {
+  readonly token: string;
+  readonly seenAt: number;
+  readonly imagesBefore?: Images;
+  readonly images?: Images;
 }
 
 export interface Step {
@@ -37,6 +51,7 @@ export interface Step {
   readonly earlier: ChangeHistory | undefined;
   /** Whether there was no such object before. */
   readonly created: boolean;
+  readonly token: string;
   readonly tokenChanged: boolean;
   readonly isWorkload: boolean;
   readonly now: number;
@@ -46,7 +61,7 @@ export interface Step {
 const EMPTY_ROLLOUT = 5000;
 
 export function changeHistoryOf(object: JsonObject, step: Step): ChangeHistory {
-  const { earlier, tokenChanged, isWorkload, now } = step;
+  const { earlier, token, tokenChanged, isWorkload, now } = step;
   const generation = asNumber(asObject(object.metadata).generation);
   // Before Kubernetes 1.33 a Pod has no generation.
   const sameSpec = generation === earlier?.generation && (generation !== undefined || !isWorkload);
@@ -63,8 +78,13 @@ export function changeHistoryOf(object: JsonObject, step: Step): ChangeHistory {
 
   const change =
     templateHash !== earlier.templateHash ? "template" : specHash !== earlier.specHash ? "spec" : "nothing";
+  const images = change === "nothing" ? earlier.images : imagesOf(object);
+  const specChange = change === "nothing" ? undefined : { token, seenAt: now, imagesBefore: earlier.images, images };
   return {
     ...earlier,
+    images,
+    lastChange: specChange ?? earlier.lastChange,
+    lastChangeWithToken: (tokenChanged ? specChange : undefined) ?? earlier.lastChangeWithToken,
     generation,
     specHash,
     templateHash,
@@ -108,6 +128,7 @@ function firstVersion(
     specChangedAt: created ? now : 0,
     templateChangedAt: replaced ? appliedAt : 0,
     sawCreation: created,
+    images: imagesOf(object),
   };
 }
 

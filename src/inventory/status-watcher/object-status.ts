@@ -104,6 +104,7 @@ function judge(
   const history = changeHistoryOf(object, {
     earlier: earlier?.history,
     created: previous !== undefined && !earlier,
+    token,
     tokenChanged: token !== earlier?.token,
     isWorkload: isWorkloadKind(kindKey(type)),
     now,

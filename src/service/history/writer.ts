@@ -1,0 +1,198 @@
+import type { SyncSession } from "../../engine/sync-session.ts";
+import { fold } from "../../history/fold.ts";
+import { isSameRollout, type Observation } from "../../history/observation.ts";
+import { isEnding, type History } from "../../history/record.ts";
+import { replay } from "../../history/replay.ts";
+import { getRecord, historyFor, isNotFound, objectFor, putRecord } from "../../history/store.ts";
+import type { ObjectReference } from "../../configsync/reference.ts";
+import type { Api } from "../../kube/api.ts";
+import { isNoNewer } from "../../kube/cache/sequence.ts";
+import { hasCode, isTooLarge } from "../../kube/errors.ts";
+import { keyOf } from "../../kube/resource.ts";
+import type { QueueHandle, Work, WorkQueue } from "../../kube/runtime/workqueue.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
+import { monotonicNow } from "../../util/clock.ts";
+import { messageOf } from "../../util/errors.ts";
+import type { Log } from "../../util/log.ts";
+import { HistoryAccess } from "./access.ts";
+
+/** What the writers of one controller share. */
+export interface WriterContext {
+  readonly api: Api;
+  readonly log: Log;
+  readonly queue: WorkQueue;
+  readonly access: HistoryAccess;
+  /** Undefined while we are not the leader. */
+  leadershipSignal(): AbortSignal | undefined;
+  /** History has been refused, and works now. */
+  regained(): void;
+}
+
+/** A rollout may have this many writes at once, and earns one back in each `REFILL`. Its start and its outcome are free. */
+export const BURST = 6;
+export const REFILL = 10_000;
+/** The most observations that wait for a write. The oldest are dropped, and later replayed or marked as a gap. */
+const LONGEST_BACKLOG = 200;
+/** Conflicts in a row that are retried at once. */
+const EAGER_RETRIES = 3;
+
+interface Waiting {
+  readonly observation: Observation;
+  /** Set if other conditions may have been published before it, and after this version of the sync. */
+  readonly unseenAfter: string | undefined;
+}
+
+/** For `unseenAfter`: whichever version the record has got to. */
+const LAST_RECORDED = "";
+
+/** Writes one sync's observations to its record. Each reconcile reads the record, and so repeats nothing that is there. */
+export class HistoryWriter implements Work {
+  readonly namespace: string;
+  readonly priority = 0;
+  readonly #context: WriterContext;
+  readonly #session: SyncSession;
+  readonly #objects: () => readonly ObjectReference[];
+  readonly #key: string;
+  readonly #handle: QueueHandle;
+  #backlog: Waiting[] = [];
+  /** For the next observation. */
+  #unseenAfter: string | undefined = LAST_RECORDED;
+  #last: Observation | undefined;
+  #ended = false;
+  /** The observation that is not to wait for the rate limit, until it is written. */
+  #urgent: Observation | undefined;
+  /** When a rollout last began or got its outcome. */
+  #urgentAt = -Infinity;
+  /** When the rate limit's bucket will be full again. */
+  #fullAt = 0;
+  #conflicts = 0;
+  #failing = false;
+
+  /** `objects` gives the sync's inventory. */
+  constructor(context: WriterContext, session: SyncSession, objects: () => readonly ObjectReference[]) {
+    this.namespace = session.reference.namespace;
+    this.#context = context;
+    this.#session = session;
+    this.#objects = objects;
+    this.#key = `RolloutHistory/${keyOf(session.reference)}`;
+    this.#handle = context.queue.register(this.#key, this);
+  }
+
+  add(observation: Observation): void {
+    const begins = !this.#last || !isSameRollout(this.#last, observation);
+    if (begins) [this.#ended, this.#fullAt] = [false, 0];
+    if (begins || (!this.#ended && isEnding(observation.reason))) {
+      [this.#urgent, this.#urgentAt] = [observation, monotonicNow()];
+    }
+    this.#ended ||= isEnding(observation.reason);
+    this.#last = observation;
+    this.#backlog.push({ observation, unseenAfter: this.#unseenAfter });
+    this.#unseenAfter = undefined;
+    this.#keepNewest(LONGEST_BACKLOG);
+    this.#handle.enqueue();
+  }
+
+  /** Says that the conditions after this version of the sync may not all have been observed. */
+  lostTrackAfter(resourceVersion: string): void {
+    this.#unseenAfter ??= resourceVersion;
+  }
+
+  /** Forgets what has not been written, since another process is the one to record it now. */
+  interrupt(): void {
+    [this.#backlog, this.#unseenAfter, this.#last] = [[], LAST_RECORDED, undefined];
+  }
+
+  /** Writes what is waiting, whatever the rate limit says. */
+  flush(): void {
+    this.#urgent = this.#backlog.at(-1)?.observation;
+    if (this.#urgent) this.#handle.enqueue();
+  }
+
+  close(): void {
+    this.#handle.cancel();
+  }
+
+  async reconcile(): Promise<number> {
+    const { access, log } = this.#context;
+    const [leadership, { sync }, now] = [this.#context.leadershipSignal(), this.#session, monotonicNow()];
+    if (!leadership || !sync || this.#backlog.length === 0) return Infinity;
+    const refusal = access.refusalIn(this.namespace);
+    if (refusal && refusal.at >= this.#urgentAt) this.#keepNewest(1);
+    const limitedUntil = this.#urgent ? now : this.#fullAt - (BURST - 1) * REFILL;
+    const allowedAt = Math.max(limitedUntil, refusal ? HistoryAccess.retryAt(refusal, this.#urgentAt) : now);
+    if (now < allowedAt) return allowedAt;
+
+    const batch = [...this.#backlog];
+    try {
+      await this.#write(sync, batch, leadership);
+    } catch (error) {
+      if (leadership.aborted) return Infinity;
+      if (access.refused(this.namespace, error, now)) return 0;
+      if ((hasCode(error, 409) || isNotFound(error)) && ++this.#conflicts <= EAGER_RETRIES) return 0;
+      if (!hasCode(error, 400, 422) && !isTooLarge(error) && !(error instanceof RangeError)) throw error;
+      // What someone has put in the record makes it unwritable, so only the next transition is worth another attempt.
+      this.failed(error);
+      return Infinity;
+    }
+    if (access.allowed(this.namespace)) this.#context.regained();
+    if (this.#failing) log.info({ key: this.#key }, "history written again");
+    [this.#conflicts, this.#failing] = [0, false];
+    const written = new Set(batch.map(({ observation }) => observation));
+    if (this.#urgent && written.has(this.#urgent)) this.#urgent = undefined;
+    this.#backlog = this.#backlog.filter(({ observation }) => !written.has(observation));
+    return Infinity;
+  }
+
+  failed(error: unknown): void {
+    if (!this.#failing) this.#context.log.warn({ key: this.#key, error: messageOf(error) }, "cannot write history");
+    this.#failing = true;
+  }
+
+  #keepNewest(count: number): void {
+    if (this.#backlog.length <= count) return;
+    const kept = this.#backlog.slice(-count);
+    this.#backlog = kept.map((waiting, index) => (index === 0 ? { ...waiting, unseenAfter: LAST_RECORDED } : waiting));
+  }
+
+  async #write(sync: Sync, batch: readonly Waiting[], signal: AbortSignal): Promise<void> {
+    const { api, log } = this.#context;
+    const stored = await getRecord(api, sync, signal);
+    // The garbage collector may have deleted it already, as a step in deleting the sync.
+    if (!stored && sync.deleting) return;
+    const before = await this.#withPlausibleVersion(historyFor(sync, stored));
+    let after = before;
+    for (const waiting of batch) after = (await this.#withUnseen(sync, after, waiting, signal)).reduce(fold, after);
+    if (after === before) return;
+    if (!this.#urgent) this.#fullAt = Math.max(this.#fullAt, monotonicNow()) + REFILL;
+    await putRecord(api, objectFor(sync, stored, after), signal);
+    log.debug({ key: this.#key }, "history written");
+  }
+
+  /** A version that the sync has not reached comes from an edit or a restore, and would hide every later condition. */
+  async #withPlausibleVersion(history: History): Promise<History> {
+    const { informer, reference } = this.#session;
+    const version = history.observedResourceVersion;
+    const isReached = (): boolean => isNoNewer(version, this.#session.sync?.resourceVersion ?? "");
+    if (version !== "" && !isReached()) await informer?.readLive(reference);
+    return isReached() ? history : { ...history, observedResourceVersion: "" };
+  }
+
+  /** An observation, after the conditions that were published unseen before it, or else after a gap. */
+  async #withUnseen(
+    sync: Sync,
+    { rollouts: [newest], observedResourceVersion }: History,
+    { observation, unseenAfter }: Waiting,
+    signal: AbortSignal,
+  ): Promise<readonly Observation[]> {
+    const { resourceVersion: upTo, unwatchedUntil, reason, time } = observation;
+    if (unseenAfter === undefined || !newest || isNoNewer(upTo, observedResourceVersion)) return [observation];
+    const last = newest.transitions.at(-1);
+    if (isSameRollout(newest, observation) && last?.reason === reason && last.time === time) return [observation];
+
+    const after = isNoNewer(observedResourceVersion, unseenAfter) ? unseenAfter : observedResourceVersion;
+    const unseen = after ? await replay(this.#context.api, sync, { after, upTo }, this.#objects(), signal) : undefined;
+    if (!unseen) return [{ ...observation, unwatchedUntil: unwatchedUntil ?? time }];
+    // Our own observation of a version has more detail than its message does.
+    return [...unseen.filter(({ resourceVersion }) => resourceVersion !== upTo), { ...observation, first: true }];
+  }
+}
