@@ -9,31 +9,23 @@ import { FairQueue } from "../../util/fair-queue.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Log } from "../../util/log.ts";
 import { sleep } from "../../util/timers.ts";
+import { EventBudget, isNews } from "./budget.ts";
 import { eventFor } from "./event.ts";
 
-/** A sync may have this many Events at once, and earns one back in each `REFILL`. */
-export const BURST = 20;
+/** How often a sync's budget earns an Event back. */
 export const REFILL = 60_000;
 /** After a refusal, a namespace is not asked again for this long. */
 export const REFUSAL_LIFETIME = 3_600_000;
-/** For each namespace. It is enough for the first condition of every sync in a large fleet. */
+/** For each namespace. It is enough for the first condition of every sync in a large fleet. Endings get as much again. */
 const LONGEST_QUEUE = 5000;
 const ATTEMPTS = 3;
-
-/** A token bucket, kept for each sync that has had Events lately. */
-interface EventBudget {
-  spent: number;
-  /** The reason of its last Event. */
-  announced?: string;
-  /** The sync's latest state, if the rate limit held its Event back. It is sent later, so the last Event is never stale. */
-  deferred?: Sync;
-}
 
 /** Records an Event for each change of a sync's reason, in the background and with a rate limit. */
 export class EventRecorder {
   readonly #api: Api;
   readonly #log: Log;
   readonly #queue = new FairQueue({ concurrency: 3, share: 2 });
+  /** For each sync that has had Events lately, by its uid. */
   readonly #budgets = new Map<string, EventBudget>();
   readonly #refused = new Set<string>();
 
@@ -44,13 +36,10 @@ export class EventRecorder {
 
   /** Takes a transition that this process wrote: the sync before it, and after it. */
   record(before: Sync, after: Sync): void {
-    const deferring = this.#budgets.get(after.uid)?.deferred !== undefined;
-    if (!deferring && before.stabilizing?.reason === after.stabilizing?.reason) return;
-    const budget = getOrCreate(this.#budgets, after.uid, () => this.#open(after.uid));
-    // The last Event may have been another replica's.
-    if (!deferring) budget.announced = before.stabilizing?.reason;
-    budget.deferred = after;
-    this.#sendIfAllowed(budget);
+    if (!isNews(before.stabilizing, after.stabilizing)) return;
+    const budget = getOrCreate(this.#budgets, after.uid, () => this.#open(after));
+    budget.add(before, after);
+    this.#sendAllowed(after.namespace, budget);
   }
 
   /** Resolves when the Events that are queued have been sent or given up. */
@@ -58,28 +47,25 @@ export class EventRecorder {
     return this.#queue.onIdle();
   }
 
-  #open(uid: string): EventBudget {
-    const budget: EventBudget = { spent: 0 };
+  #open({ namespace, uid }: Sync): EventBudget {
+    const budget = new EventBudget();
     const timer = setInterval(() => {
-      budget.spent = Math.max(budget.spent - 1, 0);
-      this.#sendIfAllowed(budget);
-      if (budget.spent > 0 || budget.deferred) return;
+      budget.refill();
+      this.#sendAllowed(namespace, budget);
+      if (!budget.isFull || budget.isWaiting) return;
       clearInterval(timer);
       this.#budgets.delete(uid);
     }, REFILL).unref();
     return budget;
   }
 
-  #sendIfAllowed(budget: EventBudget): void {
-    const sync = budget.deferred;
-    if (!sync?.stabilizing || budget.spent >= BURST || this.#queue.sizeOf(sync.namespace) >= LONGEST_QUEUE) return;
-    budget.deferred = undefined;
-    if (sync.stabilizing.reason === budget.announced) return;
-    budget.announced = sync.stabilizing.reason;
-    budget.spent++;
-    const { namespace } = sync;
-    const event = eventFor(sync, sync.stabilizing, this.#api.clock.now());
-    void this.#queue.add(namespace, () => this.#send(namespace, event));
+  #sendAllowed(namespace: string, budget: EventBudget): void {
+    for (let queued; (queued = this.#queue.sizeOf(namespace)) < 2 * LONGEST_QUEUE;) {
+      const sync = budget.take(queued >= LONGEST_QUEUE);
+      if (!sync?.stabilizing) return;
+      const event = eventFor(sync, sync.stabilizing, this.#api.clock.now());
+      void this.#queue.add(namespace, () => this.#send(namespace, event));
+    }
   }
 
   async #send(namespace: string, body: JsonObject): Promise<void> {

@@ -152,7 +152,8 @@ test("an object flaps 100 times a second, and writes and Events stay bounded", a
   expect(syncs).toBeLessThanOrEqual(seconds + 12);
   expect(groups).toBeLessThanOrEqual(seconds + 2);
   expect(events).toBeGreaterThan(0);
-  expect(events).toBeLessThanOrEqual(20 + seconds / 60);
+  // The rollout's outcome has a budget of its own.
+  expect(events).toBeLessThanOrEqual(1 + 20 + seconds / 60);
   await scene.verify();
 });
 

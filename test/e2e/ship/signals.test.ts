@@ -69,7 +69,7 @@ describe.concurrent("Events", () => {
     const { conditions } = (await plane.api.get(reconciler.sync)).status;
     const path = `/status/conditions/${conditions.findIndex(({ type }) => type === "Stabilizing")}/reason`;
     await plane.api.patch(reconciler.sync, [{ op: "replace", path, value: "TimedOut" }], { subresource: "status" });
-    await condition.until("TimedOut");
+    expect(await condition.reasons()).toContain("TimedOut");
     await condition.until("Succeeded");
     await reconciler.failFetch();
     await condition.until("Blocked");
