@@ -4,6 +4,7 @@ import { messageOf } from "../util/errors.ts";
 import { oneLine } from "../util/text.ts";
 import { addAdmin } from "./admin/command.ts";
 import { addExplain } from "./explain/command.ts";
+import { addHistory } from "./history/command.ts";
 import { addRun } from "./run/command.ts";
 import { addStatus } from "./status/command.ts";
 import { addWait } from "./wait/command.ts";
@@ -17,7 +18,7 @@ const program = new Command("stabilizer")
   .exitOverride();
 
 // Each command declares its flags here and loads its code only when it runs, which keeps start-up short.
-for (const add of [addStatus, addWait, addRun, addExplain, addAdmin]) add(program);
+for (const add of [addStatus, addWait, addHistory, addRun, addExplain, addAdmin]) add(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,7 +1,20 @@
-// Flags that `status` and `wait` share. This file is loaded for `--help`, so it imports nothing heavy.
+// Flags that `status`, `wait` and `history` share. This file is loaded for `--help`, so it imports nothing heavy.
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { isLooseDNS1123Subdomain } from "../kube/validation.ts";
-import { addClusterFlags, addHealthFlags, type ClusterFlags, type HealthFlags } from "./flags.ts";
+import { UserError } from "../util/errors.ts";
+import {
+  addClusterFlags,
+  addHealthFlags,
+  durationOption,
+  namespaceName,
+  type ClusterFlags,
+  type HealthFlags,
+} from "./flags.ts";
+
+export interface ScopeFlags {
+  readonly namespace?: string;
+  readonly name?: string;
+}
 
 export interface ReadingFlags extends ClusterFlags, HealthFlags {
   readonly contexts?: string[];
@@ -36,10 +49,38 @@ function logLines(text: string): number {
   throw new InvalidArgumentError(`Expected a number of lines from 1 to ${MAX_LOG_LINES}.`);
 }
 
-export function addReadingFlags(command: Command): Command {
+/** The optional name, and the flags that choose among syncs as it does. */
+export function addScopeFlags(command: Command): Command {
+  return command
+    .argument("[name]", "only the syncs with this name", syncName)
+    .option("-n, --namespace <name>", "only the syncs in this namespace", namespaceName)
+    .option("--name <name>", "the same as the argument", syncName);
+}
+
+export function scopeOf(argument: string | undefined, { namespace, name }: ScopeFlags): ScopeFlags {
+  if (argument && name && argument !== name) {
+    throw new UserError(`two names were given, ${argument} and --name ${name}; give one`);
+  }
+  return { namespace, name: argument ?? name };
+}
+
+export function contextTimeoutOption(): Option {
+  return durationOption("--timeout", "how long each context may take; 0 is no limit", "15s");
+}
+
+export function outputOption(): Option {
+  return new Option("-o, --output <format>", "output format").choices(["text", "wide", "json", "yaml"]).default("text");
+}
+
+export function addContextFlags(command: Command): Command {
   const contexts = new Option("--contexts <names>", "several contexts, separated by commas, or all");
-  addClusterFlags(command.optionsGroup("Cluster:")).addOption(contexts.argParser(contextNames).conflicts("context"));
-  command
+  return addClusterFlags(command.optionsGroup("Cluster:")).addOption(
+    contexts.argParser(contextNames).conflicts("context"),
+  );
+}
+
+export function addReadingFlags(command: Command): Command {
+  addContextFlags(command)
     .optionsGroup("Judging live, where no condition is published:")
     .option("--live", "judge the objects here, even if a condition is published");
   return addHealthFlags(command);

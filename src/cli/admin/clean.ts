@@ -1,13 +1,14 @@
 import PQueue from "p-queue";
 import { GROUPS, SYNCS } from "../../configsync/names.ts";
+import { HISTORIES } from "../../history/store.ts";
 import type { Api } from "../../kube/api.ts";
 import { openApi } from "../../kube/connect.ts";
 import { hasCode } from "../../kube/errors.ts";
 import { list } from "../../kube/list.ts";
-import { identityOf, keyOf } from "../../kube/resource.ts";
+import { identityOf, keyOf, pathOf, type Resource } from "../../kube/resource.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
-import { edit, type Editor } from "./edit.ts";
+import { edit } from "./edit.ts";
 import type { CleanFlags } from "./flags.ts";
 import { groupLeftovers, syncLeftovers } from "./leftovers.ts";
 import { print } from "./print.ts";
@@ -17,6 +18,14 @@ const KINDS = [
   { resource: GROUPS, decide: groupLeftovers },
 ];
 
+/** What is removed from the objects of one kind. */
+interface Removal {
+  readonly resource: Resource;
+  readonly find: () => Promise<JsonObject[]>;
+  /** Says what it removed, if anything. */
+  readonly remove: (object: JsonObject) => Promise<string | undefined>;
+}
+
 /** Continues after a failure and reports it at the end, so that as many stale conditions as possible are removed. */
 export async function clean(flags: CleanFlags): Promise<void> {
   const api = await openApi(flags);
@@ -24,20 +33,20 @@ export async function clean(flags: CleanFlags): Promise<void> {
   const failures: string[] = [];
   let cleaned = 0;
 
-  for (const kind of KINDS) {
-    const editor = { ...kind, subresource: "status", dryRun: flags.dryRun };
-    const objects = await withLeftovers(api, editor, flags.namespace).catch((error: unknown) => {
-      if (!hasCode(error, 403)) throw error;
-      failures.push(messageOf(error));
+  for (const { resource, find, remove } of removalsFor(api, flags)) {
+    const objects = await find().catch((error: unknown) => {
+      // With a 404 the CRD is gone, and its objects with it.
+      if (hasCode(error, 403)) failures.push(messageOf(error));
+      else if (!hasCode(error, 404)) throw error;
       return [];
     });
     const lines = await queue.addAll(
       objects.map((object) => async () => {
-        const subject = `${kind.resource.kind} ${keyOf(identityOf(object))}`;
-        const made = await edit(api, editor, object).catch((error: unknown) => {
+        const subject = `${resource.kind} ${keyOf(identityOf(object))}`;
+        const removed = await remove(object).catch((error: unknown) => {
           if (!hasCode(error, 404)) failures.push(`${subject}: ${messageOf(error)}`);
         });
-        return made && `${subject}: ${flags.dryRun ? "would remove" : "removed"} ${made.parts.join(" and ")}`;
+        return removed && `${subject}: ${flags.dryRun ? "would remove" : "removed"} ${removed}`;
       }),
     );
     for (const line of lines) {
@@ -54,13 +63,24 @@ export async function clean(flags: CleanFlags): Promise<void> {
   if (cleaned === 0) print("nothing to clean");
 }
 
-async function withLeftovers(api: Api, editor: Editor, namespace: string | undefined): Promise<JsonObject[]> {
-  try {
-    const transform = (object: JsonObject): JsonObject | undefined => editor.decide(object) && object;
-    return (await list(api, editor.resource, { namespace, pageSize: 50 }, transform)).items;
-  } catch (error) {
-    // The CRD is gone, and its objects with it.
-    if (hasCode(error, 404)) return [];
-    throw error;
-  }
+function removalsFor(api: Api, { namespace, dryRun, history }: CleanFlags): Removal[] {
+  const statuses = KINDS.map(({ resource, decide }): Removal => {
+    const transform = (object: JsonObject): JsonObject | undefined => decide(object) && object;
+    return {
+      resource,
+      find: async () => (await list(api, resource, { namespace, pageSize: 50 }, transform)).items,
+      remove: async (object) =>
+        (await edit(api, { resource, decide, subresource: "status", dryRun }, object))?.parts.join(" and "),
+    };
+  });
+  const histories: Removal = {
+    resource: HISTORIES,
+    find: async () => (await list(api, HISTORIES, { namespace, metadataOnly: true }, (object) => object)).items,
+    remove: async (object) => {
+      const { namespace, name } = identityOf(object);
+      if (!dryRun) await api.request({ method: "DELETE", path: pathOf(HISTORIES, namespace, name) });
+      return "the record";
+    },
+  };
+  return history ? [...statuses, histories] : statuses;
 }

@@ -32,6 +32,7 @@ export function addAdmin(program: Command): void {
   addClusterFlags(program.command("clean"))
     .description("Remove this controller's conditions and verdicts, once it has been stopped")
     .option("-n, --namespace <namespace>", "this namespace alone (default: all)", namespaceName)
+    .option("--history", "delete each sync's RolloutHistory too")
     .option("--dry-run", "print what would be removed, and write nothing")
     .addHelpText("after", examples("clean --dry-run", "clean --namespace shop"))
     .action(async (flags: CleanFlags) => (await import("./clean.ts")).clean(flags));

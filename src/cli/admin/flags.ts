@@ -7,6 +7,7 @@ export interface ExtendFlags extends ClusterFlags {
 
 export interface CleanFlags extends ExtendFlags {
   readonly namespace?: string;
+  readonly history?: boolean;
 }
 
 export interface ServiceAccount {

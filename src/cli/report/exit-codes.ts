@@ -17,6 +17,11 @@ export function codeOf({ verdict, current }: Pick<SyncReport, "verdict" | "curre
   return (current ? CODE_BY_REASON.get(verdict?.reason) : undefined) ?? EXIT.undecided;
 }
 
+/** For a commit that has been replaced, by the last reason of its rollout. */
+export function recordedCodeOf(reason: string): ExitCode {
+  return CODE_BY_REASON.get(reason) ?? EXIT.overtaken;
+}
+
 /** With no codes at all, nothing has succeeded. */
 export function worstCode(codes: readonly ExitCode[]): ExitCode {
   return WORST_FIRST.find((code) => codes.includes(code)) ?? EXIT.undecided;

@@ -1,6 +1,13 @@
 import { Option, type Command } from "commander";
-import { duration, durationOption, namespaceName } from "../flags.ts";
-import { addLogsFlag, addReadingFlags, healthFlagsGiven, syncName } from "../reading-flags.ts";
+import { duration } from "../flags.ts";
+import {
+  addLogsFlag,
+  addReadingFlags,
+  addScopeFlags,
+  contextTimeoutOption,
+  healthFlagsGiven,
+  outputOption,
+} from "../reading-flags.ts";
 import type { StatusFlags } from "./flags.ts";
 
 const EXAMPLES = `
@@ -14,12 +21,8 @@ Exit codes: 0 everything was read, 1 something was not. With --check also
 2 Failed or TimedOut, 3 Blocked, 4 still under way.`;
 
 export function addStatus(program: Command): void {
-  const command = program
-    .command("status")
+  const command = addScopeFlags(program.command("status"))
     .description("Show each sync, whether its commit came up, and what is in the way")
-    .argument("[name]", "only the syncs with this name", syncName)
-    .option("-n, --namespace <name>", "only the syncs in this namespace", namespaceName)
-    .option("--name <name>", "the same as the argument", syncName)
     .option("--resources", "list every object, and not only those in the way")
     // nomos spells its switches as Go does.
     .addOption(new Option("--resources=true").implies({ resources: true }).hideHelp())
@@ -30,11 +33,9 @@ export function addStatus(program: Command): void {
         .argParser(duration)
         .conflicts(["check", "logs"]),
     )
-    .addOption(durationOption("--timeout", "how long each context may take; 0 is no limit", "15s"))
+    .addOption(contextTimeoutOption())
     .option("--check", "exit by the worst sync, as wait does")
-    .addOption(
-      new Option("-o, --output <format>", "output format").choices(["text", "wide", "json", "yaml"]).default("text"),
-    );
+    .addOption(outputOption());
   addLogsFlag(command);
   addReadingFlags(command)
     .addHelpText("after", EXAMPLES)

@@ -1,9 +1,7 @@
 // The values of the flags that command.ts declares, once they are parsed.
-import type { ReadingFlags } from "../reading-flags.ts";
+import type { ReadingFlags, ScopeFlags } from "../reading-flags.ts";
 
-export interface StatusFlags extends ReadingFlags {
-  readonly namespace?: string;
-  readonly name?: string;
+export interface StatusFlags extends ReadingFlags, ScopeFlags {
   readonly resources?: boolean;
   readonly poll?: number;
   readonly timeout: number;

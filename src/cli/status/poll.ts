@@ -1,18 +1,21 @@
+import { auditTime, distinctUntilChanged, map, skip, startWith, switchMap } from "rxjs";
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { ClusterReports } from "../../engine/report/cluster-reports.ts";
 import { Backoff, DELAYS } from "../../util/backoff.ts";
 import { messageOf } from "../../util/errors.ts";
 import { beforeLogin, isLoggingIn } from "../../util/logins.ts";
 import { sleep } from "../../util/timers.ts";
+import { Deadline } from "../report/deadline.ts";
 import { describeAbsence } from "../suggest.ts";
 import { exit, write, type Screen } from "../terminal/terminal.ts";
-import { Deadline } from "./deadline.ts";
 import type { StatusFlags } from "./flags.ts";
-import { isDecided, listAllowedSyncs, type ClusterResult, type Query } from "./read.ts";
+import { isDecided, listAllowedSyncs, recapsOf, type ClusterResult, type Query } from "./read.ts";
 import { render } from "./render.ts";
 
 /** Below this, a busy cluster would have us do nothing but draw. */
 const SHORTEST_INTERVAL = 100;
+/** Histories are read again this long after a condition has changed, since they are written after it. */
+const RECAP_DELAY = 500;
 
 /** Draws what the watches know whenever it has changed, until the reader goes away. */
 export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags, screen: Screen): Promise<void> {
@@ -77,10 +80,27 @@ async function follow(
       await deadline.within(watch.start());
       await deadline.when(watch, () => watch.reports().every(isDecided));
       watch.changes$.subscribe(changed);
+      const { api } = connection;
+      const readRecaps = (): Promise<ClusterResult["recaps"]> => recapsOf(api, found.scope, watch.reports(), query);
+      let recaps = await readRecaps();
+      watch.changes$
+        .pipe(
+          auditTime(RECAP_DELAY),
+          startWith(undefined),
+          map(() => conditionsOf(watch)),
+          distinctUntilChanged(),
+          skip(1),
+          auditTime(RECAP_DELAY),
+          switchMap(readRecaps),
+        )
+        .subscribe((read) => {
+          recaps = read;
+          changed();
+        });
       return offer(() => {
         const reports = watch.reports();
         const error = watch.problem ?? (reports.length === 0 ? absence : undefined);
-        return { context, reports, error, now: clock.now() };
+        return { context, reports, recaps, error, now: clock.now() };
       });
     } catch (error) {
       started?.stop();
@@ -89,6 +109,12 @@ async function follow(
       await sleep(backoff.next());
     }
   }
+}
+
+/** Changes whenever some sync's history has. */
+function conditionsOf(watch: ClusterReports): string {
+  const conditions = watch.reports().map(({ sync }) => sync?.stabilizing);
+  return JSON.stringify(conditions.map((each) => [each?.commit, each?.generation, each?.reason]));
 }
 
 /** Draws over the last frame from the top, with no flicker, and keeps to the height of the screen. */

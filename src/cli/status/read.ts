@@ -4,31 +4,37 @@ import type { LogLookup } from "../../engine/report/document.ts";
 import { behindSince, publishedReport, STALE_AFTER } from "../../engine/report/published.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { ForbiddenError, listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
+import { readRecaps } from "../../history/reader.ts";
+import type { Recap } from "../../history/recap.ts";
 import type { Scope } from "../../inventory/group-informers.ts";
+import type { Api } from "../../kube/api.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
-import { Deadline } from "./deadline.ts";
+import type { ContextResult } from "../report/contexts.ts";
+import { Deadline } from "../report/deadline.ts";
 
 export interface Query extends ReportOptions {
   readonly scope: Scope;
   /** For each context. Infinity is no limit. */
   readonly timeout: number;
+  /** Whether to show what a commit changed even if it has Succeeded. */
+  readonly allChanges: boolean;
   /** Set by `--logs`. */
   readonly logLines: number | undefined;
 }
 
 /** What one context gave. There may be reports as well as an error. */
-export interface ClusterResult {
-  readonly context: string;
+export interface ClusterResult extends ContextResult {
   readonly reports: readonly SyncReport[];
-  readonly error?: string;
-  /** The context's own namespace, if the user may not read the others. */
-  readonly confinedTo?: string;
+  /** By the sync's uid, for those that have a history which the user may read. */
+  readonly recaps?: ReadonlyMap<string, Recap>;
   readonly logOf?: LogLookup;
   /** The API server's time, for the ages of its timestamps. */
   readonly now?: number;
 }
+
+const HISTORY_TIMEOUT = 5000;
 
 /** Reads one context once. The engine is loaded only if some status must be computed from the objects. */
 export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterResult> {
@@ -47,7 +53,7 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
     const { clock } = connection.api;
     const reports = found.syncs.map((subject) => publishedReport(subject));
     if (!reports.some((report) => query.live || needsLiveStatus(report, clock.now())))
-      return await withLogs({ context, reports, confinedTo, now: clock.now() }, connection, query);
+      return await withDetails({ context, reports, confinedTo, now: clock.now() }, connection, found.scope, query);
 
     const { ClusterReports } = await import("../../engine/report/cluster-reports.ts");
     watch = new ClusterReports(connection.api, found, query);
@@ -55,9 +61,10 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
     const decided = await awaitLiveStatuses(watch, connection, deadline);
     const late = `not every object was read in ${formatDuration(query.timeout)}; raise --timeout, or name one sync`;
     const error = watch.problem ?? (decided ? undefined : late);
-    return await withLogs(
+    return await withDetails(
       { context, confinedTo, reports: watch.reports().map(frozen), error, now: clock.now() },
       connection,
+      found.scope,
       query,
     );
   } catch (error) {
@@ -68,10 +75,28 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
   }
 }
 
-async function withLogs(result: ClusterResult, { api }: Connection, { logLines }: Query): Promise<ClusterResult> {
-  if (!logLines) return result;
+async function withDetails(
+  result: ClusterResult,
+  { api }: Connection,
+  scope: Scope,
+  query: Query,
+): Promise<ClusterResult> {
+  const recaps = await recapsOf(api, scope, result.reports, query);
+  if (!query.logLines) return { ...result, recaps };
   const { readLogs } = await import("../report/read-logs.ts");
-  return { ...result, logOf: await readLogs(api, result.reports, logLines) };
+  return { ...result, recaps, logOf: await readLogs(api, result.reports, query.logLines) };
+}
+
+/** Undefined if history is not installed, may not be read, or is slow. The status stands without it. */
+export function recapsOf(
+  api: Api,
+  scope: Scope,
+  reports: readonly SyncReport[],
+  { allChanges, timeout }: Query,
+): Promise<ClusterResult["recaps"]> {
+  const syncs = reports.flatMap(({ sync }) => sync ?? []);
+  const signal = AbortSignal.timeout(Math.ceil(Math.min(timeout, HISTORY_TIMEOUT)));
+  return readRecaps(api, scope, syncs, allChanges, signal).catch(() => undefined);
 }
 
 /** A user who may not read every namespace gets the context's own, as with kubectl. */

@@ -9,12 +9,16 @@ import {
   type ObjectRow,
   type SyncReport,
 } from "../../engine/report/sync-report.ts";
+import { recapEntry } from "../../history/document.ts";
+import type { Recap } from "../../history/recap.ts";
 import { keyOf } from "../../kube/resource.ts";
 import { groupBy } from "../../util/collections.ts";
 import { plural } from "../../util/text.ts";
 import { codeOf, severityOf } from "../report/exit-codes.ts";
+import { fieldLines, MARGIN } from "../report/fields.ts";
+import { CHANGES_SHOWN, recapFields } from "../report/history-wording.ts";
 import { age, colourOf, describeAssumed, describeStale } from "../report/wording.ts";
-import { joinLines, paint, paragraph, type Colour, type Screen } from "../terminal/terminal.ts";
+import { joinLines, paragraph, type Colour, type Screen } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./flags.ts";
 import type { ClusterResult } from "./read.ts";
 import { objectTable } from "./table.ts";
@@ -32,20 +36,23 @@ const PROBLEMS_SHOWN = 10;
 const ERRORS_SHOWN = 5;
 const ERROR_LIMIT = 600;
 
-const MARGIN = "    ";
-const LABEL_WIDTH = "inventory  ".length;
-
 export async function render(results: readonly ClusterResult[], view: View): Promise<string> {
   if (view.output === "json" || view.output === "yaml") {
-    const clusters = results.map(({ context, error, reports, logOf }) => ({
+    const clusters = results.map(({ context, error, reports, recaps, logOf }) => ({
       context,
       error: error ?? null,
-      syncs: [...reports].sort(byName).map((report) => syncEntry(report, logOf)),
+      syncs: [...reports]
+        .sort(byName)
+        .map((report) => ({ ...syncEntry(report, logOf), ...recapEntry(recapFor(report, recaps)) })),
     }));
     return serialize(clusters, view.output, Boolean(view.poll));
   }
   const blocks = results.map((result) => joinLines(clusterLines(result, view)));
   return blocks.filter(Boolean).join("\n");
+}
+
+function recapFor({ sync }: SyncReport, recaps: ClusterResult["recaps"]): Recap | undefined {
+  return sync && recaps?.get(sync.uid);
 }
 
 /** RootSyncs come first, as in nomos. */
@@ -54,14 +61,16 @@ function byName(a: SyncReport, b: SyncReport): number {
   return key(a) < key(b) ? -1 : 1;
 }
 
-function clusterLines({ context, error, reports, logOf, now }: ClusterResult, view: View): string[] {
+function clusterLines({ context, error, reports, recaps, logOf, now }: ClusterResult, view: View): string[] {
   const { screen } = view;
   const failure = error && view.errors ? paragraph(screen, `${context}: error: ${error}`, { colour: "red" }) : [];
   if (error && reports.length === 0) return failure;
   const heading = failure.length > 0 ? failure : paragraph(screen, context, { colour: "bold" });
   if (reports.length === 0) return [...heading, "  no syncs"];
   const sorted = [...reports].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
-  const blocks = sorted.map((report) => syncLines(report, view, view.ages ? now : undefined, logOf));
+  const blocks = sorted.map((report) =>
+    syncLines(report, recapFor(report, recaps), view, view.ages ? now : undefined, logOf),
+  );
   // The worst come first, and so may have scrolled away.
   if (sorted.length > 1) blocks.push(paragraph(screen, countByReason(sorted), { indent: 2, colour: "bold" }));
   return [...heading, ...blocks.flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines))];
@@ -73,15 +82,20 @@ function countByReason(reports: readonly SyncReport[]): string {
   return `${plural(reports.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
 }
 
-function syncLines(report: SyncReport, view: View, now: number | undefined, logOf?: LogLookup): string[] {
+function syncLines(
+  report: SyncReport,
+  recap: Recap | undefined,
+  view: View,
+  now: number | undefined,
+  logOf?: LogLookup,
+): string[] {
   const { sync, group, commit, verdict, stale } = report;
   const { screen } = view;
   const wide = view.output === "wide";
   const spell = (hash: string): string => (wide ? hash : shortCommit(hash));
   const lines = paragraph(screen, titleOf(report), { indent: 2, colour: "bold" });
   const field = (name: string, text: string, colour?: Colour): void => {
-    const label = MARGIN + paint(screen, "dim", name.padEnd(LABEL_WIDTH));
-    if (text) lines.push(...paragraph(screen, text, { label, indent: MARGIN.length + LABEL_WIDTH, colour }));
+    lines.push(...fieldLines(screen, name, text, colour));
   };
 
   if (sync) {
@@ -103,6 +117,8 @@ function syncLines(report: SyncReport, view: View, now: number | undefined, logO
   } else field("verdict", "none yet", "yellow");
   field("assumed", describeAssumed(report) ?? "", "yellow");
   if (stale) field("warning", describeStale(stale, report), "yellow");
+  const present = { commit, generation: sync?.generation ?? 0, limit: wide ? Infinity : CHANGES_SHOWN, now };
+  for (const [name, text] of recap ? recapFields(recap, present) : []) field(name, text);
   return [...lines, ...objectLines(rows, view, logOf)];
 }
 

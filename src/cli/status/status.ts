@@ -1,7 +1,7 @@
 import { clustersOf } from "../../engine/clusters.ts";
-import { UserError } from "../../util/errors.ts";
-import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
+import { scopeOf } from "../reading-flags.ts";
+import { printContextProblems } from "../report/contexts.ts";
 import { codeOf, EXIT, worstCode } from "../report/exit-codes.ts";
 import { describeUnused } from "../report/wording.ts";
 import { loadRules } from "../rules/load.ts";
@@ -16,11 +16,10 @@ export async function status(
   flags: StatusFlags,
   healthFlags: readonly string[],
 ): Promise<void> {
-  if (argument && flags.name && argument !== flags.name) {
-    throw new UserError(`two names were given, ${argument} and --name ${flags.name}; give one`);
-  }
+  const scope = scopeOf(argument, flags);
   const query: Query = {
-    scope: { namespace: flags.namespace, name: argument ?? flags.name },
+    scope,
+    allChanges: scope.name !== undefined || flags.output === "wide",
     timeout: flags.timeout || Infinity,
     live: flags.live === true,
     logLines: flags.logs,
@@ -37,11 +36,7 @@ export async function status(
   // Among several contexts, one that is down is a line of the report. Alone, it is the command's error.
   const inReport = flags.contexts !== undefined && (flags.output === "text" || flags.output === "wide");
   await write(process.stdout, await render(results, { ...flags, screen, errors: inReport, ages: true }));
-  for (const { context, error, confinedTo } of results) {
-    const where = flags.contexts ? `${context}: ` : "";
-    if (confinedTo) warn(`${where}showing only namespace ${confinedTo}, since you may not list syncs in all of them`);
-    if (error && !inReport) process.stderr.write(`error: ${oneLine(where + error)}\n`);
-  }
+  printContextProblems(results, { several: flags.contexts !== undefined, errors: !inReport, listed: "syncs" });
   if (healthFlags.length > 0 && reports.some(({ origin }) => origin === "published")) {
     warn(describeUnused(healthFlags));
   }

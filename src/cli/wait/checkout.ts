@@ -1,10 +1,9 @@
-import { execFile } from "node:child_process";
 import { Subject, type Observable } from "rxjs";
 import { isHash } from "../../engine/report/sync-report.ts";
 import { UserError } from "../../util/errors.ts";
+import { git, type GitResult } from "../git.ts";
 import type { CommitRelation } from "./wait-evaluator.ts";
 
-const GIT_TIMEOUT = 60_000;
 /** How soon git is asked again about a commit that it did not have. */
 const ASK_AGAIN_AFTER = 15_000;
 
@@ -76,12 +75,7 @@ export class Checkout {
     return (await this.#git("cat-file", "-e", `${commit}^{commit}`)).code === 0;
   }
 
-  #git(...args: string[]): Promise<{ code: number | string; stderr: string }> {
-    const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
-    return new Promise((resolve) =>
-      execFile("git", args, { env, timeout: GIT_TIMEOUT, signal: this.#abort.signal }, (error, _, stderr) =>
-        resolve({ code: error ? (error.code ?? "killed") : 0, stderr }),
-      ),
-    );
+  #git(...args: string[]): Promise<GitResult> {
+    return git(args, { signal: this.#abort.signal });
   }
 }

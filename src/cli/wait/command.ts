@@ -24,6 +24,14 @@ export function addWait(program: Command): void {
     .option("-n, --namespace <name>", "its namespace", namespaceName, SYSTEM_NAMESPACE)
     .option("--commit <rev>", "whole, or 7 or more hex digits (default: the sync's newest)", revision)
     .option("--or-later", "a descendant counts too, by the git checkout in this folder")
+    .addOption(
+      new Option("--recorded", "answer from the history for a commit that has been replaced").conflicts([
+        "only",
+        "ignore",
+        "live",
+        "soak",
+      ]),
+    )
     .option("--only <part>", "judge only a namespace, Kind/name or label selector (repeatable)", repeatable)
     .option("--ignore <part>", "judge all but a namespace, Kind/name or label selector (repeatable)", repeatable)
     .addOption(durationOption("--blocked-for", "how long Blocked must last before exit 3", "1m"))

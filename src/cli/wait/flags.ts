@@ -5,6 +5,7 @@ export interface WaitFlags extends ReadingFlags {
   readonly namespace: string;
   readonly commit?: string;
   readonly orLater?: boolean;
+  readonly recorded?: boolean;
   readonly only?: string[];
   readonly ignore?: string[];
   readonly blockedFor: number;

@@ -57,12 +57,19 @@ class LogProgress implements Progress {
   }
 
   show(outcome: Outcome): void {
-    const { context, report, relation, relevant, problem, code } = outcome;
+    const { context, report, relation, relevant, problem, code, recorded } = outcome;
     const now = monotonicNow();
     this.#held.delete(context);
     // Neither is news, and each passes in a moment.
     if (relation === "asking" || (relevant && report?.origin === "live" && !report.current)) return;
-    const key = JSON.stringify([report?.commit, report?.current && report.verdict?.reason, relation, !problem, code]);
+    const key = JSON.stringify([
+      report?.commit,
+      report?.current && report.verdict?.reason,
+      relation,
+      !problem,
+      code,
+      recorded?.reason,
+    ]);
     const catchingUp = relevant && !report?.current;
     // A controller mostly catches up before that is worth a line.
     if (catchingUp && this.#last.get(context)?.key !== key) this.#last.set(context, { key, line: "", at: now });

@@ -2,6 +2,7 @@
 import { kindIn } from "../../configsync/names.ts";
 import { serialize, syncEntry, type LogLookup } from "../../engine/report/document.ts";
 import { publishedReport } from "../../engine/report/published.ts";
+import { recapEntry, rolloutEntry } from "../../history/document.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { oneLine } from "../../util/text.ts";
 import { EXIT } from "../report/exit-codes.ts";
@@ -34,8 +35,10 @@ export function detailLines(
       .flatMap(({ row, name, cause }) => [
         ...paragraph(screen, name, { indent: 2, colour: "bold" }),
         ...paragraph(screen, cause, { indent: 4 }),
-        ...row.children.flatMap((child) => paragraph(screen, describeChild(child), { indent: 4, colour: "dim" })),
-        ...logLines(logOf?.(row), screen, 4),
+        ...(row?.children ?? []).flatMap((child) =>
+          paragraph(screen, describeChild(child), { indent: 4, colour: "dim" }),
+        ),
+        ...logLines(row && logOf?.(row), screen, 4),
       ]),
     ...(rest ? paragraph(screen, rest, { indent: 2, colour: "dim" }) : []),
   ];
@@ -59,11 +62,15 @@ export function renderJson(outcomes: readonly Outcome[], { target }: Setting): P
     ...syncEntry(publishedReport({ ...target, sync: undefined, group: undefined })),
     kind: kindIn(target.namespace),
   };
-  const clusters = outcomes.map(({ context, error, report, code, logOf }) => ({
-    context,
-    error: error ?? null,
-    syncs: report || !error ? [{ ...(report ? syncEntry(report, logOf) : absent), exitCode: code }] : [],
-  }));
+  const clusters = outcomes.map(({ context, error, report, code, logOf, recap, recorded }) => {
+    const entry = {
+      ...(report ? syncEntry(report, logOf) : absent),
+      ...recapEntry(recap),
+      ...(recorded && { recorded: rolloutEntry(recorded) }),
+      exitCode: code,
+    };
+    return { context, error: error ?? null, syncs: report || !error ? [entry] : [] };
+  });
   return serialize(clusters, "json");
 }
 

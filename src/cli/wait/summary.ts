@@ -4,9 +4,11 @@ import { describeReference } from "../../configsync/reference.ts";
 import { stateOf } from "../../configsync/sync-state.ts";
 import { isSyncing, reconcileTimeoutOf } from "../../configsync/sync.ts";
 import { problemsOf, shortCommit, titleOf, type ObjectRow } from "../../engine/report/sync-report.ts";
+import { isFailure, type Rollout } from "../../history/record.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { EXIT } from "../report/exit-codes.ts";
+import { CHANGES_SHOWN, describeProblem, describeResult, recapFields } from "../report/history-wording.ts";
 import { describeAssumed, describeStale, remarkOn } from "../report/wording.ts";
 import { describeSourceDelay } from "./awaited-commit.ts";
 import type { Outcome } from "./waiter.ts";
@@ -17,8 +19,8 @@ export interface WaitSummary {
   /** The sync, and the commit that it is at if that counts. */
   readonly subject: string;
   readonly remarks: readonly string[];
-  /** What is in the way, worst first. */
-  readonly objects: readonly { readonly row: ObjectRow; readonly name: string; readonly cause: string }[];
+  /** What is in the way, worst first. An object from the history has no row. */
+  readonly objects: readonly { readonly row?: ObjectRow; readonly name: string; readonly cause: string }[];
 }
 
 export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary {
@@ -29,9 +31,11 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
   const rows = verdict && report && verdict.reason !== "Succeeded" ? report.objects() : [];
   const at = report?.commit && (relation === "same" || relation === "later") ? ` at ${shortCommit(report.commit)}` : "";
   if (outcome.error) return { word: "Error", subject: title, remarks: [outcome.error], objects: [] };
+  if (outcome.fromRecord && outcome.recorded) return recordedSummaryOf(outcome, outcome.recorded, title);
   const remarks = [
     outcome.absence,
     describeOtherCommit(outcome),
+    describeOwnResult(outcome),
     describeQueue(outcome),
     describeSource(outcome),
     verdict && report?.headline(),
@@ -51,6 +55,16 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
   };
 }
 
+function recordedSummaryOf({ report, code }: Outcome, rollout: Rollout, title: string): WaitSummary {
+  const problems = code === EXIT.succeeded ? [] : rollout.problems;
+  return {
+    word: code === EXIT.overtaken ? "Overtaken" : rollout.reason,
+    subject: `${title} at ${shortCommit(rollout.commit)}`,
+    remarks: [`${describeRecorded(rollout)}; the sync has moved on to ${shortCommit(report?.commit ?? "")}`],
+    objects: problems.map((problem) => ({ name: describeReference(problem), cause: describeProblem(problem) })),
+  };
+}
+
 /** The summary of a wait that is over. */
 export function finalSummaryOf(
   outcome: Outcome,
@@ -58,10 +72,11 @@ export function finalSummaryOf(
 ): WaitSummary & { readonly circumstances: string } {
   const { code, report, elapsed } = outcome;
   const latest = summaryOf(outcome, target);
-  const assumed = outcome.relevant && !outcome.error && report ? describeAssumed(report) : undefined;
-  const summary = assumed ? { ...latest, remarks: [...latest.remarks, assumed] } : latest;
-  const live = report?.origin === "live" && outcome.relevant ? ", judged live" : "";
-  const circumstances = `after ${formatDuration(elapsed)}${live}`;
+  const ofReport = outcome.relevant && !outcome.error && !outcome.fromRecord;
+  const assumed = ofReport && report ? describeAssumed(report) : undefined;
+  const summary = { ...latest, remarks: [...latest.remarks, ...(assumed ? [assumed] : []), ...describeRecap(outcome)] };
+  const live = report?.origin === "live" && ofReport ? ", judged live" : "";
+  const circumstances = outcome.fromRecord ? "as recorded" : `after ${formatDuration(elapsed)}${live}`;
   if (code !== EXIT.undecided) return { ...summary, circumstances };
   const still = summary.word !== "Waiting" ? [`still ${summary.word}`] : [];
   return { ...summary, word: "No answer", circumstances, remarks: [...still, ...summary.remarks] };
@@ -77,6 +92,43 @@ function describeOtherCommit({ report, awaited, relation, code }: Outcome): stri
   if (code === EXIT.overtaken) return `${subject} moved on from ${wanted} to ${present}${unknown}`;
   const state = report.sync ? ` (${stateOf(report.sync, report.commit).state})` : "";
   return `${subject} is at ${present}${state}, and ${wanted} is awaited${unknown}`;
+}
+
+/** What became of the awaited commit, if the sync has left it. */
+function describeOwnResult({
+  report,
+  awaited = "",
+  relation,
+  recorded,
+  lastSeenReason,
+  code,
+}: Outcome): string | undefined {
+  if (relation === "later") {
+    const reason = recorded ? failureOf(recorded) : lastSeenReason;
+    if (!isFailure(reason)) return undefined;
+    return `this verdict is that of a later commit, ${shortCommit(report?.commit ?? "")}; ${shortCommit(awaited)} itself had failed (${reason})`;
+  }
+  if (!recorded) return undefined;
+  const advice =
+    code === EXIT.undecided ? "; a rollback may bring it back, and --recorded answers from the history" : "";
+  return describeRecorded(recorded) + advice;
+}
+
+/** The failure that a rollout had, unless it recovered from it. */
+function failureOf({ outcome, reason }: Rollout): string | undefined {
+  return reason === "Succeeded" ? undefined : [reason, outcome].find(isFailure);
+}
+
+function describeRecorded(rollout: Rollout): string {
+  return `the history has ${shortCommit(rollout.commit)} as ${describeResult(rollout)}, started ${rollout.startedAt}`;
+}
+
+/** For a wait that did not succeed: the last good commit, since when the sync has been failing, and what changed. */
+function describeRecap({ report, recap, recorded, fromRecord, relevant, code }: Outcome): string[] {
+  if (!recap || !report?.sync || code === EXIT.succeeded || !(relevant || fromRecord)) return [];
+  const view = { commit: report.commit, generation: report.sync.generation, limit: CHANGES_SHOWN };
+  const fields = recapFields(fromRecord ? { ...recap, changes: recorded?.changes } : recap, view);
+  return fields.map(([label, text]) => `${label}: ${text}`);
 }
 
 function describeSource({ report, awaited, relevant, code }: Outcome): string | undefined {

@@ -216,3 +216,31 @@ describe("an image or a chart", () => {
     expect(state).toMatchObject({ code: 1, error: expect.stringMatching(error) });
   });
 });
+
+describe("--recorded", () => {
+  const codeAt = (report: any, found: any, recorded = true) =>
+    evaluator({ recorded }).observe(report, 0, () => found).code;
+
+  test.each([
+    ["Succeeded", 0],
+    ["Failed", 2],
+    ["TimedOut", 2],
+    ["Blocked", 3],
+    ["InProgress", 5],
+    ["Unobservable", 5],
+  ])("a replaced commit whose last reason was %s gives %i, and only with the flag", (reason, code) => {
+    expect(codeAt(at(NEXT, "Succeeded"), { reason })).toBe(code);
+    expect(codeAt(at(NEXT, "Succeeded"), { reason }, false)).toBe(4);
+  });
+
+  test("a commit that has come back is judged anew", () => {
+    expect(codeAt(at(OURS, "InProgress"), { reason: "Succeeded" })).toBe(4);
+  });
+
+  test("a wait that is overtaken gets its answer from the record, once that has been read", () => {
+    const one = evaluator({ recorded: true });
+    one.observe(at(OURS, "InProgress"), 0);
+    const next = (found: any) => one.observe(at(NEXT, "Pending"), 0, () => found).code;
+    expect(["asking", { reason: "Failed" }, undefined].map(next)).toEqual([4, 2, 5]);
+  });
+});

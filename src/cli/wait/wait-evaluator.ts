@@ -1,9 +1,10 @@
-// What a report on a sync means for one wait. Pure: the clock and git are arguments.
+// What a report on a sync means for one wait. Pure: the clock, git and the history are arguments.
 import { errorsAt, hasFetchFailed } from "../../configsync/errors.ts";
 import { conditionOf, isSyncing, stageOf, trueCondition } from "../../configsync/sync.ts";
 import type { SyncReport } from "../../engine/report/sync-report.ts";
+import type { Rollout } from "../../history/record.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
-import { codeOf, EXIT, type ExitCode } from "../report/exit-codes.ts";
+import { codeOf, EXIT, recordedCodeOf, type ExitCode } from "../report/exit-codes.ts";
 import { isAliasOf, isSameCommit, whyUnmatchable } from "./awaited-commit.ts";
 
 /** How a commit relates to the awaited one. It is `unknown` if the checkout lacks it, and `asking` until git answers. */
@@ -14,6 +15,8 @@ export interface WaitCriteria {
   readonly commit: string | undefined;
   readonly blockedFor: number;
   readonly keepWaiting: boolean;
+  /** Whether the history answers for a commit that has been replaced. */
+  readonly recorded?: boolean;
   /** Set if a descendant counts too. */
   readonly descent?: (ancestor: string, commit: string) => CommitRelation;
 }
@@ -31,7 +34,16 @@ export interface WaitState {
   readonly blockedUntil: number;
   /** Why the wait cannot go on. */
   readonly error?: string;
+  /** The awaited commit's own rollout, if the sync has left it and its history has it. */
+  readonly recorded?: Rollout;
+  /** Whether the code is that rollout's. */
+  readonly fromRecord?: boolean;
+  /** The last reason that this wait saw for the awaited commit itself. */
+  readonly lastSeenReason?: string;
 }
+
+/** Finds a commit's last rollout in the sync's history. */
+export type FindRollout = (commit: string, sync: Sync) => Rollout | "asking" | undefined;
 
 export class WaitEvaluator {
   readonly #criteria: WaitCriteria;
@@ -39,6 +51,7 @@ export class WaitEvaluator {
   /** The commit that the awaited name has been seen to stand for, if it is not that name. */
   #resolved: string | undefined;
   #seen = false;
+  #lastSeenReason: string | undefined;
   #blocked: { readonly rollout: string; readonly since: number } | undefined;
 
   constructor(criteria: WaitCriteria) {
@@ -47,7 +60,7 @@ export class WaitEvaluator {
   }
 
   /** Must be shown every report, in order. */
-  observe(report: SyncReport | undefined, now: number): WaitState {
+  observe(report: SyncReport | undefined, now: number, findRollout?: FindRollout): WaitState {
     const commit = report?.commit ?? "";
     const awaited = (this.#awaited ??= commit || undefined);
     if (awaited !== undefined && report && isAliasOf(awaited, report)) this.#resolved = commit;
@@ -55,11 +68,20 @@ export class WaitEvaluator {
     const ours = relation === "same" || relation === "later";
     const relevant = report !== undefined && (ours || blocksEveryCommit(report));
     const blockedUntil = this.#blockedUntil(relevant ? report : undefined, now);
-    const state = { report, awaited, relation, relevant, blockedUntil, code: EXIT.undecided };
+    if (relation === "same" && report?.current) this.#lastSeenReason = report.verdict?.reason;
+    const elsewhere = commit !== "" && !ours && relation !== "asking";
+    const found =
+      elsewhere && awaited && report?.sync ? findRollout?.(this.#resolved ?? awaited, report.sync) : undefined;
+    const recorded = found === "asking" ? undefined : found;
+    const lastSeenReason = this.#lastSeenReason;
+    const state = { report, awaited, relation, relevant, blockedUntil, recorded, lastSeenReason, code: EXIT.undecided };
     if (!report) return state;
 
     this.#seen ||= ours && commit !== "";
-    if (this.#seen && !ours && commit !== "" && relation !== "asking") return { ...state, code: EXIT.overtaken };
+    if (this.#criteria.recorded && found === "asking") return state;
+    if (this.#criteria.recorded && recorded)
+      return { ...state, code: recordedCodeOf(recorded.reason), fromRecord: true };
+    if (this.#seen && elsewhere) return { ...state, code: EXIT.overtaken };
     const code = relevant ? codeOf(report) : EXIT.undecided;
     const given = this.#criteria.commit;
     const error = (given && whyUnmatchable(given, report)) || (ours && mismatchOf(report, code));
@@ -101,7 +123,7 @@ export function confirmed(reached: WaitState, reread: WaitState): WaitState | un
   if (!before || !after || specOf(before) !== specOf(after)) return undefined;
   if (before.commit === after.commit) return reached.code === reread.code ? reread : undefined;
   const final = reached.code === EXIT.succeeded || reached.code === EXIT.failed;
-  return final && before.origin === "published" ? reached : undefined;
+  return final && before.origin === "published" && !reached.fromRecord ? reached : undefined;
 }
 
 /** A sync that is stalled, or cannot fetch, will never get to the awaited commit, whichever its condition names. */

@@ -56,25 +56,33 @@ async function optionsOf(flags: WaitFlags, { target }: Setting): Promise<WaitOpt
   const selection = parseSelection(flags.only ?? [], flags.ignore ?? []);
   const rules = await loadRules(flags.rules ?? []);
   const checkout = flags.orLater ? await Checkout.open(flags.commit) : undefined;
-  const { commit, blockedFor, keepWaiting = false } = flags;
+  const { commit, blockedFor, keepWaiting = false, recorded } = flags;
   return {
     ...{ target, selection, checkout, startedAt },
     endsAt: startedAt + (flags.timeout || Infinity),
-    criteria: { commit, blockedFor, keepWaiting, descent: checkout?.descent.bind(checkout) },
+    criteria: { commit, blockedFor, keepWaiting, recorded, descent: checkout?.descent.bind(checkout) },
     // A published Succeeded would end the wait before any soak.
     live: flags.live === true || selection !== undefined || flags.soak > 0,
     logLines: flags.logs,
+    alwaysRecap: flags.output === "json",
     backdate: false,
     timing: flags,
     statusOptions: { rules, kstatusOnly: flags.kstatusOnly, strict: flags.strict },
   };
 }
 
-function warningsOf({ context, awaited, report }: Outcome, flags: WaitFlags, given: readonly string[]): string[] {
+function warningsOf(
+  { context, awaited, report, recordProblem }: Outcome,
+  flags: WaitFlags,
+  given: readonly string[],
+): string[] {
   const warnings: string[] = [];
   if (flags.commit === undefined && awaited !== undefined) {
     const newest = `waiting for ${shortCommit(awaited)}, the newest commit${flags.contexts ? ` in ${context}` : ""}`;
     warnings.push(`${newest}; a push may not have arrived yet, so pass --commit in a pipeline`);
+  }
+  if (flags.recorded && recordProblem) {
+    warnings.push(`--recorded has nothing to go by${flags.contexts ? ` in ${context}` : ""}: ${recordProblem}`);
   }
   if (given.length > 0 && report?.origin === "published") warnings.push(describeUnused(given));
   return warnings;

@@ -5,6 +5,7 @@ import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-
 import type { LogLookup } from "../../engine/report/document.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
 import { listSyncs } from "../../engine/sync-listing.ts";
+import type { Recap } from "../../history/recap.ts";
 import { ApiError, retryAfterOf } from "../../kube/errors.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import { isThrottling } from "../../kube/retry.ts";
@@ -18,6 +19,7 @@ import { EXIT } from "../report/exit-codes.ts";
 import { readLogs } from "../report/read-logs.ts";
 import { describeAbsence } from "../suggest.ts";
 import type { Checkout } from "./checkout.ts";
+import { RecordLookup } from "./record-lookup.ts";
 import { confirmed, WaitEvaluator, type WaitCriteria, type WaitState } from "./wait-evaluator.ts";
 
 export interface WaitOptions extends ReportOptions {
@@ -29,6 +31,8 @@ export interface WaitOptions extends ReportOptions {
   readonly endsAt: number;
   /** Set by `--logs`. */
   readonly logLines: number | undefined;
+  /** Whether the history is wanted even after a plain success, as it is for JSON. */
+  readonly alwaysRecap: boolean;
 }
 
 /** The state of the wait in one context, or how it ended there. */
@@ -39,8 +43,11 @@ export interface Outcome extends WaitState {
   readonly problem?: string;
   /** Says that there is no such sync, and names similar ones. */
   readonly absence?: string;
-  /** Set only on the final outcome. */
+  /** Why the history could not say what became of the awaited commit. */
+  readonly recordProblem?: string;
+  /** These two are set only on the final outcome. */
   readonly logOf?: LogLookup;
+  readonly recap?: Recap;
 }
 
 /** How long a server that has never answered is tried, in case it is only restarting. */
@@ -57,6 +64,7 @@ export class Waiter {
   readonly #over = new AbortController();
   #connection: Connection | undefined;
   #watch: ClusterReports | undefined;
+  #record: RecordLookup | undefined;
   #state: WaitState;
   /** The first result that has not been confirmed yet. It is kept because the next commit may replace it at once. */
   #reached: WaitState | undefined;
@@ -82,7 +90,8 @@ export class Waiter {
       const state = result === LATE ? { ...this.#state, code: EXIT.undecided, error: undefined } : result;
       const outcome = this.#outcome({ ...state, report: state.report && frozen(state.report) });
       this.#stop();
-      return { ...outcome, logOf: await this.#readLogs(outcome) };
+      const [logOf, history] = await Promise.all([this.#readLogs(outcome), this.#readHistory(outcome)]);
+      return { ...outcome, logOf, recap: history?.recap, recorded: outcome.recorded ?? history?.recorded };
     } catch (error) {
       return this.#outcome({ ...this.#state, report: undefined, code: EXIT.error, error: messageOf(error) });
     } finally {
@@ -99,16 +108,31 @@ export class Waiter {
     this.#watch?.stop();
   }
 
-  async #readLogs({ report, relevant, code, error }: Outcome): Promise<LogLookup | undefined> {
+  async #readHistory({
+    report,
+    awaited,
+    relation,
+    code,
+    error,
+    problem,
+  }: Outcome): Promise<Pick<Outcome, "recap" | "recorded"> | undefined> {
+    const plainSuccess = code === EXIT.succeeded && relation !== "later";
+    if (!report?.sync || error || problem || (plainSuccess && !this.#options.alwaysRecap)) return undefined;
+    return this.#record?.conclude(relation === "same" ? undefined : awaited, report.sync, !plainSuccess);
+  }
+
+  async #readLogs({ report, relevant, code, error, fromRecord }: Outcome): Promise<LogLookup | undefined> {
     const { logLines } = this.#options;
-    if (!logLines || !this.#connection || !report || !relevant || error || code === EXIT.succeeded) return undefined;
+    const failing = relevant && !error && !fromRecord && code !== EXIT.succeeded;
+    if (!logLines || !this.#connection || !report || !failing) return undefined;
     return readLogs(this.#connection.api, [report], logLines);
   }
 
   async #waitForResult(): Promise<WaitState> {
     const { endsAt, checkout } = this.#options;
     const watch = await this.#start();
-    this.#subscription = merge(watch.changes$, checkout?.changes$ ?? EMPTY).subscribe(() => this.#evaluate());
+    const changes$ = merge(watch.changes$, checkout?.changes$ ?? EMPTY, this.#record?.changes$ ?? EMPTY);
+    this.#subscription = changes$.subscribe(() => this.#evaluate());
     this.#evaluate();
     const backoff = new Backoff();
     for (;;) {
@@ -137,6 +161,7 @@ export class Waiter {
   async #start(): Promise<ClusterReports> {
     const { target, startedAt } = this.#options;
     const { api } = (this.#connection = this.#cluster.connect());
+    this.#record = new RecordLookup(api);
     const backoff = new Backoff(DELAYS.connect);
     for (;;) {
       let watch: ClusterReports | undefined;
@@ -165,7 +190,9 @@ export class Waiter {
   #evaluate(): void {
     if (this.#over.signal.aborted) return;
     const now = monotonicNow();
-    const state = (this.#state = this.#evaluator.observe(this.#subject(), now));
+    const state = (this.#state = this.#evaluator.observe(this.#subject(), now, (commit, sync) =>
+      this.#record?.rolloutOf(commit, sync),
+    ));
     if (state.code !== EXIT.undecided) this.#reached ??= state;
     this.#timer.set(state.blockedUntil > now ? state.blockedUntil : Infinity);
     this.#onProgress(this.#outcome(state));
@@ -186,6 +213,7 @@ export class Waiter {
       context: this.#cluster.context,
       elapsed: monotonicNow() - startedAt,
       problem: this.#watch ? this.#watch.problem : (this.#startFailure ?? "the API server has not answered"),
+      recordProblem: this.#record?.problem,
       absence: this.#watch && !state.report ? absence : undefined,
     };
   }

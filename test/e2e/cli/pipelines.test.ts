@@ -1,36 +1,15 @@
 // Shared repositories, and the kubectl command that docs/pipelines.md gives.
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { devNull } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Child, configMap, deployment, findProgram, merge } from "../../support/index.ts";
 import { setHealth, sha, temporaryFolder } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
+import { env, git, repository } from "./repository.ts";
 import { firstSync, proxyTo, scene, start } from "./scene.ts";
 
 const plane = useControlPlane();
 
 describe("--or-later", () => {
-  const env = { GIT_CONFIG_GLOBAL: devNull, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
-  const git = (cwd: string, ...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], {
-      ...{ cwd, encoding: "utf8", stdio: "pipe" },
-      env: { ...process.env, ...env },
-    }).trim();
-
-  /** A repository, and a shallow checkout of its second commit, as a pipeline makes one. */
-  function repository() {
-    const [origin, cwd] = [temporaryFolder(), temporaryFolder()];
-    const commit = (message: string) => {
-      git(origin, "commit", "--allow-empty", "-m", message);
-      return git(origin, "rev-parse", "HEAD");
-    };
-    git(origin, "init");
-    const [parent, ours] = [commit("parent"), commit("ours")];
-    git(cwd, "clone", "--depth", "1", `file://${origin}`, ".");
-    return { origin, parent, ours, commit, checkout: { cwd, env } };
-  }
-
   test("takes a descendant that was pushed after the checkout, and no ancestor", async () => {
     const { reconciler, web, wait, published } = await scene(plane, "published");
     const { parent, ours, commit, checkout } = repository();

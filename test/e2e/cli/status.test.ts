@@ -53,7 +53,7 @@ test("JSON and YAML have the documented shape", async () => {
   const message = expect.stringContaining("1/2");
   const expected = {
     ...{ kind: "RepoSync", namespace, name: "repo-sync", commit: sha(1), sourceCommit: null, origin: "live" },
-    ...{ stale: false, source: "https://git.example/fleet@main", state: "SYNCED", errors: [] },
+    ...{ stale: false, source: "https://git.example/fleet@main", state: "SYNCED", errors: [], lastGood: null },
     stabilizing: { status: "True", reason: "InProgress", message, commit: sha(1) },
     resources: [
       {
@@ -67,7 +67,7 @@ test("JSON and YAML have the documented shape", async () => {
   expect(parse((await status("-o", "yaml")).stdout)).toEqual(document);
 });
 
-test("published verdicts cost three lists, and need no right to watch", async () => {
+test("published verdicts cost four lists, and need no right to watch", async () => {
   const namespace = await plane.namespace();
   for (const name of ["a", "b", "c"]) {
     const reconciler = await Reconciler.create(plane.api, { namespace, name });
@@ -85,7 +85,7 @@ test("published verdicts cost three lists, and need no right to watch", async ()
   expect(stdout.match(/(?<=RepoSync \S+\/)\w/g)).toEqual(["c", "a", "b"]);
   expect(stdout).not.toContain("[generation");
   expect(stdout).toMatch(/3 syncs: 1 Failed, 2 Succeeded\n$/);
-  expect((await plane.audit.requests({ user: user.name })).map(({ verb }) => verb)).toEqual(["list", "list", "list"]);
+  expect((await plane.audit.requests({ user: user.name })).map(({ verb }) => verb)).toEqual(Array(4).fill("list"));
 });
 
 test("healthy objects are listed only on request, and a pruned one reads as intended", async () => {
