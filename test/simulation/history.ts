@@ -28,7 +28,8 @@ export type Changes = Partial<Record<Name, Fate>>;
 export const WATCHED = ["RootSync", "ResourceGroup", "Deployment", "ConfigMap", "Widget", "Pod", "ReplicaSet"] as const;
 export type Watched = (typeof WATCHED)[number];
 
-export type WriteFault = "conflict" | "lost reply" | "lost request" | "late";
+/** With `kill`, the write is stored, and its sender dies before the reply. */
+export type WriteFault = "conflict" | "lost reply" | "lost request" | "late" | "kill";
 
 /** For a Deployment with Pods, `Failed` makes them all crash, `InProgress` makes one unready, and `Current` ends both. */
 export type Disturbance = "Current" | "InProgress" | "Failed" | "one Pod crashes" | "deleted" | "recreated";
@@ -57,8 +58,8 @@ export type Event =
   | { do: "lag"; kind: Watched; by: number }
   | { do: "slow reads"; kind: Watched; by: number }
   | { do: "expire"; kind: Watched; as: "event" | "status" }
-  | { do: "outage"; kind: Watched | "all"; for: number }
-  | { do: "fail writes"; kind: "RootSync" | "ResourceGroup"; how: WriteFault; times: number }
+  | { do: "outage"; kind: Watched | "RolloutHistory" | "all"; for: number }
+  | { do: "fail writes"; kind: "RootSync" | "ResourceGroup" | "RolloutHistory"; how: WriteFault; times: number }
   /** The clock of the controller's node is set forward or back. */
   | { do: "step clock"; by: number }
   | { do: "restart"; down: number };
@@ -75,6 +76,8 @@ export interface Setting {
   mode: "sidecar" | "standalone";
   /** With `never`, no write to the group wakes the sync's pass. */
   groupStatus: "auto" | "never";
+  /** Whether the process keeps a RolloutHistory. */
+  keepsRecord: boolean;
   /** About how long the reconciler takes over one request, and the controller. */
   pace: number;
   latency: number;
@@ -118,6 +121,7 @@ export const PLAIN: Setting = {
   crds: "stock",
   mode: "sidecar",
   groupStatus: "auto",
+  keepsRecord: false,
   pace: 10,
   latency: 2,
   finalizer: 0,
@@ -261,3 +265,24 @@ const supplied = fc.record({
 export const histories = fc
   .oneof({ weight: 5, arbitrary: withoutPods }, { weight: 4, arbitrary: aboutPods }, supplied)
   .map((drawn) => ({ ...PLAIN, ...drawn }) as History);
+
+const brief = fc.oneof(fc.nat(150), fc.nat(3000), one(8000));
+const faultyWrites = (kind: string, how: fc.Arbitrary<WriteFault>, times: fc.Arbitrary<number>) =>
+  step(3, "fail writes", { after: fc.nat(150), kind: one(kind), how, times });
+const RECORD_STEPS = [
+  ...["RootSync", "RolloutHistory"].flatMap((kind) => [
+    faultyWrites(kind, one("kill"), one(1, 1, 2)),
+    faultyWrites(kind, one("lost reply", "lost reply", "lost request", "late"), one(1, 2, 4)),
+  ]),
+  step(3, "restart", { after: brief, down: one(0, 500, 5000, 20_000) }),
+];
+
+/** Histories of so many commits that keep a RolloutHistory, with up to three other steps after each commit. */
+export const recordedHistories = (commits: number) => {
+  const others = fc.array(fc.oneof(...STEPS.slice(1), ...RECORD_STEPS, ...RECORD_STEPS), { maxLength: 3 });
+  const round = fc.tuple(STEPS[0]!.arbitrary, others).map((steps) => steps.flat());
+  const steps = fc.array(round, { minLength: commits, maxLength: commits }).map((rounds) => rounds.flat());
+  return fc
+    .record({ steps, objects, ...SETTING })
+    .map((drawn) => ({ ...PLAIN, ...drawn, keepsRecord: true }) as History);
+};

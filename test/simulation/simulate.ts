@@ -1,9 +1,12 @@
 import { UNRESTRICTED } from "../../src/inventory/access.ts";
 import { Controller } from "../../src/service/controller.ts";
+import { HistoryRecorder } from "../../src/service/history/recorder.ts";
 import { silent } from "../../src/util/log.ts";
-import { Connection } from "./cluster/connection.ts";
+import type { Condition } from "../support/conditions.ts";
+import { Connection, type Link } from "./cluster/connection.ts";
 import { Faults } from "./cluster/faults.ts";
-import { GROUP, SYNC, WIDGETS, type Json } from "./cluster/kinds.ts";
+import { conditionOf, GROUP, SYNC, WIDGETS, type Json } from "./cluster/kinds.ts";
+import { Records } from "./cluster/records.ts";
 import { sightingIn, type Milestone } from "./coverage.ts";
 import type { Event, History } from "./history.ts";
 import { describeVersion } from "./trace.ts";
@@ -17,6 +20,11 @@ import { World } from "./world/world.ts";
 export interface Outcome {
   readonly violation: Violation | undefined;
   readonly reached: ReadonlySet<Milestone>;
+  /** Every condition that a controller has stored, and every version of the record. */
+  readonly published: readonly Condition[];
+  readonly records: readonly Json[];
+  readonly kills: number;
+  readonly world: Pick<World, "store" | "ledger">;
 }
 
 /** Long enough for every back-off and paced write, and for a sidecar's message. */
@@ -35,7 +43,7 @@ const FAULTS: Event["do"][] = ["erase condition", "lag", "slow reads", "expire",
 export async function simulate(history: History, trace?: (line: string) => void): Promise<Outcome> {
   let run: Run | undefined;
   try {
-    await inVirtualTime(history.seed, async (pass) => {
+    await inVirtualTime(history, async (pass) => {
       run = new Run(history, trace && ((line) => trace(`${(elapsed() / 1000).toFixed(3).padStart(8)} ${line}`)));
       try {
         await run.play(pass);
@@ -47,7 +55,14 @@ export async function simulate(history: History, trace?: (line: string) => void)
     if (!run) throw error;
     run.referee.violation ??= { promise: "crash", detail: String(error), at: NaN };
   }
-  return { violation: run!.referee.violation, reached: run!.reached };
+  return run!.outcome;
+}
+
+interface Process {
+  readonly controller: Controller;
+  readonly recorder: HistoryRecorder | undefined;
+  /** The recorder has one of its own, since what it reads tells the controller nothing. */
+  readonly connections: readonly Connection[];
 }
 
 class Run {
@@ -55,9 +70,12 @@ class Run {
   readonly #history: History;
   readonly #world: World;
   readonly #faults = new Faults();
+  readonly #records = new Records();
+  readonly #published: Condition[] = [];
   readonly #random;
   readonly #trace;
-  #process: { controller: Controller; connection: Connection } | undefined;
+  #kills = 0;
+  #process: Process | undefined;
   #starting: ReturnType<typeof setTimeout> | undefined;
 
   constructor(history: History, trace?: (line: string) => void) {
@@ -78,6 +96,18 @@ class Run {
 
   get reached() {
     return this.#world.ledger.reached;
+  }
+
+  get outcome(): Outcome {
+    const { referee, reached } = this;
+    return {
+      violation: referee.violation,
+      reached,
+      published: this.#published,
+      records: this.#records.versions,
+      kills: this.#kills,
+      world: this.#world,
+    };
   }
 
   async play(pass: (time: number) => Promise<void>) {
@@ -134,7 +164,8 @@ class Run {
 
   stop() {
     clearTimeout(this.#starting);
-    this.#process?.connection.close();
+    for (const connection of this.#process?.connections ?? []) connection.close();
+    this.#process?.recorder?.stop();
     this.#process?.controller.stop();
     this.#process = undefined;
   }
@@ -145,11 +176,12 @@ class Run {
   }
 
   #start() {
-    const { mode, latency, page, soak, deadline, failAfter, groupStatus } = this.#history;
+    const { mode, latency, page, soak, deadline, failAfter, groupStatus, keepsRecord } = this.#history;
     startMonotonicClock();
     if (Math.abs(skews.controller) > 1000) this.reached.add("a start with a wrong clock");
-    const connection = new Connection({
+    const link: Link = {
       store: this.#world.store,
+      records: this.#records,
       faults: this.#faults,
       random: this.#random,
       latency,
@@ -157,10 +189,15 @@ class Run {
       trace: this.#trace,
       reached: this.reached,
       meddle: (ref) => this.#world.meddle(ref),
+      kill: () => this.#perform({ do: "restart", down: 500 }),
       sent: (ref) => this.referee.sent(ref),
-      written: (write) => this.referee.written(write),
-    });
-    const controller = new Controller(connection, {
+      written: (write) => {
+        if (write.ref === SYNC) this.#published.push(conditionOf(write.after, "Stabilizing"));
+        this.referee.written(write);
+      },
+    };
+    const connections = [new Connection(link), new Connection(link)] as const;
+    const controller = new Controller(connections[0], {
       ...(mode === "sidecar" && { kind: "RootSync", namespace: SYNC.namespace, name: SYNC.name }),
       sidecar: mode === "sidecar",
       persistent: true,
@@ -173,8 +210,14 @@ class Run {
       confined: false,
       causeDelay: 1000,
     });
-    const started = (this.#process = { controller, connection });
-    void controller.start().then(() => this.#process === started && controller.startWriting());
+    const options = { log: silent, sidecar: mode === "sidecar" };
+    const recorder = keepsRecord ? new HistoryRecorder(connections[1], controller, options) : undefined;
+    const started = (this.#process = { controller, recorder, connections });
+    void controller.start().then(() => {
+      if (this.#process !== started) return;
+      controller.startWriting();
+      recorder?.startWriting();
+    });
   }
 
   #perform(event: Event) {
@@ -215,10 +258,10 @@ class Run {
         return void (faults.slowReads[event.kind] = event.by);
       case "expire":
         faults.compacted[event.kind] = world.store.compact();
-        return this.#process?.connection.expireWatches(event.kind, event.as);
+        return this.#process?.connections.forEach((each) => each.expireWatches(event.kind, event.as));
       case "outage":
         faults.downUntil[event.kind] = serverNow() + event.for;
-        return this.#process?.connection.breakWatches(event.kind);
+        return this.#process?.connections.forEach((each) => each.breakWatches(event.kind));
       case "fail writes":
         return void (faults.writes[event.kind] = Array(event.times).fill(event.how));
       case "step clock":
@@ -226,6 +269,7 @@ class Run {
         return void (skews.controller += event.by);
       case "restart":
         if (isTrue(world.store.get(SYNC), "Syncing")) this.reached.add("a restart during an apply");
+        if (this.#process) this.#kills++;
         this.stop();
         this.#starting = setTimeout(() => this.#start(), event.down);
     }

@@ -1,7 +1,7 @@
 import FakeTimers from "@sinonjs/fake-timers";
 
 const EPOCH = Date.UTC(2026, 0, 1);
-/** More timers than this in one history means that something spins. */
+/** More timers than this for every 20 steps of a history means that something spins. */
 const MOST_TIMERS = 20_000;
 
 // One clock serves every history. A new one each time, with its own Date, would keep undoing the compiler's work.
@@ -53,7 +53,10 @@ export const elapsed = () => serverNow() - EPOCH;
 const settled = () => new Promise((resolve) => process.nextTick(resolve));
 
 /** Runs `body` on a clock that moves only by `pass`, with `Math.random` seeded. Rejects if anything in it throws. */
-export async function inVirtualTime(seed: number, body: (pass: (time: number) => Promise<void>) => Promise<void>) {
+export async function inVirtualTime(
+  { seed, steps }: { seed: number; steps: readonly unknown[] },
+  body: (pass: (time: number) => Promise<void>) => Promise<void>,
+) {
   const real = Object.fromEntries(TIMERS.map((name) => [name, globalThis[name]]));
   const { now } = Date;
   const { performance } = globalThis;
@@ -77,7 +80,7 @@ export async function inVirtualTime(seed: number, body: (pass: (time: number) =>
       setTimeout(() => (over = true), time);
       await Promise.resolve();
       for (await settled(); !over; await settled()) {
-        if (++timers > MOST_TIMERS) throw new Error("the controller spins");
+        if (++timers > MOST_TIMERS * Math.max(steps.length / 20, 1)) throw new Error("the controller spins");
         clock.next();
       }
     });

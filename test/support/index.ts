@@ -14,6 +14,7 @@ export * from "./process.ts";
 export * from "./programs.ts";
 export * from "./proxy.ts";
 export * from "./reconciler.ts";
+export * from "./rollouts.ts";
 export * from "./shared.ts";
 export * from "./stabilizer.ts";
 export * from "./users.ts";

@@ -1,19 +1,13 @@
 // A RepoSync's sidecar, with the rights that its reconciler has.
 import { describe, expect, test } from "vitest";
+import { parseAllDocuments } from "yaml";
 import { bindRole, claim, configMap, crd, deployment, entryOf, freePort } from "../../support/index.ts";
-import {
-  installCrd,
-  poll,
-  Reconciler,
-  resource,
-  runCli,
-  secret,
-  setHealth,
-  sha,
-  spawnCli,
-} from "../../support/index.ts";
+import { historyCrd, installCrd, poll, Reconciler, recordOf, resource } from "../../support/index.ts";
+import { runCli, secret, setHealth, sha, spawnCli } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
+import { RECORDS } from "../history/scene.ts";
 import { eventsOf, running } from "./observing.ts";
+import { read } from "./overlays.ts";
 
 const plane = useControlPlane();
 const READ = ["get", "list", "watch"];
@@ -55,8 +49,11 @@ async function tenant(roles?: string[]) {
 }
 
 describe.concurrent("a sidecar", () => {
-  test("with `edit` is refused nothing, and stays in its namespace and on its sync", async ({ onTestFinished }) => {
-    const { namespace, user, reconciler, flags, condition, web } = await tenant(EDIT);
+  test("with `edit` and the role for history is refused nothing, and stays on its sync", async ({ onTestFinished }) => {
+    await installCrd(plane.api, historyCrd());
+    for (const role of parseAllDocuments(read("manifests/history/roles.yaml"))) await plane.api.apply(role.toJS());
+    const roles = [...EDIT, "config-sync-stabilizer:history-writer"];
+    const { namespace, user, reconciler, flags, condition, web } = await tenant(roles);
     await installCrd(plane.api, crd("example.com", "Widget", { properties: { spec: { type: "object" } } }));
     await plane.grant(user, [{ apiGroups: ["example.com"], resources: ["widgets"], verbs: ["*"] }], namespace);
     const neighbour = await Reconciler.create(plane.api, { namespace, name: "neighbour" });
@@ -82,6 +79,7 @@ describe.concurrent("a sidecar", () => {
     });
 
     await sidecar.stop();
+    expect(await plane.api.get(recordOf(reconciler.sync))).toMatchObject({ lastGood: sha(1) });
     const requests = await plane.audit.requests({ user: user.name });
     expect(requests.filter(({ code }) => code === 403)).toEqual([]);
     const beyond = requests.filter((request) => request.resource && request.namespace !== namespace);
@@ -99,7 +97,8 @@ describe.concurrent("a sidecar", () => {
     await setHealth(plane.api, web, "failed");
     await condition.until("Failed");
     await sidecar.stop();
-    expect(await plane.audit.requests({ user: user.name, code: 403 })).toMatchObject([{ resource: "events" }]);
+    const refused = await plane.audit.requests({ user: user.name, code: 403 });
+    expect(refused.filter(({ resource }) => resource !== RECORDS)).toMatchObject([{ resource: "events" }]);
   });
 
   test("outwaits missing rights, for its sync and then for its objects", async ({ onTestFinished }) => {

@@ -48,8 +48,10 @@ test.for(["install", "narrow", "east"])("the server accepts %s, and admits its p
   await expect(admitPod(plane, HOME, lax)).rejects.toThrow(/violates PodSecurity "restricted/);
 });
 
-test("the account may write three statuses, Events and Leases, and nothing else", async () => {
-  const rights = (await render("install")).flatMap(({ metadata, rules = [] }) =>
+test("the account may write three statuses, histories, Events and Leases, and nothing else", async () => {
+  const objects = await render("install");
+  const bound = objects.filter(({ metadata }) => objects.some(({ roleRef }) => roleRef?.name === metadata.name));
+  const rights = bound.flatMap(({ metadata, rules = [] }) =>
     rules.flatMap(({ resources, verbs }) =>
       resources.flatMap((name) => verbs.map((verb) => `${verb} ${name} ${metadata.namespace ?? "everywhere"}`)),
     ),
@@ -57,13 +59,16 @@ test("the account may write three statuses, Events and Leases, and nothing else"
   expect(rights.filter((right) => !/^(list|watch) /.test(right)).sort()).toEqual([
     "create events everywhere",
     `create leases ${HOME}`,
+    "create rollouthistories everywhere",
     "get customresourcedefinitions everywhere",
     `get leases ${HOME}`,
+    "get rollouthistories everywhere",
     "get storageclasses everywhere",
     "patch reposyncs/status everywhere",
     "patch resourcegroups/status everywhere",
     "patch rootsyncs/status everywhere",
     `update leases ${HOME}`,
+    "update rollouthistories everywhere",
   ]);
 });
 
@@ -112,7 +117,17 @@ test("with the account's token it does its whole job, and is refused nothing", a
   expect(await plane.audit.requests({ ...audited, code: 403 })).toEqual([]);
   const written = (await plane.audit.writes(audited)).map((write) => `${write.resource}/${write.subresource ?? ""}`);
   expect(new Set(written)).toEqual(
-    new Set(["rootsyncs/status", "reposyncs/status", "resourcegroups/status", "events/", "leases/"]),
+    new Set([
+      "rootsyncs/status",
+      "reposyncs/status",
+      "resourcegroups/status",
+      "rollouthistories/",
+      "events/",
+      "leases/",
+    ]),
+  );
+  expect(await kubectl("get rollouthistories --namespace shop")).toMatch(
+    new RegExp(`^NAME +COMMIT +REASON +STARTED +LAST GOOD\nrepo-sync +${sha(2)} +Succeeded +\\w+ +${sha(2)}\n$`),
   );
   expect((await plane.api.get(resource("coordination.k8s.io/v1", "Lease", HOME, HOME))).spec.holderIdentity).toBe("");
 });

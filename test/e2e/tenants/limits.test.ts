@@ -117,7 +117,8 @@ test("past the limit, nothing of the namespace is watched, a restart writes noth
   await neighbour.reconciler.commit(sha(2), [configMap(other, "settings")]);
   await neighbour.condition.until("Succeeded", { commit: sha(2) });
   await second.idle();
-  expect(await plane.audit.requests({ user: user.name, namespace: crowded, since })).toEqual([]);
+  const requests = await plane.audit.requests({ user: user.name, namespace: crowded, since });
+  expect(requests.filter(({ verb, resource }) => `${verb} ${resource}` !== "get rollouthistories")).toEqual([]);
 
   // The group that was cached without its entries must not pass for an empty one.
   await plane.api.delete(kit.secret(crowded, "key"));

@@ -3,10 +3,12 @@ import { ApiError } from "../../../src/kube/errors.ts";
 import { ServerClock } from "../../../src/kube/server-clock.ts";
 import { monotonicNow } from "../../../src/util/clock.ts";
 import type { Milestone } from "../coverage.ts";
+import type { WriteFault } from "../history.ts";
 import { jitter, serverNow, type Random } from "../virtual-time.ts";
 import type { Faults } from "./faults.ts";
 import { DISCOVERY, discoveryIndex, GROUP, SYNC, timestamp, WIDGETS, type Json, type Ref } from "./kinds.ts";
 import { Knowledge } from "./knowledge.ts";
+import { RECORD, type Records } from "./records.ts";
 import { covers, scopeOf, type Scope } from "./scope.ts";
 import { textOf, type Store, type Version } from "./store.ts";
 
@@ -21,6 +23,7 @@ export interface Write {
 
 export interface Link {
   readonly store: Store;
+  readonly records: Records;
   readonly faults: Faults;
   readonly random: Random;
   readonly latency: number;
@@ -28,6 +31,8 @@ export interface Link {
   readonly reached: Set<Milestone>;
   /** Has a third party write to the object. */
   meddle(ref: Ref): void;
+  /** Kills the process, and starts another. */
+  kill(): void;
   sent(ref: Ref): void;
   /** The server has accepted a patch. */
   written(write: Write): void;
@@ -87,6 +92,7 @@ export class Connection implements Api {
 
   request(request: ApiRequest): Promise<Json> {
     const { faults } = this.#link;
+    if (request.path.includes("/rollouthistories")) return this.#record(request);
     const scope = scopeOf(request);
     if (request.method === "PATCH") return this.#patch(request, scope.kind === SYNC.kind ? SYNC : GROUP);
     // A slow read is answered at once and delivered late, which is what makes it stale.
@@ -258,21 +264,40 @@ export class Connection implements Api {
     };
     return this.#exchange(request, ref.kind, 0, () => {
       if (fault === "conflict") this.#link.meddle(ref);
-      if (fault === "late") {
-        reached.add("a patch that came late");
-        setTimeout(apply, LATENESS);
-      }
-      if (fault === "late" || fault === "lost request") throw reset();
-      const outcome = apply();
-      if (fault === "lost reply") {
-        if (!(outcome instanceof ApiError)) reached.add("a lost reply");
-        throw reset();
-      }
-      if (outcome instanceof ApiError) throw outcome;
+      const stored = this.#write(apply, fault);
       return () => {
-        this.#knowledge.show(ref, Number(outcome.metadata.resourceVersion));
-        return outcome;
+        this.#knowledge.show(ref, Number(stored.metadata.resourceVersion));
+        return stored;
       };
     });
+  }
+
+  #record(request: ApiRequest): Promise<Json> {
+    const { records, faults, trace } = this.#link;
+    const object = request.body && JSON.parse(JSON.stringify(request.body));
+    const fault = object && faults.writes[RECORD]?.shift();
+    if (object) trace?.(`  put ${RECORD} as of @${object.observedResourceVersion} sent${fault ? `: ${fault}` : ""}`);
+    return this.#exchange(request, RECORD, 0, () => {
+      const stored = object ? this.#write(() => records.put(object), fault) : records.get();
+      return () => stored;
+    });
+  }
+
+  /** Does a write as its fault has it. Throws what the sender is told, unless that is the stored object. */
+  #write(apply: () => Json | ApiError, fault: WriteFault | undefined): Json {
+    const { reached } = this.#link;
+    if (fault === "late") {
+      reached.add("a patch that came late");
+      setTimeout(apply, LATENESS);
+    }
+    if (fault === "late" || fault === "lost request") throw reset();
+    const outcome = apply();
+    if (fault === "kill" && !this.#closed) this.#link.kill();
+    if (fault === "lost reply") {
+      if (!(outcome instanceof ApiError)) reached.add("a lost reply");
+      throw reset();
+    }
+    if (outcome instanceof ApiError) throw outcome;
+    return outcome;
   }
 }

@@ -10,6 +10,9 @@ interface Owner {
   readonly time: string;
 }
 
+/** A condition has one owner here, who owns all of it. */
+const CONDITION_FIELDS = { "f:reason": {}, "f:message": {}, "f:commit": {} };
+
 export class Ownership {
   readonly #keyed: boolean;
   readonly #owners = new Map<string, Owner>();
@@ -55,7 +58,8 @@ export class Ownership {
       for (const part of parts) {
         const [field, key] = part.split("/");
         const inner = (fields[`f:${field}`] ??= {});
-        if (key) inner[field === "conditions" ? `k:{"type":"${key}"}` : `f:${key}`] = {};
+        if (key && field === "conditions") inner[`k:{"type":"${key}"}`] = CONDITION_FIELDS;
+        else if (key) inner[`f:${key}`] = {};
       }
       entries.push({ manager, operation, subresource: "status", time, fieldsV1: { "f:status": fields } });
     }

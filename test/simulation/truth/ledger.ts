@@ -25,10 +25,19 @@ export interface Actuation extends Deed {
   readonly changed: boolean;
 }
 
+/** One attempt to apply a rollout. */
+export interface Apply {
+  readonly rollout: RolloutId;
+  readonly declared: readonly Name[];
+  /** The server's revision just after it changed each object's spec, or created the object. */
+  readonly changed: Map<Name, number>;
+}
+
 /** What the reconciler has really done, whatever its statuses say. Only the checks read it. */
 export class Ledger {
   /** The rollout that last applied or pruned each object. */
   readonly objects = new Map<Name, Actuation>();
+  readonly applies: Apply[] = [];
   /** The rollout that the cluster and the group have been brought to in full, and the objects that it lists. */
   concluded: (Deed & { readonly members: readonly Name[] }) | undefined;
   /** Every rollout that has been concluded, whatever came after. */
@@ -70,12 +79,14 @@ export class Ledger {
   }
 
   /** The reconciler has begun to write this rollout's inventory. */
-  began(rollout: RolloutId) {
+  began(rollout: RolloutId, declared: readonly Name[]) {
+    this.applies.push({ rollout, declared, changed: new Map() });
     if (this.concluded?.rollout !== rollout) this.concluded = undefined;
     if (this.#applying?.rollout !== rollout) this.#applying = { rollout, beganAt: serverNow() };
   }
 
   applied(name: Name, rollout: RolloutId, revision: number, changed: boolean) {
+    if (changed) this.applies.at(-1)!.changed.set(name, revision);
     this.#record(name, { rollout, revision, pruned: false, changed });
   }
 

@@ -243,7 +243,7 @@ export class Reconciler {
       ledger.conclude(rollout, store.revision, members);
     };
     yield;
-    ledger.began(rollout);
+    ledger.began(rollout, Object.keys(contents) as Name[]);
     yield* record(entries);
 
     for (const entry of entries.filter(({ strategy }) => strategy === "Apply")) {
