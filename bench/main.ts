@@ -23,6 +23,7 @@ const program = new Command("npm run bench --")
     new Option("--leak-for <duration>", "length of the leak run").argParser(duration).default(1_800_000, "30m"),
   )
   .addOption(new Option("--neighbours <name...>", "which of `neighbours` to run").choices(Object.keys(NEIGHBOURS)))
+  .option("--history", "install the RolloutHistory CRD, so that the controller keeps history")
   .option("--json <file>", "also write the results there")
   .parse();
 const flags = program.opts<{
@@ -31,6 +32,7 @@ const flags = program.opts<{
   runs: number;
   leakFor: number;
   neighbours?: string[];
+  history?: boolean;
   json?: string;
 }>();
 
@@ -55,8 +57,15 @@ try {
       console.error(`${(performance.now() / 1000).toFixed(0).padStart(5)}s  ${name}: ${text}`);
     progress("starting");
     try {
-      const { samples, runs, neighbours } = flags;
-      await runWorkload(name, results, { samples, runs, neighbours, leakMinutes: flags.leakFor / 60_000, progress });
+      const { samples, runs, neighbours, history } = flags;
+      await runWorkload(name, results, {
+        samples,
+        runs,
+        neighbours,
+        history,
+        leakMinutes: flags.leakFor / 60_000,
+        progress,
+      });
     } catch (error) {
       progress(`failed: ${messageOf(error)}`);
       process.exitCode = 1;

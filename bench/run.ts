@@ -1,5 +1,11 @@
 // The workloads by name, and what is run on each.
-import { startControlPlane, type ControlPlane, type Stabilizer } from "../test/support/index.ts";
+import {
+  historyCrd,
+  installCrd,
+  startControlPlane,
+  type ControlPlane,
+  type Stabilizer,
+} from "../test/support/index.ts";
 import { measureCauses, type Causes } from "./causes.ts";
 import { timeHelp, timeStatus, type StatusTimes } from "./commands.ts";
 import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
@@ -59,6 +65,7 @@ export interface Settings {
   readonly samples: number;
   readonly runs: number;
   readonly neighbours?: readonly string[];
+  readonly history?: boolean;
   readonly leakMinutes: number;
   readonly progress: (text: string) => void;
 }
@@ -92,6 +99,7 @@ export async function runWorkload(
   const needsPods = name === "verdicts" || name === "causes";
   const plane = await startControlPlane(needsPods ? { audit: false, controllerManager: true } : {});
   try {
+    if (settings.history) await installCrd(plane.api, historyCrd());
     if (name === "leak") results.leak = await measureLeak(plane, settings.leakMinutes, progress);
     else if (name === "verdicts") results.verdicts = await measureVerdicts(plane, settings.runs, progress);
     else if (name === "causes") results.causes = await measureCauses(plane, progress);

@@ -77,7 +77,7 @@ export class Session {
     if (times) await this.#settle();
     const requests = await this.#plane.audit.requests({ user: this.user.name });
     const all = await this.writes();
-    const writes = all.filter(({ resource }) => resource !== "events");
+    const writes = all.filter(({ resource }) => resource !== "events" && resource !== "rollouthistories");
     const counts = new Map<string, number>();
     for (const { resource, namespace, name } of writes) {
       const key = `${resource}/${namespace}/${name}`;
@@ -89,7 +89,7 @@ export class Session {
       serverCpuSeconds: serverCpu - this.#serverCpuBefore,
       reads: requests.filter(({ verb }) => ["get", "list", "watch"].includes(verb)).length,
       statusWrites: writes.length,
-      events: all.length - writes.length,
+      events: all.filter(({ resource }) => resource === "events").length,
       unfinished: !times,
       mostWritesToOneObject: Math.max(0, ...counts.values()),
     };

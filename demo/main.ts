@@ -1,8 +1,8 @@
 // Plays five commits on a real API server, and shows the Stabilizing condition as the server reports it.
 import { parseArgs } from "node:util";
 import { BINARY, configMap, deployment, namespace, PROBED, ROOT_NAMESPACE, sha } from "../test/support/index.ts";
-import { startControlPlane, startStabilizer } from "../test/support/index.ts";
-import type { ConditionRecorder, KubeObject } from "../test/support/index.ts";
+import { historyCrd, installCrd, recordOf, runCli, startControlPlane, startStabilizer } from "../test/support/index.ts";
+import type { ConditionRecorder, ControlPlane, KubeObject } from "../test/support/index.ts";
 import { DemoReconciler } from "./reconciler.ts";
 import { CRASHING_IMAGE, GOOD_IMAGE, hasControllerManager, realWorkloads, scriptedWorkloads } from "./workloads.ts";
 import { TIME_SCALE, type Workloads } from "./workloads.ts";
@@ -59,12 +59,19 @@ async function play(reconciler: DemoReconciler, condition: ConditionRecorder, wo
   await condition.until("Succeeded");
 }
 
+async function showHistory(plane: ControlPlane, sync: KubeObject, lastCommit: string) {
+  await plane.api.waitFor(recordOf(sync), ({ lastGood }) => lastGood === lastCommit);
+  const { stdout, stderr } = await runCli(["history", "--kubeconfig", plane.kubeconfig()]);
+  console.log(`\n$ stabilizer history\n${stdout}${stderr}`.trimEnd());
+}
+
 async function main() {
   const { values } = parseArgs({ options: { keep: { type: "boolean" } } });
   const controllerManager = await hasControllerManager();
   const programs = controllerManager ? "etcd, kube-apiserver and kube-controller-manager" : "etcd and kube-apiserver";
   console.error(`Starting ${programs} on loopback, with Config Sync's CRDs…`);
   const plane = await startControlPlane({ crds: "own", audit: false, controllerManager });
+  await installCrd(plane.api, historyCrd());
   const failAfter = `${60 * TIME_SCALE}s`;
   console.error(
     `Starting \`stabilizer run --fail-after ${failAfter}\`. The default is 60s, but Pods here run ${1 / TIME_SCALE} times as fast…`,
@@ -83,6 +90,7 @@ async function main() {
   show(condition);
   const workloads = controllerManager ? await realWorkloads(plane, "shop") : scriptedWorkloads(plane, condition);
   await play(reconciler, condition, workloads);
+  await showHistory(plane, reconciler.stock.sync, condition.latest!.commit!);
 
   if (values.keep) {
     console.log(`
@@ -90,6 +98,7 @@ The cluster and the controller are still running. In another terminal, try:
 
   export KUBECONFIG=${plane.kubeconfig({ user: plane.users.admin })}
   node ${BINARY} status
+  node ${BINARY} history --stats
   kubectl get rootsync root-sync -n ${ROOT_NAMESPACE} -o yaml
   kubectl delete configmap settings -n shop
 

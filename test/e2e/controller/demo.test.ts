@@ -29,6 +29,7 @@ test.skipIf(!controllerManager)("the demo fails early, and with --keep stays up 
   expect(commits[1].text).toMatch(/Failed.*exit\s+code\s+3/s);
   expect(commits[1].text).not.toContain("deadline");
   expect(commits[2].reasons).not.toContain("Failed");
+  expect(demo.stdout).toMatch(/\$ stabilizer history\n.* Failed [^\n]* 1 changed\n[^\n]*exit code 3\n/s);
   expect(await runCli(["status", "--check", "--kubeconfig", kubeconfig])).toMatchObject({ code: 0 });
 
   expect(await demo.stop("SIGINT")).toMatchObject({ code: 0 });
