@@ -53,6 +53,18 @@ test("what the server has forgotten before it was recorded is marked as a gap", 
   ]);
 });
 
+test.each([
+  [1000, false],
+  [45_000, true],
+])("a commit that comes while the sync cannot be watched for %i ms follows a gap: %s", async (outage, marked) => {
+  const steps: Step[] = [
+    { after: 8000, do: "outage", kind: "RootSync", for: outage },
+    { after: 0, do: "commit", changes: { web: "slow" } },
+  ];
+  const { records } = await simulate({ ...PLAIN, keepsRecord: true, objects: { web: "healthy" }, steps });
+  expect(rolloutsEverIn(records).map(({ transitions }) => !!transitions[0].gap)).toEqual([false, marked]);
+});
+
 test("in 200 short histories, a rollout is said to have changed only what it did", async () => {
   let [rollouts, whole] = [0, 0];
   const faults: string[] = [];

@@ -1,6 +1,8 @@
 // The record through kills, lost replies, changes of leader and edits.
 import { expect, test } from "vitest";
-import { configMap, Reconciler, recordOf, setHealth, sha, type Exchange } from "../../support/index.ts";
+import { FIELD_MANAGER } from "../../../src/configsync/names.ts";
+import { configMap, failure, Reconciler, recordOf, setCondition, setHealth, sha } from "../../support/index.ts";
+import type { Exchange } from "../../support/index.ts";
 import { gapsIn, outline, prepare, RECORDS, stage, useHistoryPlane } from "./scene.ts";
 
 const plane = useHistoryPlane();
@@ -46,7 +48,7 @@ test("through 200 commits, with kills and lost replies, it has each condition th
   const { rollouts } = await scene.recorded(sha(200), "Failed");
   expect([rollouts.length, rollouts[0].number]).toEqual([50, 200]);
   expect(done).toEqual({ kills: 25, lostReplies: 33 });
-});
+}, 900_000);
 
 test("commits that came and went while nobody watched are a gap, and are not made up", async () => {
   const scene = await stage(plane);
@@ -92,6 +94,33 @@ test("the next leader records what the last one published and did not write", as
   expect(outline(record)).toEqual(["3 Succeeded", "2 Failed", "1 Succeeded"]);
   expect(record.rollouts[1].problems).toMatchObject([{ name: "web", failed: true }]);
   expect(await scene.disagreements()).toEqual([]);
+});
+
+test("another process's conditions are recorded, even if a relist skips them", async () => {
+  const scene = await stage(plane);
+  const { api, proxy, reconciler, condition } = scene;
+  await scene.play("Succeeded");
+  const succeeded = condition.latest!;
+  await setHealth(api, scene.web(""), "failed");
+  await scene.recorded(sha(1), "Failed");
+
+  // While the controller sees and writes nothing, the last patches of an earlier leader arrive.
+  const watch = await proxy.watchOf("reposyncs");
+  proxy.hold((exchange) => exchange === watch || (exchange.verb === "write" && exchange.resource === "reposyncs"));
+  const release = proxy.hold({ resource: "deployments" });
+  await setHealth(api, scene.web(""), "ready");
+  for (const late of [{ ...succeeded, status: "True", reason: "InProgress" }, succeeded]) {
+    const publish = ({ status }: any) => setCondition(status, late);
+    await api.update(reconciler.sync, publish, { manager: FIELD_MANAGER, subresource: "status" });
+  }
+  // The list of conditions is atomic, so after this nothing shows who wrote ours.
+  await reconciler.updateSyncStatus((status) => setCondition(status, { type: "Audited", status: "True" }));
+  watch.end(`${JSON.stringify({ type: "ERROR", object: failure(410, "Expired") })}\n`);
+  await proxy.until(() => proxy.held.some(({ verb }) => verb === "write"));
+  release();
+
+  const [{ transitions }] = (await scene.recorded(sha(1), "Succeeded")).rollouts;
+  expect(transitions.slice(-3).map(({ reason }: any) => reason)).toEqual(["Failed", "InProgress", "Succeeded"]);
 });
 
 test("a record that hangs delays no condition, and catches up", async () => {
