@@ -19,7 +19,7 @@ export function rolloutEntry(rollout: Rollout): JsonObject {
   };
 }
 
-/** What `status` and `wait` add to a sync's entry. */
+/** What `status`, `wait` and `history` add to a sync's entry. */
 export function recapEntry(recap: Recap | undefined): JsonObject {
   const { lastGood, failingSince, changes } = recap ?? {};
   return {

@@ -4,7 +4,7 @@ import { referenceKey } from "../configsync/reference.ts";
 import { isNoNewer } from "../kube/cache/sequence.ts";
 import { truncate } from "../util/text.ts";
 import { mergeChanges } from "./changes.ts";
-import { isSameRollout, type Observation } from "./observation.ts";
+import { isSameRollout, precedesRollouts, type Observation } from "./observation.ts";
 import { isTrouble, isWorse } from "./problems.ts";
 import {
   isEnding,
@@ -35,8 +35,7 @@ export function fold(history: History, observation: Observation): History {
 function withObservation(rollouts: readonly Rollout[], observation: Observation): readonly Rollout[] {
   const [newest, ...older] = rollouts;
   if (newest && isSameRollout(newest, observation)) return [advanced(newest, observation), ...older];
-  // A new sync is Pending before it has a commit, and that is no rollout.
-  if (observation.commit === "" && observation.reason === "Pending") return rollouts;
+  if (precedesRollouts(observation)) return rollouts;
   return [begun(observation, newest), ...(newest ? [replaced(newest, observation)] : []), ...older];
 }
 

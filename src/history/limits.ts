@@ -3,7 +3,7 @@ import { truncate } from "../util/text.ts";
 import { shortened } from "./changes.ts";
 import { isEnding, lastGoodOf, type Rollout, type Transition } from "./record.ts";
 
-export const ROLLOUTS_KEPT = 50;
+const ROLLOUTS_KEPT = 50;
 export const SIZE_LIMIT = 256 * 1024;
 
 interface Detail {

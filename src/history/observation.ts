@@ -32,6 +32,11 @@ export function isSameRollout(a: RolloutId, b: RolloutId): boolean {
   return a.commit === b.commit && a.generation === b.generation;
 }
 
+/** A new sync is Pending before it has a commit, and that is no rollout. */
+export function precedesRollouts({ commit, reason }: Observation): boolean {
+  return commit === "" && reason === "Pending";
+}
+
 /**
  * A sync's stored condition, with the problems that its message names among these objects. Undefined if it has no
  * condition, or one without a time, which no controller writes.

@@ -8,7 +8,7 @@ import type { Sync } from "../stabilizing/sync.ts";
 import { monotonicNow } from "../util/clock.ts";
 import type { JsonObject } from "../util/json.ts";
 import { sleep } from "../util/timers.ts";
-import { isSameRollout, observationOf } from "./observation.ts";
+import { isSameRollout, observationOf, precedesRollouts } from "./observation.ts";
 import { recapOf, type Recap } from "./recap.ts";
 import { EMPTY_HISTORY, isEnding, parseHistory, type History } from "./record.ts";
 import { belongsTo, HISTORIES, historyFor, ownerOf, type Owner } from "./store.ts";
@@ -71,7 +71,7 @@ export async function readRecaps(
 export function hasCaughtUp({ rollouts: [newest], observedResourceVersion }: History, sync: Sync): boolean {
   const published = observationOf(sync, []);
   if (isNoNewer(sync.resourceVersion, observedResourceVersion)) return true;
-  if (!published || (published.commit === "" && published.reason === "Pending")) return true;
+  if (!published || precedesRollouts(published)) return true;
   return newest !== undefined && isSameRollout(newest, published) && (!isEnding(published.reason) || !!newest.outcome);
 }
 

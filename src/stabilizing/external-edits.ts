@@ -2,11 +2,15 @@ import type { Stabilizing } from "./condition.ts";
 
 export type ConditionValue = Pick<Stabilizing, "reason" | "commit" | "message">;
 
+export function isSameValue(a: ConditionValue, b: ConditionValue | undefined): boolean {
+  return a.reason === b?.reason && a.commit === b.commit && a.message === b.message;
+}
+
 /** `reworded` means that someone changed only the message. */
 export type Provenance = "ours" | "reworded" | "edited";
 
 /** How many sent patches are remembered. If their replies were lost, the server may have stored any of them. */
-const PATCHES_REMEMBERED = 4;
+export const PATCHES_REMEMBERED = 4;
 
 /** Tells our own condition from one that someone has edited. An edited one must not influence the next status. */
 export class ExternalEditDetector {

@@ -1,4 +1,4 @@
-import type { ConditionValue } from "./external-edits.ts";
+import { isSameValue, type ConditionValue } from "./external-edits.ts";
 
 /** Bounds the memory that a long outage costs, in which every retry may carry another message. */
 const MOST_PATCHES = 32;
@@ -17,8 +17,8 @@ export class SentPatches {
     if (!this.has(version, value)) this.#values = [...this.#values, value].slice(-MOST_PATCHES);
   }
 
-  has(version: string, { reason, commit, message }: ConditionValue): boolean {
+  has(version: string, value: ConditionValue): boolean {
     if (version !== this.#version) return false;
-    return this.#values.some((sent) => sent.reason === reason && sent.commit === commit && sent.message === message);
+    return this.#values.some((sent) => isSameValue(sent, value));
   }
 }

@@ -12,6 +12,7 @@ import { crdNameOf } from "../../kube/schema.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { ContextResult } from "../report/contexts.ts";
 import { Deadline } from "../report/deadline.ts";
+import { compareSyncs } from "../report/order.ts";
 import { describeAbsence } from "../suggest.ts";
 
 export interface ClusterHistories extends ContextResult {
@@ -58,8 +59,7 @@ async function read(connection: Connection, scope: Scope): Promise<Pick<ClusterH
     });
   }
   if (byKey.size === 0 && scope.name && complete) throw new UserError(await describeAbsence(api, scope));
-  const order = ({ owner }: OwnedHistory): string => `${owner.kind === "RootSync" ? 0 : 1}${keyOf(owner)}`;
-  return { syncs: [...byKey.values()].sort((a, b) => (order(a) < order(b) ? -1 : 1)) };
+  return { syncs: [...byKey.values()].sort((a, b) => compareSyncs(a.owner, b.owner)) };
 }
 
 /** The syncs that the user may list. The role `view` shows records, but no syncs, so the records are enough. */

@@ -1,6 +1,6 @@
 // Lays out the contexts and their syncs, as text or as a document.
 import { serialize } from "../../engine/report/document.ts";
-import { rolloutEntry } from "../../history/document.ts";
+import { recapEntry, rolloutEntry } from "../../history/document.ts";
 import type { OwnedHistory } from "../../history/reader.ts";
 import { lastGoodOf, type Rollout } from "../../history/record.ts";
 import { statsOf, type Stats } from "../../history/stats.ts";
@@ -49,8 +49,7 @@ function syncEntry(sync: OwnedHistory, view: View, now: number): JsonObject {
   const { rollouts, failingSince } = sync.history;
   return {
     ...{ kind, namespace, name },
-    lastGood: lastGoodOf(rollouts)?.commit ?? null,
-    ...(failingSince && { failingSince: { time: failingSince.time, commit: failingSince.commit || null } }),
+    ...recapEntry({ lastGood: lastGoodOf(rollouts), failingSince, changes: undefined }),
     ...(view.stats && { stats: statsFor(sync, view, now) }),
     rollouts: rollouts
       .filter((rollout) => view.isChosen(rollout, now))

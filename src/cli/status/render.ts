@@ -11,12 +11,12 @@ import {
 } from "../../engine/report/sync-report.ts";
 import { recapEntry } from "../../history/document.ts";
 import type { Recap } from "../../history/recap.ts";
-import { keyOf } from "../../kube/resource.ts";
 import { groupBy } from "../../util/collections.ts";
 import { plural } from "../../util/text.ts";
 import { codeOf, severityOf } from "../report/exit-codes.ts";
 import { fieldLines, MARGIN } from "../report/fields.ts";
 import { CHANGES_SHOWN, recapFields } from "../report/history-wording.ts";
+import { compareSyncs } from "../report/order.ts";
 import { age, colourOf, describeAssumed, describeStale } from "../report/wording.ts";
 import { joinLines, paragraph, type Colour, type Screen } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./flags.ts";
@@ -55,10 +55,8 @@ function recapFor({ sync }: SyncReport, recaps: ClusterResult["recaps"]): Recap 
   return sync && recaps?.get(sync.uid);
 }
 
-/** RootSyncs come first, as in nomos. */
 function byName(a: SyncReport, b: SyncReport): number {
-  const key = (report: SyncReport): string => `${report.sync?.kind === "RootSync" ? 0 : 1}${keyOf(report)}`;
-  return key(a) < key(b) ? -1 : 1;
+  return compareSyncs(a.sync ?? a, b.sync ?? b);
 }
 
 function clusterLines({ context, error, reports, recaps, logOf, now }: ClusterResult, view: View): string[] {

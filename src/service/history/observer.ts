@@ -8,15 +8,13 @@ import { isWorse, problemsInStatus } from "../../history/problems.ts";
 import { isEnding } from "../../history/record.ts";
 import type { Member } from "../../inventory/snapshot.ts";
 import { isAbout } from "../../stabilizing/condition.ts";
+import { isSameValue, PATCHES_REMEMBERED } from "../../stabilizing/external-edits.ts";
 import type { SyncStatus } from "../../stabilizing/status.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import type { SentCondition } from "../../stabilizing/write-policy.ts";
 import { timestamp } from "../../util/json.ts";
 
 type Sent = SentCondition & Look;
-
-/** If their replies were lost, the server may have stored any of the last few patches. */
-const PATCHES_REMEMBERED = 4;
 
 /** Turns one sync's conditions into observations, and adds what this process knows beyond their messages. */
 export class SyncObserver {
@@ -124,10 +122,7 @@ export class SyncObserver {
   }
 
   #sentFor({ stabilizing }: Sync): Sent | undefined {
-    const { reason, commit, message } = stabilizing ?? {};
-    return this.#sent.findLast(
-      ({ value }) => value.reason === reason && value.commit === commit && value.message === message,
-    );
+    return this.#sent.findLast(({ value }) => isSameValue(value, stabilizing));
   }
 
   #details(sent: Sent, { time }: Observation): Partial<Observation> {

@@ -29,8 +29,8 @@ export interface WriterContext {
 }
 
 /** A rollout may have this many writes at once, and earns one back in each `REFILL`. Its start and its outcome are free. */
-export const BURST = 6;
-export const REFILL = 10_000;
+const BURST = 6;
+const REFILL = 10_000;
 /** The most observations that wait for a write. The oldest are dropped, and later replayed or marked as a gap. */
 const LONGEST_BACKLOG = 200;
 /** Conflicts in a row that are retried at once. */
