@@ -2,8 +2,10 @@ import { Backoff } from "../util/backoff.ts";
 import type { WatchHealth } from "./cache/watch-health.ts";
 import { hasCode, retryAfterOf } from "./errors.ts";
 
-/** Failures of the server or the connection, which say nothing about the object that was written. */
-const SERVER_FAILURES = [0, 401, 429, 502, 503, 504];
+/** Whether the server or the connection failed, which says nothing about the object that was written. */
+export function isServerFailure(error: unknown): boolean {
+  return hasCode(error, 0, 401, 429, 502, 503, 504);
+}
 
 /**
  * Keeps the cost of an outage from growing with the number of objects. While a kind can be neither watched nor
@@ -30,7 +32,7 @@ export class WriteCircuitBreaker {
 
   /** Records a failed write, and says whether it is part of an outage that is already known. */
   failed(error: unknown, now: number): boolean {
-    if (this.#health.state === "live" || !hasCode(error, ...SERVER_FAILURES)) {
+    if (this.#health.state === "live" || !isServerFailure(error)) {
       this.reset();
       return false;
     }

@@ -11,6 +11,7 @@ import type { Log } from "../../util/log.ts";
 import type { Controller } from "../controller.ts";
 import { HistoryAccess } from "./access.ts";
 import { SyncObserver } from "./observer.ts";
+import { HistoryOutage } from "./outage.ts";
 import { HistoryWriter, type WriterContext } from "./writer.ts";
 
 /** The queue is not that of the conditions, so that no record can hold one up. */
@@ -40,6 +41,7 @@ export class HistoryRecorder {
       log,
       queue: new WorkQueue(CONCURRENCY),
       access: new HistoryAccess(log),
+      outage: new HistoryOutage(),
       leadershipSignal: () => this.#leadership?.signal,
       regained: () => this.#recordings.forEach(({ writer }) => writer.flush()),
     };

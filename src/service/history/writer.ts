@@ -10,11 +10,13 @@ import { isNoNewer } from "../../kube/cache/sequence.ts";
 import { hasCode, isTooLarge } from "../../kube/errors.ts";
 import { keyOf } from "../../kube/resource.ts";
 import type { QueueHandle, Work, WorkQueue } from "../../kube/runtime/workqueue.ts";
+import type { WriteCircuitBreaker } from "../../kube/write-circuit-breaker.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
 import type { Log } from "../../util/log.ts";
 import { HistoryAccess } from "./access.ts";
+import type { HistoryOutage } from "./outage.ts";
 
 /** What the writers of one controller share. */
 export interface WriterContext {
@@ -22,6 +24,7 @@ export interface WriterContext {
   readonly log: Log;
   readonly queue: WorkQueue;
   readonly access: HistoryAccess;
+  readonly outage: HistoryOutage;
   /** Undefined while we are not the leader. */
   leadershipSignal(): AbortSignal | undefined;
   /** History has been refused, and works now. */
@@ -113,7 +116,7 @@ export class HistoryWriter implements Work {
   }
 
   async reconcile(): Promise<number> {
-    const { access, log } = this.#context;
+    const { access, log, outage } = this.#context;
     const [leadership, { sync }, now] = [this.#context.leadershipSignal(), this.#session, monotonicNow()];
     if (!leadership || !sync || this.#backlog.length === 0) return Infinity;
     const refusal = access.refusalIn(this.namespace);
@@ -121,6 +124,8 @@ export class HistoryWriter implements Work {
     const limitedUntil = this.#urgent ? now : this.#fullAt - (BURST - 1) * REFILL;
     const allowedAt = Math.max(limitedUntil, refusal ? HistoryAccess.retryAt(refusal, this.#urgentAt) : now);
     if (now < allowedAt) return allowedAt;
+    const nextTurn = this.#breaker?.enter(now);
+    if (nextTurn !== undefined) return nextTurn;
 
     const batch = [...this.#backlog];
     try {
@@ -134,6 +139,7 @@ export class HistoryWriter implements Work {
       this.failed(error);
       return Infinity;
     }
+    outage.ended();
     if (access.allowed(this.namespace)) this.#context.regained();
     if (this.#failing) log.info({ key: this.#key }, "history written again");
     [this.#conflicts, this.#failing] = [0, false];
@@ -144,8 +150,16 @@ export class HistoryWriter implements Work {
   }
 
   failed(error: unknown): void {
-    if (!this.#failing) this.#context.log.warn({ key: this.#key, error: messageOf(error) }, "cannot write history");
+    const { log, outage } = this.#context;
+    this.#breaker?.failed(error, monotonicNow());
+    if (this.#failing || !outage.shouldLog(error)) return;
+    log.warn({ key: this.#key, error: messageOf(error) }, "cannot write history");
     this.#failing = true;
+  }
+
+  get #breaker(): WriteCircuitBreaker | undefined {
+    const { informer } = this.#session;
+    return informer && this.#context.outage.breakerFor(informer.health);
   }
 
   #keepNewest(count: number): void {

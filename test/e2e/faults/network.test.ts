@@ -58,8 +58,10 @@ function overEitherProtocol(protocol: Protocol) {
         `${blind.toFixed(2)} once blind; ${logged.length} log lines`,
     );
     expect(Math.max(overall, blind)).toBeLessThan(1);
-    // Each watch breaks and goes blind, and writes of syncs and of groups begin to fail.
-    expect(logged.length, JSON.stringify(logged)).toBeLessThanOrEqual(2 * watches + 2);
+    // Each watch breaks and goes blind, and writes of syncs and of groups begin to fail. So may those of history.
+    const ofHistory = logged.filter(({ msg }) => msg === "cannot write history");
+    expect(ofHistory.length, JSON.stringify(ofHistory)).toBeLessThanOrEqual(1);
+    expect(logged.length - ofHistory.length, JSON.stringify(logged)).toBeLessThanOrEqual(2 * watches + 2);
 
     restore();
     await scene.condition.until("Failed");

@@ -1,7 +1,16 @@
 // The record through kills, lost replies, changes of leader and edits.
 import { expect, test } from "vitest";
 import { FIELD_MANAGER } from "../../../src/configsync/names.ts";
-import { configMap, failure, Reconciler, recordOf, setCondition, setHealth, sha } from "../../support/index.ts";
+import {
+  conditionOf,
+  configMap,
+  failure,
+  Reconciler,
+  recordOf,
+  setCondition,
+  setHealth,
+  sha,
+} from "../../support/index.ts";
 import type { Exchange } from "../../support/index.ts";
 import { gapsIn, outline, prepare, RECORDS, stage, useHistoryPlane } from "./scene.ts";
 
@@ -132,6 +141,51 @@ test("a record that hangs delays no condition, and catches up", async () => {
 
   expect(outline(await scene.recorded(sha(3), "Succeeded"))).toEqual(["3 Succeeded", "2 Failed", "1 Succeeded"]);
   expect(await scene.disagreements()).toEqual([]);
+});
+
+/** Twenty syncs have Succeeded, and the server answers 503 to all that is waiting to be recorded. */
+async function twentyUnrecorded() {
+  const scene = await stage(plane);
+  const { api, namespace, proxy } = scene;
+  const mend = proxy.on({ resource: RECORDS }, (exchange) => exchange.answer(503, "unavailable"));
+  const syncs = await Promise.all(
+    Array.from({ length: 20 }, async (_, n) => {
+      const other = await Reconciler.create(api, { namespace, name: `other-${n}` });
+      await other.commit(sha(1), [configMap(namespace, `other-${n}`)]);
+      await api.waitFor(other.sync, (sync) => conditionOf(sync)?.reason === "Succeeded");
+      await proxy.until(() => proxy.seen({ resource: RECORDS, name: `other-${n}` }).length > 1);
+      return other.sync;
+    }),
+  );
+  const allRecorded = () =>
+    Promise.all(syncs.map((sync) => api.waitFor(recordOf(sync), ({ lastGood }: any) => lastGood === sha(1))));
+  return { ...scene, mend, allRecorded };
+}
+
+test("a server that fails for every record gets one log line", async () => {
+  const { stabilizer, mend, allRecorded } = await twentyUnrecorded();
+  mend();
+  await allRecorded();
+  await stabilizer.waitForLog("history written again");
+
+  const lines = stabilizer.logs.filter(({ level, msg }) => level > 20 && msg.includes("history"));
+  expect(lines.map(({ msg }) => msg)).toEqual(["cannot write history", "history written again"]);
+});
+
+test("while the syncs cannot be watched either, their records share one back-off", async () => {
+  const { proxy, stabilizer, mend, allRecorded } = await twentyUnrecorded();
+  const watch = await proxy.watchOf("reposyncs");
+  const mendSyncs = proxy.on({ resource: "reposyncs" }, (exchange) => exchange.answer(503, "unavailable"));
+  watch.cut();
+  await stabilizer.waitForLog("watch broken");
+  // The watch backs off as the records do. By itself, each record would be tried at least once in that time.
+  const since = Date.now();
+  await proxy.until(() => proxy.seen({ resource: "reposyncs" }, since).length >= 5);
+  expect(proxy.seen({ resource: RECORDS }, since).length).toBeLessThan(20);
+
+  mend();
+  mendSyncs();
+  await allRecorded();
 });
 
 test("a sync that flaps is written at a bounded rate, and a stop writes the rest", async () => {
