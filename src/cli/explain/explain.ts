@@ -1,6 +1,6 @@
 import { UserError } from "../../util/errors.ts";
 import { loadRules } from "../rules/load.ts";
-import { readText } from "../rules/read-text.ts";
+import { readText } from "../../util/read-text.ts";
 import { parseObjects } from "./objects.ts";
 import { renderJson, renderText } from "./render.ts";
 import { explainAll } from "./rows.ts";

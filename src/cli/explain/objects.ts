@@ -1,6 +1,6 @@
 import { isStackOverflow, messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject } from "../../util/json.ts";
-import type { TextFile } from "../rules/read-text.ts";
+import type { TextFile } from "../../util/read-text.ts";
 
 /** The objects in a file, in order, with lists flattened. Other values are kept, so that each gets an Unknown row. */
 export async function parseObjects(file: TextFile): Promise<unknown[]> {
@@ -24,7 +24,7 @@ async function parseDocuments(file: TextFile): Promise<unknown[]> {
   const json = /^\s*[[{]/.test(file.text) ? parseJsonStream(file) : undefined;
   if (Array.isArray(json)) return json;
   // Flow-style YAML, and JSON with comments or `---`, also start with a bracket, so try YAML next.
-  const { parseYaml } = await import("../rules/yaml-documents.ts");
+  const { parseYaml } = await import("../files/yaml-documents.ts");
   if (json && !mayBeYaml(file.text)) throw json;
   try {
     return parseYaml(file).map(({ value }) => value);

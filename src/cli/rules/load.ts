@@ -1,5 +1,5 @@
 import type { RuleSet } from "../../kstatus/rules/rule-set.ts";
-import { readText, type TextFile } from "./read-text.ts";
+import { readText, type TextFile } from "../../util/read-text.ts";
 
 /** The files that `loadRules` last read for each list of paths, so that `watchRules` misses no change in between. */
 const loaded = new Map<string, readonly TextFile[]>();
@@ -7,7 +7,7 @@ const loaded = new Map<string, readonly TextFile[]>();
 /** Reads and compiles the user's rules. Throws a `UserError` with file, line and cause if they are bad. */
 export async function loadRules(files: readonly string[]): Promise<RuleSet | undefined> {
   if (files.length === 0) return undefined;
-  const texts = await Promise.all(files.map(readText));
+  const texts = await Promise.all(files.map((file) => readText(file)));
   loaded.set(files.join("\0"), texts);
   return compileFiles(texts);
 }

@@ -4,8 +4,8 @@ import type { RuleSet } from "../../kstatus/rules/rule-set.ts";
 import { isKindName } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject } from "../../util/json.ts";
-import type { TextFile } from "./read-text.ts";
-import { parseYaml, type YamlDocument } from "./yaml-documents.ts";
+import type { TextFile } from "../../util/read-text.ts";
+import { parseYaml, type YamlDocument } from "../files/yaml-documents.ts";
 
 type Path = readonly (string | number)[];
 

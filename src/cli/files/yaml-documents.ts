@@ -1,6 +1,6 @@
 import { isNode, isScalar, LineCounter, parseAllDocuments, visit, type Document } from "yaml";
 import { messageOf, UserError } from "../../util/errors.ts";
-import type { TextFile } from "./read-text.ts";
+import type { TextFile } from "../../util/read-text.ts";
 
 /** Limits both the number of aliases in a document, which are slow to resolve, and how far they may expand. */
 const ALIAS_LIMIT = 1000;
