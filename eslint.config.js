@@ -7,6 +7,7 @@ import typescript from "typescript-eslint";
 const layers = [
   "cli",
   "service",
+  "notify",
   "history",
   "engine",
   "stabilizing",

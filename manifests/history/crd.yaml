@@ -88,7 +88,7 @@ spec:
                     properties:
                       reason: { type: string }
                       time: { type: string }
-                  problems:
+                  problems: &problems
                     description: What was in the way at its worst moment. An error of the source names the sync itself.
                     type: array
                     items:
@@ -116,7 +116,7 @@ spec:
                         failed: { type: boolean, description: False if it was only late or could not be read. }
                         inherited: { type: boolean, description: Whether it was failing before this rollout. }
                   omittedProblems: { type: integer, description: How many were left out for lack of room. }
-                  changes:
+                  changes: &changes
                     description: The objects whose spec it changed, and those that it added and pruned.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -157,3 +157,64 @@ spec:
                       comparedWith:
                         description: The commit whose inventory the added and pruned objects are relative to.
                         type: string
+            notifications:
+              description: What `stabilizer run --notify` has sent about this sync, and has yet to send.
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                notices:
+                  description: Oldest first. One keeps its details only until each of its deliveries is settled.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      id: { type: string, description: The same in every attempt. }
+                      rollout: { type: integer, description: The number of its rollout. }
+                      time: { type: string }
+                      commit: { type: string }
+                      reason: { type: string, description: "The condition's reason, or Superseded." }
+                      previousReason: { type: string }
+                      repository: { type: string, description: "The sync's git repository, without credentials." }
+                      message: { type: string }
+                      problems: *problems
+                      omittedProblems: { type: integer }
+                      changes: *changes
+                      lastGood: { type: string }
+                      deliveries:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            destination: { type: string }
+                            state:
+                              description: One of held, waiting, delivered, refused, coalesced and dropped.
+                              type: string
+                            time: { type: string, description: "When its hold ends, or when it was settled." }
+                            detail: { type: string, description: "The last answer, or why it was not sent." }
+                            recovery: { type: boolean, description: It ends a failure that the chat knows of. }
+                destinations:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      name: { type: string }
+                      coalesced: { type: integer, description: How many were left out because later news came. }
+                      dropped: { type: integer, description: How many were given up. }
+                      told:
+                        description: What a chat or a git host will know once its waiting deliveries have arrived.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          rollout: { type: integer }
+                          commit: { type: string }
+                          repository: { type: string }
+                          reason: { type: string }
+                          time: { type: string }
+                          count: { type: integer, description: How many times in a row it was told of this commit. }
+                          failing:
+                            description: Hashes of the objects in the failure that a chat knows of.
+                            type: array
+                            items: { type: string }

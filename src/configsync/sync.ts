@@ -12,6 +12,7 @@ export interface SyncResource extends Identity {
   readonly kind: SyncKind;
   readonly generation: number;
   readonly deleting: boolean;
+  readonly labels: Readonly<JsonObject>;
   readonly spec: Readonly<JsonObject>;
   /** The status as stored. */
   readonly status: Readonly<JsonObject>;
@@ -40,6 +41,7 @@ export function parseSyncResource(kind: SyncKind, object: JsonObject, managers =
     kind,
     generation: asNumber(metadata.generation) ?? 0,
     deleting: Boolean(metadata.deletionTimestamp),
+    labels: asObject(metadata.labels),
     spec: asObject(object.spec),
     status,
     conditions: asObjects(status.conditions),
@@ -158,4 +160,9 @@ export function reconcileTimeoutOf({ spec }: SyncResource): number {
 /** `git`, `oci` or `helm`. */
 export function sourceTypeOf({ spec }: SyncResource): string {
   return asString(spec.sourceType) || "git";
+}
+
+/** Undefined unless the source is git. */
+export function gitRepositoryOf(sync: SyncResource): string | undefined {
+  return sourceTypeOf(sync) === "git" ? asString(asObject(sync.spec.git).repo) : undefined;
 }

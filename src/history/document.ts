@@ -29,7 +29,7 @@ export function recapEntry(recap: Recap | undefined): JsonObject {
   };
 }
 
-function problemEntry({ group, kind, namespace, name, message, cause, failed, inherited }: Problem): JsonObject {
+export function problemEntry({ group, kind, namespace, name, message, cause, failed, inherited }: Problem): JsonObject {
   const object = cause?.object ? { kind: cause.object.kind, name: cause.object.name } : null;
   return {
     ...{ group, kind, namespace, name, message },

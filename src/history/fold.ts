@@ -18,6 +18,13 @@ import {
 
 const MESSAGE_LIMIT = 300;
 
+/** One observation, with the record before and after it. */
+export interface Step {
+  readonly before: History;
+  readonly observation: Observation;
+  readonly after: History;
+}
+
 /** Gives the same object if the observation adds nothing. */
 export function fold(history: History, observation: Observation): History {
   const { resourceVersion, reason, commit, time } = observation;
@@ -26,6 +33,7 @@ export function fold(history: History, observation: Observation): History {
   if (isDeepStrictEqual(rollouts.slice(0, 2), history.rollouts.slice(0, 2))) return history;
   const failingSince = history.failingSince ?? (isFailure(reason) ? { time, commit } : undefined);
   return {
+    ...history,
     rollouts,
     failingSince: reason === "Succeeded" ? undefined : failingSince,
     observedResourceVersion: resourceVersion,

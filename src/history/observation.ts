@@ -1,5 +1,6 @@
 // One published condition, in the form that the record takes it in.
 import type { ObjectReference } from "../configsync/reference.ts";
+import { gitRepositoryOf } from "../configsync/sync.ts";
 import type { Sync } from "../stabilizing/sync.ts";
 import { timestamp } from "../util/json.ts";
 import { problemsInMessage, type Problems } from "./problems.ts";
@@ -19,6 +20,10 @@ export interface Observation extends RolloutId, Problems {
   readonly message: string;
   /** Whether it is known to be the first condition of its rollout. */
   readonly first: boolean;
+  /** Whether it was already so when this process came to the sync, and was not seen to happen. */
+  readonly preexisting?: boolean;
+  /** The git repository that the sync named, as its author spelled it. That may include a password. */
+  readonly repository?: string;
   /** When its rollout was first evaluated, if this process wrote it. */
   readonly startedAt?: string;
   /** Set if no controller was watching for some of the time before this one. */
@@ -52,6 +57,7 @@ export function observationOf(sync: Sync, objects: readonly ObjectReference[]): 
     reason: condition.reason,
     message: condition.summary,
     first: false,
+    repository: gitRepositoryOf(sync),
     ...problemsInMessage(sync, condition, objects),
   };
 }

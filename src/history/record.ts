@@ -13,6 +13,8 @@ export interface History {
   readonly failingSince?: { readonly time: string; readonly commit: string };
   /** The sync's `resourceVersion` at the last condition that was recorded, so that none is recorded twice. */
   readonly observedResourceVersion: string;
+  /** As it is stored. `notify/outbox.ts` has its format, and is loaded only where it is needed. */
+  readonly notifications?: Readonly<JsonObject>;
 }
 
 export interface Rollout {
@@ -111,6 +113,7 @@ export function parseHistory(object: JsonObject): History {
     rollouts: listOf(object.rollouts, parseRollout),
     failingSince: optional(object.failingSince, (json) => withStrings(json, "time", "commit")),
     observedResourceVersion: asString(object.observedResourceVersion),
+    notifications: optional(object.notifications, (json) => json),
   };
 }
 
@@ -137,7 +140,7 @@ function parseTransition(json: JsonObject): Transition {
   };
 }
 
-function parseProblem(json: JsonObject): Problem {
+export function parseProblem(json: JsonObject): Problem {
   return {
     ...withStrings(json, "group", "kind", "namespace", "name", "message"),
     cause: optional(json.cause, (cause) => ({
@@ -149,7 +152,7 @@ function parseProblem(json: JsonObject): Problem {
   };
 }
 
-function parseChanges(json: JsonObject): Changes {
+export function parseChanges(json: JsonObject): Changes {
   return {
     ...json,
     changed: listOf(json.changed, parseChangedObject),
@@ -174,20 +177,20 @@ function parseChangedObject(json: JsonObject): ChangedObject {
 }
 
 /** A copy in which each of these fields is a string. */
-function withStrings<Field extends string>(json: JsonObject, ...fields: Field[]): Record<Field, string> {
+export function withStrings<Field extends string>(json: JsonObject, ...fields: Field[]): Record<Field, string> {
   const strings = Object.fromEntries(fields.map((field) => [field, asString(json[field])]));
   return { ...json, ...strings } as Record<Field, string>;
 }
 
-function listOf<T>(value: unknown, parse: (json: JsonObject) => T): T[] {
+export function listOf<T>(value: unknown, parse: (json: JsonObject) => T): T[] {
   return asObjects(asArray(value).slice(0, LONGEST_LIST)).map(parse);
 }
 
-function optional<T>(value: unknown, parse: (json: JsonObject) => T): T | undefined {
+export function optional<T>(value: unknown, parse: (json: JsonObject) => T): T | undefined {
   return isObject(value) ? parse(value) : undefined;
 }
 
-function countOf(value: unknown): number | undefined {
+export function countOf(value: unknown): number | undefined {
   const number = asNumber(value);
   return number !== undefined && Number.isSafeInteger(number) && number >= 0 ? number : undefined;
 }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { historyCrd } from "../../test/support/crds.ts";
 import { reference } from "../../test/unit/fixtures.ts";
 import { changesWith, historyOf, minute, observations, OWNER, problem } from "../../test/unit/history.ts";
+import { fullOutbox } from "../../test/unit/notify.ts";
 import { rolloutEntry } from "./document.ts";
 import { fold } from "./fold.ts";
 import { statsOf } from "./stats.ts";
@@ -18,7 +19,8 @@ const FULL = (() => {
   const changes = changesWith({ ...lists, unknown: ["changed"], comparedWith: "a" });
   const details = { problems: [problem("web", { cause })], omittedProblems: 4, changes, unwatchedUntil: minute(1) };
   const flaps = Array.from({ length: 30 }, (_, n) => (n % 2 ? "b Blocked" : "b InProgress"));
-  return asStored(objectFor(OWNER, undefined, historyOf("a Succeeded", ["b Failed", details], ...flaps)));
+  const history = historyOf("a Succeeded", ["b Failed", details], ...flaps);
+  return asStored(objectFor(OWNER, undefined, { ...history, notifications: fullOutbox(history.rollouts[0]!) }));
 })();
 
 test("the CRD declares each field that is written, with its type, and no other", () => {

@@ -63,10 +63,13 @@ export function objectFor(sync: Owner, stored: JsonObject | undefined, history: 
     failingSince: history.failingSince,
     lastGood: lastGoodOf(history.rollouts)?.commit,
     rollouts: [],
+    notifications: undefined,
   };
   // If others have filled the object, giving up our half of it would not make it fit.
-  const room = Math.max(SIZE_LIMIT - SERVER_METADATA - sizeOf({ object, managedFields }), SIZE_LIMIT / 2);
-  return { ...object, rollouts: withinLimits(history.rollouts, room) };
+  const ours = Math.max(SIZE_LIMIT - SERVER_METADATA - sizeOf({ object, managedFields }), SIZE_LIMIT / 2);
+  const { notifications } = history;
+  const room = Math.max(ours - sizeOf({ notifications }), SIZE_LIMIT / 8);
+  return { ...object, notifications, rollouts: withinLimits(history.rollouts, room) };
 }
 
 function refersToSync({ apiVersion, kind }: JsonObject): boolean {

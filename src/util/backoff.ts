@@ -20,6 +20,8 @@ export const DELAYS = {
   causeLookup: { first: 2000, longest: 30_000 },
   /** Listing a workload's Pods again, where the role does not allow a watch. */
   podPoll: { first: 1000, longest: 4000 },
+  /** A notification, whose receiver may stay down for hours. */
+  delivery: { first: 1000, longest: 60_000 },
 } as const satisfies Record<string, Delays>;
 
 /** Delays that double after each failure. Each is stretched by up to half, at random, so that clients spread out. */
@@ -39,6 +41,12 @@ export class Backoff {
   next(atLeast = 0): number {
     const delay = Math.min(this.#delays.first * 2 ** this.#failures++, this.#delays.longest);
     return Math.max(delay * (1 + Math.random() / 2), atLeast);
+  }
+
+  /** As `next`, but as if there had been no more than `failures` in all. */
+  nextWithin(failures: number): number {
+    this.#failures = Math.min(this.#failures, failures - 1);
+    return this.next();
   }
 
   reset(): void {

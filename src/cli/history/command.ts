@@ -20,7 +20,7 @@ export function addHistory(program: Command): void {
   const command = addScopeFlags(program.command("history"))
     .description("Show each sync's past rollouts, newest first")
     .addOption(
-      new Option("--commit <rev>", "one commit in full: its timeline, changes and problems")
+      new Option("--commit <rev>", "one commit in full: its timeline, changes, problems and deliveries")
         .argParser(commitOrRef)
         .conflicts(["stats", "since"]),
     )

@@ -2,22 +2,23 @@
 import { describeReference } from "../../configsync/reference.ts";
 import type { Rollout } from "../../history/record.ts";
 import { timeToOutcome } from "../../history/stats.ts";
+import { changeFields, describeProblem, type Field } from "../../history/wording.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { plural } from "../../util/text.ts";
 import { fieldLines } from "../report/fields.ts";
-import {
-  changeFields,
-  describeGap,
-  describeProblem,
-  describeResult,
-  describeTime,
-  type Field,
-} from "../report/history-wording.ts";
+import { describeGap, describeResult, describeTime } from "../report/history-wording.ts";
 import { colourOf } from "../report/wording.ts";
 import type { Screen } from "../terminal/terminal.ts";
 import type { CommitInfo } from "./commits.ts";
+import { describeDelivery, type DeliveryEntry } from "./deliveries.ts";
 
-export function rolloutLines(rollout: Rollout, info: CommitInfo | undefined, screen: Screen, now: number): string[] {
+export function rolloutLines(
+  rollout: Rollout,
+  info: CommitInfo | undefined,
+  deliveries: readonly DeliveryEntry[],
+  screen: Screen,
+  now: number,
+): string[] {
   const { commit, generation, startedAt, changes } = rollout;
   const took = timeToOutcome(rollout);
   const lines = (fields: readonly Field[]): string[] =>
@@ -35,6 +36,7 @@ export function rolloutLines(rollout: Rollout, info: CommitInfo | undefined, scr
       ...under("timeline", timelineOf(rollout)),
       ...changeFields(changes, Infinity),
       ...under("problems", problemsOf(rollout)),
+      ...under("delivery", deliveries.map(describeDelivery)),
     ]),
   ];
 }

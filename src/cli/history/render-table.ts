@@ -2,17 +2,12 @@
 import { describeReference } from "../../configsync/reference.ts";
 import { isFailure, type Rollout } from "../../history/record.ts";
 import { timeToOutcome } from "../../history/stats.ts";
+import { countChanges, describeCommit, describeProblem } from "../../history/wording.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { asTime } from "../../util/json.ts";
 import { abridge, plural } from "../../util/text.ts";
 import { MARGIN } from "../report/fields.ts";
-import {
-  countChanges,
-  describeCommit,
-  describeGap,
-  describeProblem,
-  describeResult,
-} from "../report/history-wording.ts";
+import { describeGap, describeResult } from "../report/history-wording.ts";
 import { age, colourOf } from "../report/wording.ts";
 import { layOutTable } from "../terminal/table.ts";
 import { paint, paragraph, sanitize, type Screen } from "../terminal/terminal.ts";

@@ -4,12 +4,14 @@ import { recapEntry, rolloutEntry } from "../../history/document.ts";
 import type { OwnedHistory } from "../../history/reader.ts";
 import { lastGoodOf, type Rollout } from "../../history/record.ts";
 import { statsOf, type Stats } from "../../history/stats.ts";
+import { describeCommit } from "../../history/wording.ts";
 import { keyOf } from "../../kube/resource.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { fieldLines, MARGIN } from "../report/fields.ts";
-import { describeCommit, describeFailing, describeTime } from "../report/history-wording.ts";
+import { describeFailing, describeTime } from "../report/history-wording.ts";
 import { joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
 import type { CommitInfo } from "./commits.ts";
+import { deliveriesIn } from "./deliveries.ts";
 import { rolloutLines } from "./render-rollout.ts";
 import { statsLines } from "./render-stats.ts";
 import { rolloutTable } from "./render-table.ts";
@@ -47,13 +49,18 @@ function statsFor({ owner, history }: OwnedHistory, { since = Infinity }: View, 
 function syncEntry(sync: OwnedHistory, view: View, now: number): JsonObject {
   const { kind, namespace, name } = sync.owner;
   const { rollouts, failingSince } = sync.history;
+  const deliveries = deliveriesIn(sync.history);
   return {
     ...{ kind, namespace, name },
     ...recapEntry({ lastGood: lastGoodOf(rollouts), failingSince, changes: undefined }),
     ...(view.stats && { stats: statsFor(sync, view, now) }),
     rollouts: rollouts
       .filter((rollout) => view.isChosen(rollout, now))
-      .map((rollout) => ({ ...rolloutEntry(rollout), ...view.commits.get(rollout.commit) })),
+      .map((rollout) => ({
+        ...rolloutEntry(rollout),
+        deliveries: deliveries.get(rollout.number),
+        ...view.commits.get(rollout.commit),
+      })),
   };
 }
 
@@ -63,9 +70,10 @@ function syncLines(sync: OwnedHistory, view: View, now: number): string[] {
   const title = paragraph(screen, `${owner.kind} ${keyOf(owner)}`, { indent: 2, colour: "bold" });
   const chosen = history.rollouts.filter((rollout) => view.isChosen(rollout, now));
   if (view.commit) {
+    const deliveries = deliveriesIn(history);
     return chosen.flatMap((rollout, index) => [
       ...(index > 0 ? [""] : title),
-      ...rolloutLines(rollout, commits.get(rollout.commit), screen, now),
+      ...rolloutLines(rollout, commits.get(rollout.commit), deliveries.get(rollout.number) ?? [], screen, now),
     ]);
   }
   const remark = (text: string): string[] => paragraph(screen, text, { indent: MARGIN.length });
