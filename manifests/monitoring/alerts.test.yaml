@@ -126,3 +126,50 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, job: east }
             exp_annotations: { summary: "No replica of east is writing, so its Stabilizing conditions may be stale." }
+
+  - name: a destination that is behind alerts, and a short outage does not
+    interval: 1m
+    input_series:
+      - series: stabilizer_notification_oldest_waiting_seconds{job="all",destination="marks"}
+        values: 0+60x20
+      - series: stabilizer_notification_oldest_waiting_seconds{job="all",destination="audit"}
+        values: 0+60x12 0x8
+    alert_rule_test:
+      - { eval_time: 12m, alertname: StabilizerNotificationsDelayed }
+      - eval_time: 18m
+        alertname: StabilizerNotificationsDelayed
+        exp_alerts:
+          - exp_labels: { severity: warning, job: all, destination: marks }
+            exp_annotations: { summary: all cannot deliver to marks. }
+
+  - name: one refusal or drop alerts for half an hour, and coalescing does not
+    interval: 1m
+    input_series:
+      - series: stabilizer_notifications_total{job="all",destination="marks",outcome="refused"}
+        values: 0x4 1x40
+      - series: stabilizer_notifications_total{job="all",outcome="dropped"}
+        values: 0x4 1x40
+      - series: stabilizer_notifications_total{job="all",destination="marks",outcome="coalesced"}
+        values: 0+1x44
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: StabilizerNotificationsLost
+        exp_alerts:
+          - exp_labels: { severity: warning, job: all, destination: marks, outcome: refused }
+            exp_annotations: { summary: Notifications to marks were refused. }
+          - exp_labels: { severity: warning, job: all, outcome: dropped }
+            exp_annotations: { summary: Notifications to a removed destination were dropped. }
+      - { eval_time: 40m, alertname: StabilizerNotificationsLost }
+
+  - name: a record that stays unwritable alerts
+    interval: 1m
+    input_series:
+      - series: stabilizer_notification_unwritable_records{job="all"}
+        values: 0 1x20
+    alert_rule_test:
+      - { eval_time: 8m, alertname: StabilizerNotificationsUnrecorded }
+      - eval_time: 12m
+        alertname: StabilizerNotificationsUnrecorded
+        exp_alerts:
+          - exp_labels: { severity: warning, job: all }
+            exp_annotations: { summary: "all cannot write a RolloutHistory, and so sends nothing about its sync." }

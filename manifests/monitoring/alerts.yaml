@@ -50,3 +50,22 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "No replica of {{ $labels.job }} is writing, so its Stabilizing conditions may be stale."
+      - alert: StabilizerNotificationsDelayed
+        expr: max by (job, destination) (stabilizer_notification_oldest_waiting_seconds) > 600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.job }} cannot deliver to {{ $labels.destination }}."
+      - alert: StabilizerNotificationsLost
+        expr: >-
+          sum by (job, destination, outcome)
+          (increase(stabilizer_notifications_total{outcome=~"refused|dropped"}[30m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'Notifications to {{ or $labels.destination "a removed destination" }} were {{ $labels.outcome }}.'
+      - alert: StabilizerNotificationsUnrecorded
+        expr: max by (job) (stabilizer_notification_unwritable_records) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.job }} cannot write a RolloutHistory, and so sends nothing about its sync."

@@ -5,6 +5,7 @@ import { oneLine } from "../util/text.ts";
 import { addAdmin } from "./admin/command.ts";
 import { addExplain } from "./explain/command.ts";
 import { addHistory } from "./history/command.ts";
+import { addNotify } from "./notify/command.ts";
 import { addRun } from "./run/command.ts";
 import { addStatus } from "./status/command.ts";
 import { addWait } from "./wait/command.ts";
@@ -18,7 +19,7 @@ const program = new Command("stabilizer")
   .exitOverride();
 
 // Each command declares its flags here and loads its code only when it runs, which keeps start-up short.
-for (const add of [addStatus, addWait, addHistory, addRun, addExplain, addAdmin]) add(program);
+for (const add of [addStatus, addWait, addHistory, addRun, addNotify, addExplain, addAdmin]) add(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {

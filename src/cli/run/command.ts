@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import type { SyncKind } from "../../configsync/names.ts";
 import type { Address } from "../../service/metrics/server.ts";
 import { addClusterFlags, addHealthFlags, namespaceName, positiveInteger, trustedNamespace } from "../flags.ts";
+import { oneFile } from "../notify/command.ts";
 import type { RunFlags } from "./flags.ts";
 
 export function addRun(program: Command): void {
@@ -29,6 +30,7 @@ export function addRun(program: Command): void {
         .choices(["auto", "always", "never"])
         .default("auto"),
     )
+    .option("--notify <file>", "send commit statuses, chat messages and webhooks as this file says", oneFile)
     .option("--leader-elect", "write only while holding a Lease, so that replicas can stand by")
     .option("--leader-elect-namespace <name>", "the Lease's (default: the pod's or the context's)", namespaceName)
     .option("--metrics-address <host:port>", "serve /metrics, /healthz and /readyz (default: off)", address)

@@ -18,6 +18,7 @@ export interface RunFlags extends ClusterFlags, HealthFlags, ScopeFlags {
   readonly namespaceLimit: number;
   readonly maxConcurrentReconciles: number;
   readonly groupStatus: GroupStatusMode;
+  readonly notify?: string;
   readonly leaderElect?: boolean;
   readonly leaderElectNamespace?: string;
   readonly metricsAddress?: Address;

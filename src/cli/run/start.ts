@@ -16,6 +16,8 @@ export async function start(flags: RunFlags): Promise<void> {
   }
   const { log, release } = openLog(flags.logLevel);
   const rules = await loadRules(flags.rules ?? []);
+  const notifyFile =
+    flags.notify === undefined ? undefined : await (await import("../notify/file.ts")).NotifyFile.load(flags.notify);
   const context = (await Kubeconfig.load(flags.kubeconfig)).context(flags.context);
   const api = new HttpApi(context);
   const service = await Service.create(api, {
@@ -27,6 +29,7 @@ export async function start(flags: RunFlags): Promise<void> {
     concurrency: flags.maxConcurrentReconciles,
     groupStatus: flags.groupStatus,
     causeDelay: 1000,
+    notify: notifyFile?.config,
     metricsAddress: flags.metricsAddress,
     leaseNamespace: flags.leaderElect ? (flags.leaderElectNamespace ?? (context.namespace || "default")) : undefined,
   });
@@ -41,6 +44,13 @@ export async function start(flags: RunFlags): Promise<void> {
       log.info({}, "rules reloaded");
     },
     onError: (error) => log.warn({ error: error.message }, "keeping the last good rules"),
+  });
+  notifyFile?.watch({
+    onConfig: (next) => {
+      service.notifier?.configure(next);
+      log.info({ destinations: next.destinations.length }, "notification file reloaded");
+    },
+    onError: (error) => log.warn({ error: error.message }, "keeping the last good notification file"),
   });
   const { kind, namespace, name, selector } = scope;
   const mode = scope.sidecar ? "sidecar" : "standalone";

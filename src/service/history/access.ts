@@ -19,12 +19,15 @@ export interface Refusal {
 
 export class HistoryAccess {
   readonly #log: Log;
+  readonly #required: boolean;
   /** By namespace, since a tenant's quota or webhook can refuse too, and must not stop another's history. */
   readonly #refusals = new Map<string, Refusal>();
   readonly #worked = new Set<string>();
 
-  constructor(log: Log) {
+  /** With `required`, a refusal is an error, since notifications depend on history. */
+  constructor(log: Log, required = false) {
     this.#log = log;
+    this.#required = required;
   }
 
   refusalIn(namespace: string): Refusal | undefined {
@@ -43,9 +46,10 @@ export class HistoryAccess {
     if (!noCrd) this.#refusals.delete(EVERYWHERE);
     const scope = noCrd ? EVERYWHERE : namespace;
     const cause = noCrd ? `the CRD is not installed; to keep history, run ${HOW_TO_INSTALL}` : messageOf(error);
-    this.#log[this.#refusals.size === 0 ? "info" : "debug"]({ error: cause }, "doing without history");
+    const level = this.#refusals.size > 0 ? "debug" : this.#required ? "error" : "info";
+    this.#log[level]({ error: cause }, this.#required ? "cannot notify without history" : "doing without history");
     // A server that is starting refuses everything for a moment, so what has worked before is soon tried again.
-    const first = this.#worked.has(scope) ? SHORTEST_PAUSE : LONGEST_PAUSE;
+    const first = this.#worked.has(scope) || this.#required ? SHORTEST_PAUSE : LONGEST_PAUSE;
     const last = this.#refusals.get(scope);
     this.#refusals.set(scope, { at, pause: last ? Math.min(2 * last.pause, LONGEST_PAUSE) : first });
     return true;

@@ -32,11 +32,15 @@ export class SyncObserver {
   #atRest = false;
   /** Set while the next transition follows time that nobody watched. It is Infinity until that time has ended. */
   #unwatchedUntil: number | undefined;
+  /** The commit that the sync had when the controller started, which may be empty. Undefined for a later sync. */
+  readonly #commitAtStart: string | undefined;
 
-  constructor(engine: Engine, session: SyncSession) {
+  /** `isNew` says that the sync has appeared while the controller was at work. */
+  constructor(engine: Engine, session: SyncSession, isNew: boolean) {
     this.#engine = engine;
     this.#session = session;
     const group = engine.informers.groups.main.get(session.reference);
+    this.#commitAtStart = !isNew && session.sync ? commitOf(session.sync, group?.sourceCommit) : undefined;
     if (!this.#hasBegun() && !group?.items.length) this.#changes.startEmpty(engine.clock.now());
   }
 
@@ -52,7 +56,8 @@ export class SyncObserver {
   takeOver(): Observation | undefined {
     const { sync } = this.#session;
     if (this.#hasBegun() && !this.#atRest) this.#unwatchedUntil = this.#engine.clock.now();
-    return (this.#last = sync && observationOf(sync, this.objects));
+    this.#last = sync && observationOf(sync, this.objects);
+    return this.#last && { ...this.#last, preexisting: true };
   }
 
   watchBroken(): void {
@@ -113,7 +118,8 @@ export class SyncObserver {
     const { reason } = stored;
     const first = !before.stabilizing || !isAbout(before.stabilizing, stored);
     const problems = sent?.problems && problemsInStatus(after, sent.status, sent.problems);
-    const observation = { ...stored, first, ...problems };
+    const preexisting = !before.stabilizing && stored.commit === this.#commitAtStart;
+    const observation = { ...stored, first, preexisting, ...problems };
     const last = this.#last;
     if (last && isSameRollout(last, stored) && last.reason === reason && !isWorse(observation, last)) return undefined;
     const reworded = !first && before.stabilizing?.reason === reason;

@@ -10,6 +10,7 @@ import type { Sync } from "../../stabilizing/sync.ts";
 import type { Log } from "../../util/log.ts";
 import type { Controller } from "../controller.ts";
 import { HistoryAccess } from "./access.ts";
+import type { ExtensionFactory } from "./extension.ts";
 import { SyncObserver } from "./observer.ts";
 import { HistoryOutage } from "./outage.ts";
 import { HistoryWriter, type WriterContext } from "./writer.ts";
@@ -24,23 +25,34 @@ interface Recording {
   readonly writer: HistoryWriter;
 }
 
+export interface RecorderOptions {
+  readonly log: Log;
+  readonly sidecar: boolean;
+  /** Set in a shard. */
+  readonly selector?: string;
+  readonly extension?: ExtensionFactory;
+}
+
 /** Keeps a RolloutHistory for each sync of a controller, while it leads. */
 export class HistoryRecorder {
   readonly #engine: Engine;
   readonly #sidecar: boolean;
+  readonly #isShard: boolean;
   readonly #context: WriterContext;
   readonly #recordings = new Map<SyncSession, Recording>();
   readonly #subscriptions = new Subscription();
   #leadership: AbortController | undefined;
 
-  constructor(api: Api, controller: Controller, { log, sidecar }: { readonly log: Log; readonly sidecar: boolean }) {
+  constructor(api: Api, controller: Controller, { log, sidecar, selector, extension }: RecorderOptions) {
     const engine = (this.#engine = controller.engine);
     this.#sidecar = sidecar;
+    this.#isShard = selector !== undefined;
     this.#context = {
       api,
       log,
       queue: new WorkQueue(CONCURRENCY),
-      access: new HistoryAccess(log),
+      extension,
+      access: new HistoryAccess(log, extension !== undefined),
       outage: new HistoryOutage(),
       leadershipSignal: () => this.#leadership?.signal,
       regained: () => this.#recordings.forEach(({ writer }) => writer.flush()),
@@ -93,17 +105,19 @@ export class HistoryRecorder {
   #syncChanged({ named, open, closed }: SyncChange): void {
     // A RootSync and a RepoSync of one name would share a record. Config Sync runs only the one that belongs there.
     const chosen = open.find(({ reference }) => reference.kind === kindIn(named.namespace)) ?? open[0];
-    for (const session of [...closed, ...open]) if (session !== chosen) this.#close(session);
+    // To a shard, a sync that loses its label looks deleted too.
+    for (const session of closed) this.#close(session, !this.#isShard || session.sync?.deleting);
+    for (const session of open) if (session !== chosen) this.#close(session);
     if (!chosen || this.#recordings.has(chosen)) return;
-    const observer = new SyncObserver(this.#engine, chosen);
+    const observer = new SyncObserver(this.#engine, chosen, this.#leadership !== undefined);
     const writer = new HistoryWriter(this.#context, chosen, () => observer.objects);
     this.#recordings.set(chosen, { observer, writer });
     // A sync that arrives with a condition was another shard's until now.
     if (chosen.sync?.stabilizing && this.#leadership) this.#record(chosen, observer.takeOver());
   }
 
-  #close(session: SyncSession): void {
-    this.#recordings.get(session)?.writer.close();
+  #close(session: SyncSession, deleted = false): void {
+    this.#recordings.get(session)?.writer.close(deleted);
     this.#recordings.delete(session);
   }
 

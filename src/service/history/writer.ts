@@ -1,5 +1,5 @@
 import type { SyncSession } from "../../engine/sync-session.ts";
-import { fold } from "../../history/fold.ts";
+import { fold, type Step } from "../../history/fold.ts";
 import { isSameRollout, type Observation } from "../../history/observation.ts";
 import { isEnding, type History } from "../../history/record.ts";
 import { replay } from "../../history/replay.ts";
@@ -16,6 +16,7 @@ import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
 import type { Log } from "../../util/log.ts";
 import { HistoryAccess } from "./access.ts";
+import type { Amendment, ExtensionFactory, RecordExtension, RecordWriter } from "./extension.ts";
 import type { HistoryOutage } from "./outage.ts";
 
 /** What the writers of one controller share. */
@@ -25,6 +26,7 @@ export interface WriterContext {
   readonly queue: WorkQueue;
   readonly access: HistoryAccess;
   readonly outage: HistoryOutage;
+  readonly extension: ExtensionFactory | undefined;
   /** Undefined while we are not the leader. */
   leadershipSignal(): AbortSignal | undefined;
   /** History has been refused, and works now. */
@@ -49,7 +51,7 @@ interface Waiting {
 const LAST_RECORDED = "";
 
 /** Writes one sync's observations to its record. Each reconcile reads the record, and so repeats nothing that is there. */
-export class HistoryWriter implements Work {
+export class HistoryWriter implements Work, RecordWriter {
   readonly namespace: string;
   readonly priority = 0;
   readonly #context: WriterContext;
@@ -57,6 +59,9 @@ export class HistoryWriter implements Work {
   readonly #objects: () => readonly ObjectReference[];
   readonly #key: string;
   readonly #handle: QueueHandle;
+  readonly #extension: RecordExtension | undefined;
+  /** Tells a write in flight that the record has become another process's. */
+  #interruptions = 0;
   #backlog: Waiting[] = [];
   /** For the next observation. */
   #unseenAfter: string | undefined = LAST_RECORDED;
@@ -79,6 +84,7 @@ export class HistoryWriter implements Work {
     this.#objects = objects;
     this.#key = `RolloutHistory/${keyOf(session.reference)}`;
     this.#handle = context.queue.register(this.#key, this);
+    this.#extension = context.extension?.(session, this);
   }
 
   add(observation: Observation): void {
@@ -103,6 +109,12 @@ export class HistoryWriter implements Work {
   /** Forgets what has not been written, since another process is the one to record it now. */
   interrupt(): void {
     [this.#backlog, this.#unseenAfter, this.#last] = [[], LAST_RECORDED, undefined];
+    this.#interruptions++;
+    this.#extension?.interrupt();
+  }
+
+  enqueue(): void {
+    this.#handle.enqueue();
   }
 
   /** Writes what is waiting, whatever the rate limit says. */
@@ -111,25 +123,34 @@ export class HistoryWriter implements Work {
     if (this.#urgent) this.#handle.enqueue();
   }
 
-  close(): void {
+  close(deleted: boolean): void {
     this.#handle.cancel();
+    this.#interruptions++;
+    this.#extension?.close(deleted);
   }
 
   async reconcile(): Promise<number> {
     const { access, log, outage } = this.#context;
     const [leadership, { sync }, now] = [this.#context.leadershipSignal(), this.#session, monotonicNow()];
-    if (!leadership || !sync || this.#backlog.length === 0) return Infinity;
+    const amends = this.#extension?.hasChanges ?? false;
+    if (!leadership || !sync || (this.#backlog.length === 0 && !amends)) return Infinity;
     const refusal = access.refusalIn(this.namespace);
-    if (refusal && refusal.at >= this.#urgentAt) this.#keepNewest(1);
+    if (refusal) this.#extension?.failed();
+    // With notifications, what is forgotten here would never be sent.
+    if (refusal && refusal.at >= this.#urgentAt && !this.#extension) this.#keepNewest(1);
     const limitedUntil = this.#urgent ? now : this.#fullAt - (BURST - 1) * REFILL;
-    const allowedAt = Math.max(limitedUntil, refusal ? HistoryAccess.retryAt(refusal, this.#urgentAt) : now);
+    const retryAt = refusal ? HistoryAccess.retryAt(refusal, this.#urgentAt) : now;
+    const allowedAt = Math.max(amends ? now : limitedUntil, retryAt);
     if (now < allowedAt) return allowedAt;
     const nextTurn = this.#breaker?.enter(now);
     if (nextTurn !== undefined) return nextTurn;
 
-    const batch = [...this.#backlog];
+    // A write for the extension does not let conditions past their rate limit.
+    const isLimited = now < limitedUntil;
+    const [batch, interruptions] = [isLimited ? [] : [...this.#backlog], this.#interruptions];
+    let history: History | undefined;
     try {
-      await this.#write(sync, batch, leadership);
+      history = await this.#write(sync, batch, this.#extension?.amendment(sync), leadership);
     } catch (error) {
       if (leadership.aborted) return Infinity;
       if (access.refused(this.namespace, error, now)) return 0;
@@ -146,11 +167,13 @@ export class HistoryWriter implements Work {
     const written = new Set(batch.map(({ observation }) => observation));
     if (this.#urgent && written.has(this.#urgent)) this.#urgent = undefined;
     this.#backlog = this.#backlog.filter(({ observation }) => !written.has(observation));
-    return Infinity;
+    if (history && interruptions === this.#interruptions) this.#extension?.stored(history);
+    return isLimited ? limitedUntil : Infinity;
   }
 
   failed(error: unknown): void {
     const { log, outage } = this.#context;
+    this.#extension?.failed();
     this.#breaker?.failed(error, monotonicNow());
     if (this.#failing || !outage.shouldLog(error)) return;
     log.warn({ key: this.#key, error: messageOf(error) }, "cannot write history");
@@ -168,18 +191,33 @@ export class HistoryWriter implements Work {
     this.#backlog = kept.map((waiting, index) => (index === 0 ? { ...waiting, unseenAfter: LAST_RECORDED } : waiting));
   }
 
-  async #write(sync: Sync, batch: readonly Waiting[], signal: AbortSignal): Promise<void> {
+  /** Gives what the record holds afterwards, unless it has gone with its sync. */
+  async #write(
+    sync: Sync,
+    batch: readonly Waiting[],
+    amend: Amendment | undefined,
+    signal: AbortSignal,
+  ): Promise<History | undefined> {
     const { api, log } = this.#context;
     const stored = await getRecord(api, sync, signal);
     // The garbage collector may have deleted it already, as a step in deleting the sync.
-    if (!stored && sync.deleting) return;
+    if (!stored && sync.deleting) return undefined;
     const before = await this.#withPlausibleVersion(historyFor(sync, stored));
     let after = before;
-    for (const waiting of batch) after = (await this.#withUnseen(sync, after, waiting, signal)).reduce(fold, after);
-    if (after === before) return;
-    if (!this.#urgent) this.#fullAt = Math.max(this.#fullAt, monotonicNow()) + REFILL;
+    const steps: Step[] = [];
+    for (const waiting of batch) {
+      for (const observation of await this.#withUnseen(sync, after, waiting, signal)) {
+        const step = { before: after, observation, after: fold(after, observation) };
+        steps.push(step);
+        after = step.after;
+      }
+    }
+    if (after !== before && !this.#urgent) this.#fullAt = Math.max(this.#fullAt, monotonicNow()) + REFILL;
+    after = amend?.(after, steps) ?? after;
+    if (after === before) return after;
     await putRecord(api, objectFor(sync, stored, after), signal);
     log.debug({ key: this.#key }, "history written");
+    return after;
   }
 
   /** A version that the sync has not reached comes from an edit or a restore, and would hide every later condition. */
@@ -199,9 +237,10 @@ export class HistoryWriter implements Work {
     signal: AbortSignal,
   ): Promise<readonly Observation[]> {
     const { resourceVersion: upTo, unwatchedUntil, reason, time } = observation;
-    if (unseenAfter === undefined || !newest || isNoNewer(upTo, observedResourceVersion)) return [observation];
-    const last = newest.transitions.at(-1);
-    if (isSameRollout(newest, observation) && last?.reason === reason && last.time === time) return [observation];
+    const isBlank = !newest && observedResourceVersion === "";
+    if (unseenAfter === undefined || isBlank || isNoNewer(upTo, observedResourceVersion)) return [observation];
+    const last = newest && isSameRollout(newest, observation) ? newest.transitions.at(-1) : undefined;
+    if (last?.reason === reason && last.time === time) return [observation];
 
     const after = isNoNewer(observedResourceVersion, unseenAfter) ? unseenAfter : observedResourceVersion;
     const unseen = after ? await replay(this.#context.api, sync, { after, upTo }, this.#objects(), signal) : undefined;

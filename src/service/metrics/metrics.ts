@@ -6,6 +6,7 @@ import type { Api } from "../../kube/api.ts";
 import { ApiError } from "../../kube/errors.ts";
 import { intercepted } from "../../kube/intercepted.ts";
 import type { Controller } from "../controller.ts";
+import type { Notifier } from "../notify/notifier.ts";
 import type { WriteOutcome } from "../reconciler.ts";
 import { RolloutMetrics } from "./rollout-metrics.ts";
 import { registerState } from "./state.ts";
@@ -96,6 +97,10 @@ export class Metrics {
       this.#writes.inc({ kind, outcome });
       this.#reconcileDuration.observe({ kind }, seconds);
     });
+  }
+
+  async observeNotifications(notifier: Notifier): Promise<void> {
+    (await import("./notifications.ts")).registerNotifications(this.#registry, notifier);
   }
 
   #recordTransition({ session, before, after }: Transition, now: number): void {

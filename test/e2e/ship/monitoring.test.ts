@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { Child, freePort, optionalProgram, poll, setHealth, sha } from "../../support/index.ts";
+import { Child, freePort, historyCrd, installCrd, optionalProgram, poll, setHealth, sha } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { Scenario } from "../controller/scenario.ts";
 import { addressOf, SERVING } from "./observing.ts";
@@ -47,7 +47,12 @@ test("the Prometheus Operator gets the same alerts and dashboard, and finds the 
 
 test("every query of the dashboard has data, and a failure starts its alert", async (context) => {
   const program = (await optionalProgram("prometheus")) ?? context.skip();
-  const scenario = await Scenario.start(plane, context, { flags: [SERVING] });
+  // This destination serves no sync, and is only there to have series.
+  const idle = { name: "idle", type: "slack", urlFile: plane.writeFile("url", "http://127.0.0.1:1") };
+  const file = { cluster: "test", destinations: [{ ...idle, syncs: { namespaces: ["none"] } }] };
+  await installCrd(plane.api, historyCrd());
+  const notify = `--notify=${plane.writeFile("notify.json", JSON.stringify(file))}`;
+  const scenario = await Scenario.start(plane, context, { flags: [SERVING, notify] });
   const targets = [await addressOf(scenario.stabilizer)];
   const config = {
     global: { scrape_interval: "1s", evaluation_interval: "1s" },

@@ -1,6 +1,12 @@
 // What an operator sees of a running controller: its port, and its Events.
 import { onTestFinished } from "vitest";
 import { poll, startStabilizer, type ControlPlane, type Stabilizer } from "../../support/index.ts";
+import { read } from "./overlays.ts";
+
+/** The name and type of each metric in the manual. */
+export const DOCUMENTED = [...read("docs/metrics.md").matchAll(/^\| `(\w+)` +\| (gauge|counter|histogram) /gm)]
+  .map(([, name, type]) => `stabilizer_${name} ${type}`)
+  .sort();
 
 export const SERVING = "--metrics-address=127.0.0.1:0";
 
@@ -24,6 +30,11 @@ export class Scrape {
       labels: Object.fromEntries([...labels.matchAll(/(\w+)="((?:[^"\\]|\\.)*)"/g)].map((pair) => pair.slice(1))),
       value: Number(value),
     }));
+  }
+
+  /** The name and type of each metric. */
+  get families(): string[] {
+    return [...this.text.matchAll(/^# TYPE (\w+ \w+)$/gm)].map(([, family]) => family!).sort();
   }
 
   /** The sum of the series with these labels, or undefined if there is none. The name is without its prefix. */

@@ -14,8 +14,7 @@ import {
 } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { Scenario } from "../controller/scenario.ts";
-import { addressOf, eventsOf, scrape, SERVING } from "./observing.ts";
-import { read } from "./overlays.ts";
+import { addressOf, DOCUMENTED, eventsOf, scrape, SERVING } from "./observing.ts";
 
 const plane = useControlPlane();
 const flags = [SERVING];
@@ -108,9 +107,7 @@ describe.concurrent("metrics", () => {
     const values = metrics.samples.flatMap(({ labels }) => Object.values(labels));
     expect(values.filter((value) => /web|settings/.test(value) || value.includes(sha(1).slice(0, 7)))).toEqual([]);
 
-    const served = [...metrics.text.matchAll(/^# TYPE (\w+) (\w+)$/gm)].map(([, name, type]) => `${name} ${type}`);
-    const rows = read("docs/metrics.md").matchAll(/^\| `(\w+)` +\| (gauge|counter|histogram) /gm);
-    expect(served.sort()).toEqual([...rows].map(([, name, type]) => `stabilizer_${name} ${type}`).sort());
+    expect(metrics.families).toEqual(DOCUMENTED.filter((family) => !family.startsWith("stabilizer_notification")));
 
     await plane.api.delete(reconciler.sync);
     await plane.api.delete(reconciler.group);
