@@ -73,7 +73,7 @@ export function disagreements(
 /** What one version of a record must keep to, given the versions before it. */
 function brokenLimits(record: Json, index: number, versions: readonly Json[]): string[] {
   const { rollouts, lastGood } = record;
-  const said = (version: Json) => JSON.stringify(version?.rollouts);
+  const said = (version: Json) => JSON.stringify([version?.rollouts, version?.notifications]);
   const isGood = ({ reason, commit }: Json) => reason === "Succeeded" && commit !== "";
   const good = rolloutsEverIn(versions.slice(0, index + 1)).findLast(isGood);
   const faults = [

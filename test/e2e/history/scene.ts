@@ -18,10 +18,10 @@ export function useHistoryPlane(options?: ControlPlaneOptions): ControlPlane {
 type Reason = "Succeeded" | "Failed" | "Blocked" | "InProgress";
 
 /** No controller runs yet. */
-export async function prepare(plane: ControlPlane, user: User = plane.users.stabilizer) {
+export async function prepare(plane: ControlPlane, user: User = plane.users.stabilizer, sync?: object) {
   const { api } = plane;
   const namespace = await plane.namespace();
-  const reconciler = await Reconciler.create(api, { namespace });
+  const reconciler = await Reconciler.create(api, { namespace, sync });
   const condition = await reconciler.record();
   const proxy = await proxyTo(plane);
   let record: support.History | undefined;
