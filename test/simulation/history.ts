@@ -31,6 +31,10 @@ export type Watched = (typeof WATCHED)[number];
 /** With `kill`, the write is stored, and its sender dies before the reply. */
 export type WriteFault = "conflict" | "lost reply" | "lost request" | "late" | "kill";
 
+export type ReceiverName = "marks" | "chat" | "audit";
+/** With `lost reply` and `kill` the request is taken, and with the others it is not. `kill` happens once. */
+export type ReceiverFault = "down" | "error" | "rate limit" | "hang" | "lost reply" | "kill";
+
 /** For a Deployment with Pods, `Failed` makes them all crash, `InProgress` makes one unready, and `Current` ends both. */
 export type Disturbance = "Current" | "InProgress" | "Failed" | "one Pod crashes" | "deleted" | "recreated";
 
@@ -60,6 +64,7 @@ export type Event =
   | { do: "expire"; kind: Watched; as: "event" | "status" }
   | { do: "outage"; kind: Watched | "RolloutHistory" | "all"; for: number }
   | { do: "fail writes"; kind: "RootSync" | "ResourceGroup" | "RolloutHistory"; how: WriteFault; times: number }
+  | { do: "fail receiver"; name: ReceiverName; how: ReceiverFault; for: number }
   /** The clock of the controller's node is set forward or back. */
   | { do: "step clock"; by: number }
   | { do: "restart"; down: number };
@@ -78,6 +83,8 @@ export interface Setting {
   groupStatus: "auto" | "never";
   /** Whether the process keeps a RolloutHistory. */
   keepsRecord: boolean;
+  /** Whether it also sends notifications. */
+  notifies?: boolean;
   /** About how long the reconciler takes over one request, and the controller. */
   pace: number;
   latency: number;
@@ -277,12 +284,24 @@ const RECORD_STEPS = [
   step(3, "restart", { after: brief, down: one(0, 500, 5000, 20_000) }),
 ];
 
+const receiver = one("marks", "chat", "audit");
+const RECEIVER_STEPS = [
+  step(14, "fail receiver", {
+    after: fc.nat(150),
+    name: receiver,
+    how: one("down", "error", "rate limit", "hang", "lost reply"),
+    for: one(1000, 20_000, 200_000),
+  }),
+  step(10, "fail receiver", { after: fc.nat(150), name: receiver, how: one("kill"), for: one(60_000) }),
+];
+
 /** Histories of so many commits that keep a RolloutHistory, with up to three other steps after each commit. */
-export const recordedHistories = (commits: number) => {
-  const others = fc.array(fc.oneof(...STEPS.slice(1), ...RECORD_STEPS, ...RECORD_STEPS), { maxLength: 3 });
+export const recordedHistories = (commits: number, notifies = false) => {
+  const faults = [...RECORD_STEPS, ...RECORD_STEPS, ...(notifies ? RECEIVER_STEPS : [])];
+  const others = fc.array(fc.oneof(...STEPS.slice(1), ...faults), { maxLength: 3 });
   const round = fc.tuple(STEPS[0]!.arbitrary, others).map((steps) => steps.flat());
   const steps = fc.array(round, { minLength: commits, maxLength: commits }).map((rounds) => rounds.flat());
   return fc
     .record({ steps, objects, ...SETTING })
-    .map((drawn) => ({ ...PLAIN, ...drawn, keepsRecord: true }) as History);
+    .map((drawn) => ({ ...PLAIN, ...drawn, keepsRecord: true, notifies }) as History);
 };

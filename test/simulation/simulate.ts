@@ -1,11 +1,13 @@
 import { UNRESTRICTED } from "../../src/inventory/access.ts";
 import { Controller } from "../../src/service/controller.ts";
 import { HistoryRecorder } from "../../src/service/history/recorder.ts";
+import { Notifier } from "../../src/service/notify/notifier.ts";
 import { silent } from "../../src/util/log.ts";
 import type { Condition } from "../support/conditions.ts";
 import { Connection, type Link } from "./cluster/connection.ts";
 import { Faults } from "./cluster/faults.ts";
 import { conditionOf, GROUP, SYNC, WIDGETS, type Json } from "./cluster/kinds.ts";
+import { CONFIG, Receivers } from "./cluster/receivers.ts";
 import { Records } from "./cluster/records.ts";
 import { sightingIn, type Milestone } from "./coverage.ts";
 import type { Event, History } from "./history.ts";
@@ -24,6 +26,7 @@ export interface Outcome {
   readonly published: readonly Condition[];
   readonly records: readonly Json[];
   readonly kills: number;
+  readonly receivers: Receivers;
   readonly world: Pick<World, "store" | "ledger">;
 }
 
@@ -61,6 +64,7 @@ export async function simulate(history: History, trace?: (line: string) => void)
 interface Process {
   readonly controller: Controller;
   readonly recorder: HistoryRecorder | undefined;
+  readonly notifier: Notifier | undefined;
   /** The recorder has one of its own, since what it reads tells the controller nothing. */
   readonly connections: readonly Connection[];
 }
@@ -71,6 +75,7 @@ class Run {
   readonly #world: World;
   readonly #faults = new Faults();
   readonly #records = new Records();
+  readonly #receivers = new Receivers(() => this.#perform({ do: "restart", down: 500 }));
   readonly #published: Condition[] = [];
   readonly #random;
   readonly #trace;
@@ -106,6 +111,7 @@ class Run {
       published: this.#published,
       records: this.#records.versions,
       kills: this.#kills,
+      receivers: this.#receivers,
       world: this.#world,
     };
   }
@@ -138,6 +144,7 @@ class Run {
     // A Pod that is stuck makes one more attempt, and then the clocks that waited for it run out.
     world.workloads.kubelet.tired = true;
     await settle(QUIET + (pods === "none" ? 0 : LONGEST_CLOCK) + (world.store.get(WIDGETS) ? 0 : CHANCE));
+    if (this.#history.notifies) await this.#receivers.recover(pass, () => this.#records.versions.at(-1));
     if (referee.violation) return;
     const overdue = deadline > 0 && deadline < QUIET;
     if (!referee.checkRest(overdue)) return;
@@ -165,6 +172,8 @@ class Run {
   stop() {
     clearTimeout(this.#starting);
     for (const connection of this.#process?.connections ?? []) connection.close();
+    void this.#process?.notifier?.stop();
+    this.#process?.notifier?.interrupt();
     this.#process?.recorder?.stop();
     this.#process?.controller.stop();
     this.#process = undefined;
@@ -210,9 +219,11 @@ class Run {
       confined: false,
       causeDelay: 1000,
     });
-    const options = { log: silent, sidecar: mode === "sidecar" };
+    const around = { clock: connections[1].clock, log: silent, leading: () => true, network: this.#receivers };
+    const notifier = this.#history.notifies ? new Notifier(CONFIG, around) : undefined;
+    const options = { log: silent, sidecar: mode === "sidecar", extension: notifier?.outboxFor.bind(notifier) };
     const recorder = keepsRecord ? new HistoryRecorder(connections[1], controller, options) : undefined;
-    const started = (this.#process = { controller, recorder, connections });
+    const started = (this.#process = { controller, recorder, notifier, connections });
     void controller.start().then(() => {
       if (this.#process !== started) return;
       controller.startWriting();
@@ -264,12 +275,15 @@ class Run {
         return this.#process?.connections.forEach((each) => each.breakWatches(event.kind));
       case "fail writes":
         return void (faults.writes[event.kind] = Array(event.times).fill(event.how));
+      case "fail receiver":
+        return this.#receivers.fail(event);
       case "step clock":
         this.reached.add("a step of the clock");
         return void (skews.controller += event.by);
       case "restart":
         if (isTrue(world.store.get(SYNC), "Syncing")) this.reached.add("a restart during an apply");
         if (this.#process) this.#kills++;
+        this.#receivers.senderDied();
         this.stop();
         this.#starting = setTimeout(() => this.#start(), event.down);
     }

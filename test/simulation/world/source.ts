@@ -26,7 +26,12 @@ const BROKEN: Fate[] = ["stuck", "failing", "crashing", "crashing, no probe", "c
 export class Source {
   /** Every commit that the branch has been at, in order. */
   readonly #reflog: Commit[] = [];
+  readonly #idLength: number;
   unreachableUntil = 0;
+
+  constructor(idLength: number) {
+    this.#idLength = idLength;
+  }
 
   get head(): Commit {
     return this.#reflog.at(-1)!;
@@ -34,7 +39,7 @@ export class Source {
 
   /** A commit also mends whatever the server rejected in the one before, unless it says otherwise. */
   commit(changes: Changes, broken?: Commit["broken"]) {
-    const id = `c${this.#reflog.length + 1}`.padEnd(12, "f");
+    const id = `c${this.#reflog.length + 1}`.padEnd(this.#idLength, "f");
     const before = this.#reflog.at(-1)?.contents ?? {};
     const mended = Object.entries(before).flatMap(([name, { fate }]) =>
       fate === "rejected" ? [[name, "healthy"]] : [],

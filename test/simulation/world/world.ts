@@ -15,7 +15,7 @@ export class World implements Surroundings {
   readonly store;
   readonly random;
   readonly workloads;
-  readonly source = new Source();
+  readonly source: Source;
   readonly ledger = new Ledger();
   fighting = false;
   #spec: SyncSpec & { readonly invalid?: boolean };
@@ -26,6 +26,8 @@ export class World implements Surroundings {
 
   constructor(history: History) {
     this.setting = history;
+    // Only a full hash gets a commit status, and a short one is easier to read in a trace.
+    this.source = new Source(history.notifies ? 40 : 12);
     this.dialect = { stock: STOCK, "stock 1.20": OLDER_STOCK, tokenless: TOKENLESS }[history.reconciler];
     this.store = new Store(history.crds === "extended");
     this.random = seeded(history.seed + 1e4);
@@ -54,7 +56,8 @@ export class World implements Surroundings {
   changeSpec(values: Changes, invalid = false, quietly = false) {
     const generation = this.#spec.generation + 1;
     this.#spec = { generation, values, invalid };
-    this.store.put(SYNC, { spec: { helm: { values: { generation } } } }, "kubectl");
+    const git = this.setting.notifies && { git: { repo: "git@git.example:acme/fleet.git" } };
+    this.store.put(SYNC, { spec: { ...git, helm: { values: { generation } } } }, "kubectl");
     this.ledger.specChanges.set(generation, serverNow());
     this.replacePod(quietly);
   }
