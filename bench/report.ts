@@ -117,6 +117,22 @@ function ownersTable({ owners }: Results): string {
   return table([...header, "peak memory, MiB"], 1, rows);
 }
 
+function notificationsTable({ notifications }: Results): string {
+  if (!notifications) return "";
+  const labels = {
+    conditionMs: "one failure to its condition, median ms",
+    webhookMs: "to the webhook, median ms",
+    allConditionsSeconds: "500 failures to the last condition, s",
+    allWebhooksSeconds: "to the last webhook, s",
+    allChatSeconds: "to the last chat message, s",
+    chatMessages: "chat messages",
+    peakMiB: "peak memory, MiB",
+  };
+  const keys = Object.keys(labels) as (keyof typeof labels)[];
+  const rows = keys.map((key) => [labels[key], notifications.without[key], notifications.with[key]]);
+  return table(["", "history alone", "with `--notify`"], 1, rows);
+}
+
 function leakTable({ leak }: Results): string {
   if (!leak) return "";
   const readings = [leak.before, leak.halfway, leak.after];
@@ -153,6 +169,7 @@ export function report(results: Results, targets: readonly Target[]): Promise<st
     ["Beside a costly neighbour", neighboursTable(results)],
     ["From a push to its cause", causesTable(results)],
     ["A commit to syncs of custom resources", ownersTable(results)],
+    ["Notifications", notificationsTable(results)],
     ["Leak run", leakTable(results)],
   ].filter(([, content]) => content!.trim());
   const machine = `Measured on ${cores} cores of ${cpu}, with Node ${node} and ${crds === "upstream" ? "Config Sync's" : "the tests'"} CRDs.`;

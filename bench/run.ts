@@ -11,6 +11,7 @@ import { timeHelp, timeStatus, type StatusTimes } from "./commands.ts";
 import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
 import { measureLeak, type Leak } from "./leak.ts";
 import { measureNeighbours, type Neighbour } from "./neighbours.ts";
+import { measureNotifications, type NotifyFigures } from "./notifications.ts";
 import { PEER_BIN } from "./peer.ts";
 import { measureRollout, type Rollout } from "./rollout.ts";
 import { Session, type ColdStart, type Latency } from "./session.ts";
@@ -59,6 +60,7 @@ export interface Results {
   neighbours?: Neighbour[];
   causes?: Causes;
   owners?: Record<string, OwnerFigures>;
+  notifications?: { without: NotifyFigures; with: NotifyFigures };
 }
 
 export interface Settings {
@@ -77,6 +79,7 @@ export const WORKLOADS = [
   "neighbours",
   "causes",
   "owners",
+  "notifications",
   "verdicts",
   "leak",
 ] as const;
@@ -94,6 +97,11 @@ export async function runWorkload(
   }
   if (name === "neighbours") {
     results.neighbours = await measureNeighbours(settings.neighbours, progress);
+    return;
+  }
+  if (name === "notifications") {
+    const without = await measureNotifications(false, progress);
+    results.notifications = { without, with: await measureNotifications(true, progress) };
     return;
   }
   const needsPods = name === "verdicts" || name === "causes";
