@@ -10,9 +10,11 @@ export const CHECKOUT = fileURLToPath(new URL("../../..", import.meta.url));
 export const read = (path: string) => readFileSync(join(CHECKOUT, path), "utf8");
 export const IMAGE = `IMAGE:${JSON.parse(read("package.json")).version}`;
 
-/** The guide's code blocks that open with a comment, by that comment. */
+/** The guides' code blocks that open with a comment, by that comment. */
 export const EXAMPLES: Record<string, string> = Object.fromEntries(
-  [...read("docs/install.md").matchAll(/^```\w+\n# (.+)\n([^`]*)```/gm)].map(([, title, text]) => [title, text]),
+  [...(read("docs/install.md") + read("docs/notifications.md")).matchAll(/^```\w+\n# (.+)\n([^`]*)```/gm)].map(
+    ([, title, text]) => [title, text],
+  ),
 );
 
 /** A folder with `manifests` and the guide's overlays, in which kubectl speaks to the control plane as its admin. */
