@@ -39,6 +39,16 @@ test.each(SERVICES)("the longest message and digest keep to the limits of %s (%#
   }
 });
 
+// The invisible break that every chat gets does not stand in for this: it leaves entities, and some tags, as they are.
+test.each(["slack", "google-chat"])("%s gets its three markup characters as entities", async (type) => {
+  const failure = notification("web", { problems: [problem("web", { message: "< b >&lt;!here&gt;" })] });
+  for (const count of [1, 5]) {
+    const { text } = await requestFor({ ...CHAT, type }, ...Array(count).fill(failure));
+    expect(text).toContain("&lt; b &gt;&amp;lt;!here&amp;gt;");
+    expect(text).not.toContain("< b >");
+  }
+});
+
 test("a commit's mark has room for its cause, and long names keep their contexts apart", async () => {
   const cause = {
     reason: "OOMKilled",
