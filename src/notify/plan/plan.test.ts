@@ -137,3 +137,12 @@ test("fields from a later version are kept at every level", () => {
     destinations: [{ later: ["0"], told: { later: ["told"] } }],
   });
 });
+
+test("a record that is made again gives each change the same id, and no two changes share one", () => {
+  const [first, again] = [1, 2].map(() => {
+    const record = new PlannedRecord(AUDIT).play("a Failed web", "a Succeeded", "a Failed web");
+    return record.outbox.notices.map(({ id }) => id);
+  });
+  expect(again).toEqual(first);
+  expect(new Set(first).size).toBe(3);
+});
