@@ -18,6 +18,7 @@ export interface ScopeFlags {
 
 export interface ReadingFlags extends ClusterFlags, HealthFlags {
   readonly contexts?: string[];
+  readonly selector?: string;
   readonly live?: boolean;
   /** How many lines of each crashed container's log to show. */
   readonly logs?: number;
@@ -68,12 +69,24 @@ export function contextTimeoutOption(): Option {
   return durationOption("--timeout", "how long each context may take; 0 is no limit", "15s");
 }
 
-export function outputOption(): Option {
-  return new Option("-o, --output <format>", "output format").choices(["text", "wide", "json", "yaml"]).default("text");
+export function outputOption(...more: string[]): Option {
+  const formats = ["text", "wide", ...more, "json", "yaml"];
+  return new Option("-o, --output <format>", "output format").choices(formats).default("text");
+}
+
+/** Given twice, both selectors must match. An unset variable must never come to mean "every sync". */
+export function selectorOption(description: string): Option {
+  return new Option("-l, --selector <labels>", description).argParser((text: string, earlier?: string) => {
+    if (!text.trim()) throw new InvalidArgumentError("Expected a label selector, such as team=shop.");
+    return earlier ? `${earlier},${text}` : text;
+  });
 }
 
 export function addContextFlags(command: Command): Command {
-  const contexts = new Option("--contexts <names>", "several contexts, separated by commas, or all");
+  const contexts = new Option(
+    "--contexts <names>",
+    "several contexts or globs such as 'prod-*', separated by commas, or all",
+  );
   return addClusterFlags(command.optionsGroup("Cluster:")).addOption(
     contexts.argParser(contextNames).conflicts("context"),
   );

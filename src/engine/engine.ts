@@ -113,6 +113,10 @@ export class Engine {
     return this.#sessions.all();
   }
 
+  sessionsWithKey(key: string): readonly SyncSession[] {
+    return this.#sessions.withKey(key);
+  }
+
   *watches(): Generator<WatchHealth> {
     yield* this.informers.watches();
     yield* this.inventories.objects.watches();

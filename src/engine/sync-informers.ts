@@ -51,9 +51,13 @@ export class SyncInformers {
    * start everything is fresh and nothing needs to be read twice.
    */
   async start(): Promise<void> {
-    await Promise.all([...this.syncs].map(([kind, informer]) => this.#startSyncs(kind, informer)));
+    await this.startWithoutGroups();
     const failure = await this.#firstList(this.groups.main);
     if (failure) throw explain(failure, this.groups.main);
+  }
+
+  async startWithoutGroups(): Promise<void> {
+    await Promise.all([...this.syncs].map(([kind, informer]) => this.#startSyncs(kind, informer)));
   }
 
   /** The informers of the syncs, and then that of the groups. */

@@ -239,6 +239,27 @@ export function parseSummary(summary: string, objects: readonly ObjectReference[
   };
 }
 
+export interface Gist extends Pick<ParsedSummary, "readiness"> {
+  /** The notes, which include the error that blocks a commit. Empty if there are none. */
+  readonly notes: string;
+  /** The worst object and the text about it. Undefined if the message names none. */
+  readonly worstObject: string | undefined;
+}
+
+/**
+ * Parses a message without its inventory. An error's text can then be taken for the name of an object, so the result is
+ * only for showing to a person.
+ */
+export function parseGist(summary: string): Gist {
+  const { readiness } = parseSummary(summary, []);
+  const namesObjects = readiness !== undefined && readiness.ready < readiness.total;
+  const [headline = "", worstObject] = namesObjects
+    ? summary.split(/\. (?=[A-Z][A-Za-z\d-]* [a-z\d]\S*: )/, 2)
+    : [summary];
+  const parts = headline.split("; ").slice(readiness ? 1 : 0);
+  return { readiness, notes: parts.filter((part) => !part.startsWith(ASSUMED_KINDS)).join("; "), worstObject };
+}
+
 /** Whether a message says that the sync is Stalled. Such a message has no counts, so it starts with the blocker. */
 export function reportsStall(summary: string): boolean {
   return summary.startsWith(STALLED);

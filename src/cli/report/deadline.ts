@@ -5,6 +5,8 @@ import { UserError } from "../../util/errors.ts";
 import { CLOCK_WITHOUT_LOGINS, untilWithoutLogins } from "../../util/logins.ts";
 import { LATE } from "../../util/until.ts";
 
+export class NoAnswerError extends UserError {}
+
 /** `--timeout`, for one context. The time that logins take is not counted. */
 export class Deadline {
   readonly #api: RetryingApi;
@@ -27,7 +29,7 @@ export class Deadline {
     if (result !== LATE) return result;
     const throttled = this.#api.throttled();
     const advice = throttled ? `the API server is busy (${throttled.message}); try again` : "check the context";
-    throw new UserError(`no answer in ${formatDuration(this.#timeout)}; ${advice}, or raise --timeout`);
+    throw new NoAnswerError(`no answer in ${formatDuration(this.#timeout)}; ${advice}, or raise --timeout`);
   }
 
   /** Whether the work finishes in time. */

@@ -6,9 +6,12 @@ import type { Stabilizing } from "../../stabilizing/condition.ts";
 import type { Colour } from "../terminal/terminal.ts";
 
 const GOOD = new Set(["Succeeded", "Current", "SYNCED"]);
-const BAD = new Set(["Failed", "TimedOut", "Blocked", "NotFound", "Terminating", "ERROR", "STALLED"]);
+const BAD = new Set([
+  ...["Failed", "TimedOut", "Blocked", "NotFound", "Terminating", "ERROR", "STALLED"],
+  ...["Unreachable", "Error"],
+]);
 
-/** For a reason, a verdict or a sync's state. */
+/** For a reason, a verdict, or the state of a sync or a context. */
 export function colourOf(word: string): Colour {
   return GOOD.has(word) ? "green" : BAD.has(word) ? "red" : "yellow";
 }

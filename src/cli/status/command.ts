@@ -7,6 +7,7 @@ import {
   contextTimeoutOption,
   healthFlagsGiven,
   outputOption,
+  selectorOption,
 } from "../reading-flags.ts";
 import type { StatusFlags } from "./flags.ts";
 
@@ -14,6 +15,7 @@ const EXAMPLES = `
 Examples:
   stabilizer status
   stabilizer status repo-sync --namespace shop --resources
+  stabilizer status --contexts 'prod-*' -o table --problems
   stabilizer status --contexts all --check -o json
   stabilizer status --poll
 
@@ -23,6 +25,8 @@ Exit codes: 0 everything was read, 1 something was not. With --check also
 export function addStatus(program: Command): void {
   const command = addScopeFlags(program.command("status"))
     .description("Show each sync, whether its commit came up, and what is in the way")
+    .addOption(selectorOption("only the syncs with these labels"))
+    .option("--problems", "leave out the syncs that have Succeeded")
     .option("--resources", "list every object, and not only those in the way")
     // nomos spells its switches as Go does.
     .addOption(new Option("--resources=true").implies({ resources: true }).hideHelp())
@@ -35,7 +39,7 @@ export function addStatus(program: Command): void {
     )
     .addOption(contextTimeoutOption())
     .option("--check", "exit by the worst sync, as wait does")
-    .addOption(outputOption());
+    .addOption(outputOption("table"));
   addLogsFlag(command);
   addReadingFlags(command)
     .addHelpText("after", EXAMPLES)

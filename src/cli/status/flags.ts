@@ -2,9 +2,10 @@
 import type { ReadingFlags, ScopeFlags } from "../reading-flags.ts";
 
 export interface StatusFlags extends ReadingFlags, ScopeFlags {
+  readonly problems?: boolean;
   readonly resources?: boolean;
   readonly poll?: number;
   readonly timeout: number;
   readonly check?: boolean;
-  readonly output: "text" | "wide" | "json" | "yaml";
+  readonly output: "text" | "wide" | "table" | "json" | "yaml";
 }

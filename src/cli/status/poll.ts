@@ -1,125 +1,84 @@
-import { auditTime, distinctUntilChanged, map, skip, startWith, switchMap } from "rxjs";
-import type { Cluster, Connection } from "../../engine/clusters.ts";
-import { ClusterReports } from "../../engine/report/cluster-reports.ts";
-import { Backoff, DELAYS } from "../../util/backoff.ts";
-import { messageOf } from "../../util/errors.ts";
+import type { Cluster } from "../../engine/clusters.ts";
 import { beforeLogin, isLoggingIn } from "../../util/logins.ts";
 import { sleep } from "../../util/timers.ts";
-import { Deadline } from "../report/deadline.ts";
-import { describeAbsence } from "../suggest.ts";
+import { hint } from "../admin/print.ts";
 import { exit, write, type Screen } from "../terminal/terminal.ts";
-import type { StatusFlags } from "./flags.ts";
-import { isDecided, listAllowedSyncs, recapsOf, type ClusterResult, type Query } from "./read.ts";
-import { render } from "./render.ts";
+import { follow } from "./follow.ts";
+import { frameOf } from "./frame.ts";
+import type { ClusterResult, Query } from "./read.ts";
+import { isForPeople, render, type View } from "./render.ts";
 
 /** Below this, a busy cluster would have us do nothing but draw. */
 const SHORTEST_INTERVAL = 100;
-/** Histories are read again this long after a condition has changed, since they are written after it. */
-const RECAP_DELAY = 500;
 
-/** Draws what the watches know whenever it has changed, until the reader goes away. */
-export async function poll(clusters: Cluster[], query: Query, flags: StatusFlags, screen: Screen): Promise<void> {
-  const inPlace = screen.interactive && (flags.output === "text" || flags.output === "wide");
+/** Draws what the watches know whenever it has changed, until the reader goes away. `advice` is a hint for a person. */
+export async function poll(
+  clusters: Cluster[],
+  query: Query,
+  flags: Omit<View, "errors" | "ages">,
+  advice: string | undefined,
+): Promise<void> {
+  const { screen } = flags;
+  const inPlace = screen.interactive && isForPeople(flags);
+  const view = { ...flags, errors: true, ages: inPlace };
   const interval = Math.max(flags.poll ?? 0, SHORTEST_INTERVAL);
   const readers = new Map<Cluster, () => ClusterResult>();
   let resume = (): void => {};
   let dirty = false;
+  let pause = new AbortController();
+  let last = "";
   const changed = (): void => {
     dirty = true;
     resume();
   };
+  const drawNow = (): void => {
+    pause.abort();
+    changed();
+  };
   for (const cluster of clusters) {
-    void follow(cluster, query, changed, (reader) => {
-      readers.set(cluster, reader);
-      // A context's first result does not wait for the interval.
-      pause.abort();
-      changed();
-    });
+    const offer = (read: () => ClusterResult): void => {
+      readers.set(cluster, read);
+      drawNow();
+    };
+    void follow(cluster, query, { offer, changed });
   }
-  // Ages move by themselves, and a terminal can change its size.
-  if (inPlace) setInterval(changed, 1000);
+  if (inPlace) {
+    // Ages move by themselves.
+    setInterval(changed, 1000);
+    process.stdout.on("resize", () => {
+      last = "";
+      drawNow();
+    });
+    // A login may print a prompt below the frame. Nothing is drawn until it is over, and then the prompt is drawn over.
+    beforeLogin(() => (last = ""));
+  } else if (advice) hint(advice);
 
-  let pause = new AbortController();
-  let last = "";
-  // A login may print a prompt below the frame. Nothing is drawn until it is over, and then the prompt is drawn over.
-  if (inPlace) beforeLogin(() => (last = ""));
   for (;;) {
     if (!dirty) await new Promise<void>((resolve) => (resume = resolve));
     dirty = false;
     pause = new AbortController();
-    const results = clusters.flatMap((cluster) => readers.get(cluster)?.() ?? []);
-    const frame = await render(results, { ...flags, screen, errors: true, ages: inPlace });
-    if (results.length === 0 || frame === last || (inPlace && isLoggingIn())) continue;
-    const separator = last && (flags.output === "text" || flags.output === "wide") ? "\n" : "";
+    const results = clusters.map(
+      (cluster) => readers.get(cluster)?.() ?? { context: cluster.context, reports: [], connecting: true },
+    );
+    const frame = inPlace
+      ? overwriting(await frameOf(results, view, advice && `hint: ${advice}`), screen)
+      : await report(results, view);
+    if (readers.size === 0 || frame === last || (inPlace && isLoggingIn())) continue;
+    const separator = last && !inPlace && isForPeople(flags) ? "\n" : "";
     last = frame;
-    if (!(await write(process.stdout, inPlace ? overwriting(frame, screen) : separator + frame))) await exit(0);
+    // Ages are left out of the comparison, since they change when nothing else has.
+    const text = !inPlace && flags.output === "table" ? await report(results, { ...view, ages: true }) : frame;
+    if (!(await write(process.stdout, separator + text))) await exit(0);
     await sleep(interval, pause.signal);
   }
 }
 
-/** Keeps trying a context until its watches run. From then on they retry by themselves. */
-async function follow(
-  cluster: Cluster,
-  query: Query,
-  changed: () => void,
-  offer: (reader: () => ClusterResult) => void,
-): Promise<void> {
-  const { context } = cluster;
-  const backoff = new Backoff(DELAYS.reconnect);
-  for (;;) {
-    let connection: Connection | undefined;
-    let started: ClusterReports | undefined;
-    try {
-      connection = cluster.connect();
-      const deadline = new Deadline(connection.api, query.timeout);
-      const found = await deadline.within(listAllowedSyncs(connection, query.scope));
-      const absent = query.scope.name !== undefined && found.syncs.length === 0;
-      const absence = absent ? await deadline.within(describeAbsence(connection.api, found.scope)) : undefined;
-      const { clock } = connection.api;
-      const watch = (started = new ClusterReports(connection.api, found, query));
-      await deadline.within(watch.start());
-      await deadline.when(watch, () => watch.reports().every(isDecided));
-      watch.changes$.subscribe(changed);
-      const { api } = connection;
-      const readRecaps = (): Promise<ClusterResult["recaps"]> => recapsOf(api, found.scope, watch.reports(), query);
-      let recaps = await readRecaps();
-      watch.changes$
-        .pipe(
-          auditTime(RECAP_DELAY),
-          startWith(undefined),
-          map(() => conditionsOf(watch)),
-          distinctUntilChanged(),
-          skip(1),
-          auditTime(RECAP_DELAY),
-          switchMap(readRecaps),
-        )
-        .subscribe((read) => {
-          recaps = read;
-          changed();
-        });
-      return offer(() => {
-        const reports = watch.reports();
-        const error = watch.problem ?? (reports.length === 0 ? absence : undefined);
-        return { context, reports, recaps, error, now: clock.now() };
-      });
-    } catch (error) {
-      started?.stop();
-      connection?.api.close();
-      offer(() => ({ context, reports: [], error: messageOf(error) }));
-      await sleep(backoff.next());
-    }
-  }
+/** For a pipe. Only the table has a way to say that a context has not answered yet. */
+function report(results: readonly ClusterResult[], view: View): Promise<string> {
+  return render(view.output === "table" ? results : results.filter(({ connecting }) => !connecting), view);
 }
 
-/** Changes whenever some sync's history has. */
-function conditionsOf(watch: ClusterReports): string {
-  const conditions = watch.reports().map(({ sync }) => sync?.stabilizing);
-  return JSON.stringify(conditions.map((each) => [each?.commit, each?.generation, each?.reason]));
-}
-
-/** Draws over the last frame from the top, with no flicker, and keeps to the height of the screen. */
-function overwriting(frame: string, { rows }: Screen): string {
-  const lines = frame.trimEnd().split("\n");
-  const kept = lines.length < rows ? lines : [...lines.slice(0, rows - 2), `… ${lines.length - rows + 2} more lines`];
-  return `\x1b[H${kept.map((line) => `\x1b[2K${line}\n`).join("")}\x1b[J`;
+/** Draws over the last frame from the top, with no flicker. A newline on the last line of the window would scroll it. */
+function overwriting(lines: readonly string[], { rows }: Screen): string {
+  return `\x1b[H${lines.map((line) => `\x1b[2K${line}`).join("\n")}${lines.length < rows ? "\n\x1b[J" : ""}`;
 }

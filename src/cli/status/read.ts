@@ -1,21 +1,24 @@
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import type { ClusterReports, ReportOptions } from "../../engine/report/cluster-reports.ts";
 import type { LogLookup } from "../../engine/report/document.ts";
-import { behindSince, publishedReport, STALE_AFTER } from "../../engine/report/published.ts";
+import { needsGroup, needsLiveStatus, publishedReport } from "../../engine/report/published.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
-import { ForbiddenError, listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
+import { listAllowedSyncs, type SyncScope } from "../../engine/sync-listing.ts";
 import { readRecaps } from "../../history/reader.ts";
 import type { Recap } from "../../history/recap.ts";
 import type { Scope } from "../../inventory/group-informers.ts";
 import type { Api } from "../../kube/api.ts";
+import { ApiError } from "../../kube/errors.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { ContextResult } from "../report/contexts.ts";
-import { Deadline } from "../report/deadline.ts";
+import { Deadline, NoAnswerError } from "../report/deadline.ts";
 
 export interface Query extends ReportOptions {
-  readonly scope: Scope;
+  readonly scope: SyncScope;
+  /** Whether only each sync's verdict is shown. Then no history is read, and no group unless a verdict needs it. */
+  readonly verdictsOnly: boolean;
   /** For each context. Infinity is no limit. */
   readonly timeout: number;
   /** Whether to show what a commit changed even if it has Succeeded. */
@@ -32,6 +35,10 @@ export interface ClusterResult extends ContextResult {
   readonly logOf?: LogLookup;
   /** The API server's time, for the ages of its timestamps. */
   readonly now?: number;
+  /** Whether the error is that the API server does not answer. */
+  readonly unreachable?: boolean;
+  /** Set by `--poll` until the context has given its first result. */
+  readonly connecting?: boolean;
 }
 
 const HISTORY_TIMEOUT = 5000;
@@ -41,38 +48,48 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
   const { context } = cluster;
   let connection: Connection | undefined;
   let watch: ClusterReports | undefined;
+  let published: Partial<ClusterResult> | undefined;
   try {
     connection = cluster.connect();
     const deadline = new Deadline(connection.api, query.timeout);
-    const found = await deadline.within(listAllowedSyncs(connection, query.scope));
+    const found = await deadline.within(listAllowedSyncs(connection, query.scope, query.verdictsOnly));
     const confinedTo = query.scope.namespace ? undefined : found.scope.namespace;
-    if (found.syncs.length === 0 && query.scope.name) {
+    if (found.syncs.length === 0 && query.scope.name && !query.scope.labels) {
       const { describeAbsence } = await import("../suggest.ts");
       throw new UserError(await deadline.within(describeAbsence(connection.api, found.scope)));
     }
     const { clock } = connection.api;
     const reports = found.syncs.map((subject) => publishedReport(subject));
-    if (!reports.some((report) => query.live || needsLiveStatus(report, clock.now())))
-      return await withDetails({ context, reports, confinedTo, now: clock.now() }, connection, found.scope, query);
+    const needsMore = found.withGroups ? needsLiveStatus : needsGroup;
+    const result = { context, reports, confinedTo, now: clock.now() };
+    if (!reports.some((report) => query.live || needsMore(report, clock.now())))
+      return await withDetails(result, connection, found.scope, query);
+    // One sync that has no verdict must not hide the others from a user who may read only syncs.
+    if (!found.withGroups && !query.live) published = result;
 
     const { ClusterReports } = await import("../../engine/report/cluster-reports.ts");
     watch = new ClusterReports(connection.api, found, query);
     await deadline.within(watch.start());
     const decided = await awaitLiveStatuses(watch, connection, deadline);
     const late = `not every object was read in ${formatDuration(query.timeout)}; raise --timeout, or name one sync`;
-    const error = watch.problem ?? (decided ? undefined : late);
+    const failure = watch.problem ? failureOf(watch.problem) : { error: decided ? undefined : late };
     return await withDetails(
-      { context, confinedTo, reports: watch.reports().map(frozen), error, now: clock.now() },
+      { context, confinedTo, reports: watch.reports().map(frozen), ...failure, now: clock.now() },
       connection,
       found.scope,
       query,
     );
   } catch (error) {
-    return { context, reports: [], error: messageOf(error) };
+    return { context, reports: [], ...published, ...failureOf(error) };
   } finally {
     watch?.stop();
     connection?.api.close();
   }
+}
+
+export function failureOf(error: unknown): Pick<ClusterResult, "error" | "unreachable"> {
+  const silent = error instanceof ApiError && (error.code === 0 || error.code >= 500);
+  return { error: messageOf(error), unreachable: silent || error instanceof NoAnswerError };
 }
 
 async function withDetails(
@@ -88,33 +105,20 @@ async function withDetails(
 }
 
 /** Undefined if history is not installed, may not be read, or is slow. The status stands without it. */
-export function recapsOf(
+export async function recapsOf(
   api: Api,
   scope: Scope,
   reports: readonly SyncReport[],
-  { allChanges, timeout }: Query,
+  { allChanges, timeout, verdictsOnly }: Query,
 ): Promise<ClusterResult["recaps"]> {
+  if (verdictsOnly) return undefined;
   const syncs = reports.flatMap(({ sync }) => sync ?? []);
   const signal = AbortSignal.timeout(Math.ceil(Math.min(timeout, HISTORY_TIMEOUT)));
   return readRecaps(api, scope, syncs, allChanges, signal).catch(() => undefined);
 }
 
-/** A user who may not read every namespace gets the context's own, as with kubectl. */
-export async function listAllowedSyncs({ api, namespace }: Connection, scope: Scope): Promise<SyncListing> {
-  try {
-    return await api.persist(() => listSyncs(api, scope));
-  } catch (error) {
-    if (!(error instanceof ForbiddenError) || scope.namespace || !namespace) throw error;
-    return api.persist(() => listSyncs(api, { ...scope, namespace }));
-  }
-}
-
 export function isDecided({ origin, current, lacks }: SyncReport): boolean {
   return origin === "published" || (current && lacks !== "objects");
-}
-
-function needsLiveStatus({ sync, verdict, current, commit }: SyncReport, now: number): boolean {
-  return !sync || !verdict || (!current && behindSince(sync, commit) + STALE_AFTER <= now);
 }
 
 /** Says whether every live status was computed and confirmed in time. */

@@ -11,19 +11,22 @@ import {
 } from "../../engine/report/sync-report.ts";
 import { recapEntry } from "../../history/document.ts";
 import type { Recap } from "../../history/recap.ts";
-import { groupBy } from "../../util/collections.ts";
+import { timestamp } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
-import { codeOf, severityOf } from "../report/exit-codes.ts";
+import { codeOf, EXIT, severityOf } from "../report/exit-codes.ts";
 import { fieldLines, MARGIN } from "../report/fields.ts";
 import { CHANGES_SHOWN, recapFields } from "../report/history-wording.ts";
 import { compareSyncs } from "../report/order.ts";
+import { countWords } from "../report/totals.ts";
 import { age, colourOf, describeAssumed, describeStale } from "../report/wording.ts";
 import { joinLines, paragraph, type Colour, type Screen } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./flags.ts";
 import type { ClusterResult } from "./read.ts";
-import { objectTable } from "./table.ts";
+import { objectTable } from "./object-table.ts";
+import { syncTable } from "./sync-table.ts";
+import { totalsOf } from "./sync-rows.ts";
 
-export interface View extends Pick<StatusFlags, "output" | "resources" | "poll"> {
+export interface View extends Pick<StatusFlags, "output" | "resources" | "poll" | "problems"> {
   readonly screen: Screen;
   /** Whether the text tells of a context that could not be read. */
   readonly errors: boolean;
@@ -36,19 +39,35 @@ const PROBLEMS_SHOWN = 10;
 const ERRORS_SHOWN = 5;
 const ERROR_LIMIT = 600;
 
+export function isForPeople({ output }: Pick<View, "output">): boolean {
+  return output !== "json" && output !== "yaml";
+}
+
 export async function render(results: readonly ClusterResult[], view: View): Promise<string> {
   if (view.output === "json" || view.output === "yaml") {
     const clusters = results.map(({ context, error, reports, recaps, logOf }) => ({
       context,
       error: error ?? null,
-      syncs: [...reports]
+      syncs: shownOf(reports, view)
         .sort(byName)
         .map((report) => ({ ...syncEntry(report, logOf), ...recapEntry(recapFor(report, recaps)) })),
     }));
     return serialize(clusters, view.output, Boolean(view.poll));
   }
+  // Alone, a context that gave nothing is the command's error.
+  if (!view.errors && results.every(({ error, reports }) => error && reports.length === 0)) return "";
+  if (view.output === "table") return joinLines(syncTable(results, view));
+  const totals = view.problems ? paragraph(view.screen, totalsOf(results), { colour: "bold" }) : [];
+  return [longForm(results, view), joinLines(totals)].filter(Boolean).join("\n");
+}
+
+export function longForm(results: readonly ClusterResult[], view: View): string {
   const blocks = results.map((result) => joinLines(clusterLines(result, view)));
   return blocks.filter(Boolean).join("\n");
+}
+
+function shownOf(reports: readonly SyncReport[], { problems }: View): SyncReport[] {
+  return reports.filter((report) => !problems || codeOf(report) !== EXIT.succeeded);
 }
 
 function recapFor({ sync }: SyncReport, recaps: ClusterResult["recaps"]): Recap | undefined {
@@ -62,22 +81,24 @@ function byName(a: SyncReport, b: SyncReport): number {
 function clusterLines({ context, error, reports, recaps, logOf, now }: ClusterResult, view: View): string[] {
   const { screen } = view;
   const failure = error && view.errors ? paragraph(screen, `${context}: error: ${error}`, { colour: "red" }) : [];
-  if (error && reports.length === 0) return failure;
+  const shown = shownOf(reports, view);
+  if ((error || view.problems) && shown.length === 0) return failure;
   const heading = failure.length > 0 ? failure : paragraph(screen, context, { colour: "bold" });
   if (reports.length === 0) return [...heading, "  no syncs"];
-  const sorted = [...reports].sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
+  const sorted = shown.sort((a, b) => severityOf(codeOf(a)) - severityOf(codeOf(b)) || byName(a, b));
   const blocks = sorted.map((report) =>
     syncLines(report, recapFor(report, recaps), view, view.ages ? now : undefined, logOf),
   );
   // The worst come first, and so may have scrolled away.
-  if (sorted.length > 1) blocks.push(paragraph(screen, countByReason(sorted), { indent: 2, colour: "bold" }));
+  if (sorted.length > 1 && !view.problems)
+    blocks.push(paragraph(screen, countByReason(sorted), { indent: 2, colour: "bold" }));
   return [...heading, ...blocks.flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines))];
 }
 
 /** `12 syncs: 1 Failed, 11 Succeeded`. */
 function countByReason(reports: readonly SyncReport[]): string {
-  const reasons = groupBy(reports, ({ verdict, current }) => (current && verdict?.reason) || "undecided");
-  return `${plural(reports.length, "sync")}: ${[...reasons].map(([reason, { length }]) => `${length} ${reason}`).join(", ")}`;
+  const reasons = reports.map(({ verdict, current }) => (current && verdict?.reason) || "undecided");
+  return `${plural(reports.length, "sync")}: ${countWords(reasons)}`;
 }
 
 function syncLines(
@@ -101,6 +122,7 @@ function syncLines(
     const when = syncedAt && now ? `, ${age(syncedAt, now)} ago` : "";
     field("source", sourceOf(sync));
     field("sync", `${state} ${spell(commit) || "(no commit)"}${when}`, colourOf(state));
+    if (wide && syncedAt) field("synced at", timestamp(syncedAt));
     const shown = wide ? errors : errors.slice(0, ERRORS_SHOWN).map((error) => shortened(error));
     for (const error of shown) field("error", error);
     if (errors.length > shown.length) field("", `and ${plural(errors.length - shown.length, "more error")} (-o wide)`);

@@ -1,6 +1,6 @@
 import { paint, type Colour, type Screen } from "./terminal.ts";
 
-const GAP = "  ";
+export const GAP = "  ";
 
 export interface TableLayout {
   /** The width of all columns and the gaps between them. */

@@ -12,6 +12,8 @@ export interface Screen {
   readonly rows: number;
   /** The columns that some text takes up. */
   measure(text: string): number;
+  /** Shortens text to a width, with an ellipsis in place of its end or its middle. */
+  cut(text: string, width: number, position?: "end" | "middle"): string;
 }
 
 export const PIPE: Screen = {
@@ -20,11 +22,15 @@ export const PIPE: Screen = {
   columns: Infinity,
   rows: Infinity,
   measure: (text) => text.length,
+  cut: (text) => text,
 };
 
 export async function screenOf(stream: NodeJS.WriteStream, env = process.env): Promise<Screen> {
   if (!stream.isTTY || env.TERM === "dumb") return PIPE;
-  const { default: measure } = await import("string-width");
+  const [{ default: measure }, { default: truncate }] = await Promise.all([
+    import("string-width"),
+    import("cli-truncate"),
+  ]);
   return {
     interactive: true,
     hasColour: !env.NO_COLOR,
@@ -36,6 +42,7 @@ export async function screenOf(stream: NodeJS.WriteStream, env = process.env): P
       return stream.rows || 24;
     },
     measure,
+    cut: (text, width, position = "end") => truncate(text, width, { position }),
   };
 }
 

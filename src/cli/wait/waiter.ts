@@ -212,7 +212,7 @@ export class Waiter {
       ...state,
       context: this.#cluster.context,
       elapsed: monotonicNow() - startedAt,
-      problem: this.#watch ? this.#watch.problem : (this.#startFailure ?? "the API server has not answered"),
+      problem: this.#watch ? this.#watch.problem?.message : (this.#startFailure ?? "the API server has not answered"),
       recordProblem: this.#record?.problem,
       absence: this.#watch && !state.report ? absence : undefined,
     };

@@ -14,6 +14,9 @@ import { UNRESTRICTED } from "../../inventory/access.ts";
 import type { StatusOptions } from "../../inventory/status-watcher/status-watcher.ts";
 import type { Api } from "../../kube/api.ts";
 import type { WatchHealth } from "../../kube/cache/watch-health.ts";
+import type { ApiError } from "../../kube/errors.ts";
+import { keyOf, type NamespacedName } from "../../kube/resource.ts";
+import type { Sync } from "../../stabilizing/sync.ts";
 import type { Timing } from "../../stabilizing/timing.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { getOrCreate } from "../../util/collections.ts";
@@ -21,7 +24,7 @@ import { silent } from "../../util/log.ts";
 import { timeReached } from "../../util/streams.ts";
 import { Engine } from "../engine.ts";
 import { SyncInformers } from "../sync-informers.ts";
-import type { SyncListing } from "../sync-listing.ts";
+import { includesLoneGroup, type SyncListing, type SyncScope } from "../sync-listing.ts";
 import type { SyncChange, SyncSession } from "../sync-session.ts";
 import { extractExtraFields } from "./extra-fields.ts";
 import { selectorFor } from "./local-evaluator.ts";
@@ -31,6 +34,8 @@ import { SyncReporter, type ReporterOptions } from "./sync-reporter.ts";
 export interface ReportOptions extends ReporterOptions {
   readonly timing: Timing;
   readonly statusOptions: Omit<StatusOptions, "extract">;
+  /** Narrows the scope further. A sync that it rejects has no report, and none of its objects is watched. */
+  readonly includes?: (sync: Sync) => boolean;
 }
 
 /** How long a report waits for the causes of its problems. */
@@ -42,22 +47,25 @@ const BATCH_DELAY = 20;
 export class ClusterReports {
   readonly #engine: Engine;
   readonly #options: ReportOptions;
+  readonly #scope: SyncScope;
   readonly #reporters = new Map<SyncSession, SyncReporter>();
-  readonly #changes = new Subject<void>();
+  readonly #changes = new Subject<readonly NamespacedName[]>();
   readonly #overdue = new Subject<SyncSession>();
   readonly #subscriptions = new Subscription();
   /** The watches that have been live, or have failed with something other than 403. */
   readonly #notAlwaysForbidden = new Set<WatchHealth>();
 
-  constructor(api: Api, { scope, kinds }: SyncListing, options: ReportOptions) {
+  constructor(api: Api, { scope, kinds, withGroups }: SyncListing, options: ReportOptions) {
     const { timing, selection } = options;
     this.#options = options;
-    this.#engine = new Engine(api, new SyncInformers(api, { ...scope, kinds, log: silent }), {
+    this.#scope = scope;
+    const informers = new SyncInformers(api, { ...scope, selector: scope.labels?.text, kinds, log: silent });
+    this.#engine = new Engine(api, informers, {
       timing,
       backdate: options.backdate,
       select: selection && selectorFor(selection),
       statusOptions: { ...options.statusOptions, extract: extractExtraFields },
-      loneGroups: true,
+      loneGroups: withGroups,
       batchDelay: BATCH_DELAY,
       access: UNRESTRICTED,
       confined: false,
@@ -66,8 +74,8 @@ export class ClusterReports {
     });
   }
 
-  /** Emits when `reports` may have changed. Each version of a sync gets its own emission, so no condition is missed. */
-  get changes$(): Observable<void> {
+  /** Names the reports that may have changed. Each version of a sync gets its own emission, so no condition is missed. */
+  get changes$(): Observable<readonly NamespacedName[]> {
     return this.#changes;
   }
 
@@ -100,11 +108,16 @@ export class ClusterReports {
     return [...this.#reporters.values()].flatMap(({ report }) => report ?? []);
   }
 
+  /** There can be two: a RootSync's and a RepoSync's. */
+  reportsNamed(named: NamespacedName): SyncReport[] {
+    return this.#engine.sessionsWithKey(keyOf(named)).flatMap((session) => this.#reporters.get(session)?.report ?? []);
+  }
+
   /** Why the reports may be out of date. 410 Gone is routine, and a blind kind already shows in its objects. */
-  get problem(): string | undefined {
+  get problem(): ApiError | undefined {
     const objects = [...this.#engine.inventories.objects.watches()].filter(({ state }) => state === "broken");
     const watches = [...this.#engine.informers.watches(), ...objects];
-    return watches.find(({ error }) => error && error.code !== 410)?.error?.message;
+    return watches.find(({ error }) => error && error.code !== 410)?.error;
   }
 
   /** Set if a watch has only ever been forbidden. A restarting server also answers 403 until it has loaded its roles. */
@@ -120,9 +133,9 @@ export class ClusterReports {
     return firstValueFrom(passed$, { defaultValue: false });
   }
 
-  /** Waits a moment for the causes of the present problems to be looked up. */
-  async awaitCauses(latest = Infinity): Promise<void> {
-    const complete = (): boolean => this.reports().every(({ lacks }) => !lacks);
+  /** Waits a moment for the causes of the present problems to be looked up, for one sync or for all. */
+  async awaitCauses(latest: number, named?: NamespacedName): Promise<void> {
+    const complete = (): boolean => (named ? this.reportsNamed(named) : this.reports()).every(({ lacks }) => !lacks);
     await this.when(complete, Math.min(latest, monotonicNow() + CAUSE_TIMEOUT));
   }
 
@@ -130,7 +143,7 @@ export class ClusterReports {
    * Reads these syncs directly, which updates their reports. The controller's patch is locked to the version that it
    * was decided on. A status that is only printed has no such lock, so this read takes its place.
    */
-  async confirm(reports: readonly SyncReport[]): Promise<void> {
+  async confirm(reports: readonly Pick<SyncReport, "namespace" | "name" | "sync" | "mismatch">[]): Promise<void> {
     const { syncs, groups } = this.#engine.informers;
     const reads = reports.flatMap((report) =>
       [...syncs.values()]
@@ -146,11 +159,20 @@ export class ClusterReports {
   #updateOn(changes$: Observable<Pick<SyncChange, "open" | "closed">>): void {
     if (this.#subscriptions.closed) return;
     const subscription = changes$.subscribe(({ open, closed }) => {
-      for (const session of open) this.#reporterOf(session).update(this.#engine.clock.now());
+      for (const session of open) {
+        if (this.#includes(session)) this.#reporterOf(session).update(this.#engine.clock.now());
+        else this.#drop(session);
+      }
       for (const session of closed) this.#drop(session);
-      this.#changes.next();
+      this.#changes.next([...open, ...closed].map(({ reference }) => reference));
     });
     this.#subscriptions.add(subscription);
+  }
+
+  #includes({ sync, reference }: SyncSession): boolean {
+    if (sync) return this.#options.includes?.(sync) ?? true;
+    const group = this.#engine.informers.groups.main.get(reference);
+    return !group || includesLoneGroup(this.#scope, group);
   }
 
   #reporterOf(session: SyncSession): SyncReporter {

@@ -1,6 +1,6 @@
 // The JSON and YAML that `status` and `wait` print. Every name here is public.
 import { sourceOf, stateOf } from "../../configsync/sync-state.ts";
-import type { JsonObject } from "../../util/json.ts";
+import { timestamp, type JsonObject } from "../../util/json.ts";
 import { escapeInJson } from "../../util/text.ts";
 import { kindOf, type ObjectRow, type SyncReport } from "./sync-report.ts";
 
@@ -36,6 +36,7 @@ export function syncEntry(report: SyncReport, logOf?: LogLookup): JsonObject {
     stale: report.stale !== undefined,
     source: (sync && sourceOf(sync)) || null,
     state: state?.state ?? null,
+    syncedAt: state?.syncedAt ? timestamp(state.syncedAt) : null,
     errors: state?.errors ?? [],
     stabilizing: verdict
       ? {
@@ -56,6 +57,7 @@ function objectEntry(row: ObjectRow, logs: ContainerLog | undefined): JsonObject
   const entry = { group, kind, namespace, name, status, strategy, actuation, reconcile, message };
   return {
     ...entry,
+    sourceHash: row.sourceHash || null,
     ...(row.basis && { basis: row.basis }),
     ...(row.children.length > 0 && { children: row.children.map((child) => ({ ...child, basis: "owned" })) }),
     ...(row.unhealthyBefore && { unhealthyBefore: true }),

@@ -15,7 +15,7 @@ import { extraFieldsOf } from "./extra-fields.ts";
 import { isSelected, mismatchOf, type Candidate, type Selection } from "./selection.ts";
 import type { ObjectRow, SyncReport } from "./sync-report.ts";
 
-const NO_DETAIL = { conditions: false, sourceHash: false };
+const DETAIL = { conditions: false, sourceHash: true };
 
 export function selectorFor(selection: Selection): Selector {
   return (member, fresh) => isSelected(selection, candidateOf(member, fresh));
@@ -108,7 +108,7 @@ export class LocalEvaluator {
     const extra = extraFieldsOf(member);
     // It is normal for an object not to be applied yet while the apply is running.
     const inTheWay = isObstacle(phase) && !(phase === "pending" && syncing);
-    const entry = objectStatus ? entryFor(item, objectStatus, "", NO_DETAIL, 0) : item.resourceStatus;
+    const entry = objectStatus ? entryFor(item, objectStatus, "", DETAIL, 0) : item.resourceStatus;
     const { cause, children } = member;
     const basis = objectStatus?.result.basis;
     const explanation = objectStatus
@@ -123,6 +123,7 @@ export class LocalEvaluator {
       ...{ group, kind, namespace, name, strategy, actuation },
       status: objectStatus?.result.status ?? "Unknown",
       reconcile: asString(entry?.reconcile),
+      sourceHash: asString(entry?.sourceHash),
       message: inTheWay && unlabelled ? `${message} (judged, since its labels are not known)` : message,
       rank: inTheWay ? rankOf({ member, phase }) : undefined,
       unhealthyBefore: (phase === "failed" || phase === "progressing") && wasUnhealthy,

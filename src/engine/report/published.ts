@@ -39,6 +39,16 @@ export function behindSince(sync: Sync, commit: string): number {
   return Math.min(...reports.map((report) => (report?.commit === commit ? report.updatedAt : undefined) ?? Infinity));
 }
 
+/** Whether a published report is missing, or has been behind for so long that the objects must be read instead. */
+export function needsLiveStatus({ sync, verdict, current, commit }: SyncReport, now: number): boolean {
+  return !sync || !verdict || (!current && behindSince(sync, commit) + STALE_AFTER <= now);
+}
+
+/** Whether a report that was made without the sync's group needs it. Only the group may tell the sync's commit. */
+export function needsGroup(report: SyncReport, now: number): boolean {
+  return needsLiveStatus(report, now) || (!report.commit && Boolean(report.verdict?.commit));
+}
+
 /** `unhealthyBefore` has the keys of the objects that were seen to be unhealthy under the previous commit. */
 export function publishedReport(subject: SyncWithGroup, unhealthyBefore: ReadonlySet<string> = new Set()): SyncReport {
   const commit = presentCommit(subject);
@@ -84,6 +94,7 @@ function rowsOf(
     return {
       ...{ group, kind, namespace, name, status, strategy, actuation, rank },
       reconcile: asString(resourceStatus.reconcile),
+      sourceHash: asString(resourceStatus.sourceHash),
       message,
       basis: dependent && "owned",
       children: dependent

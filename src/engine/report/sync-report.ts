@@ -18,6 +18,8 @@ export interface ObjectRow extends ObjectReference {
   readonly strategy: string;
   readonly actuation: string;
   readonly reconcile: string;
+  /** The start of the commit that last applied the object. Empty if that is not known. */
+  readonly sourceHash: string;
   readonly message: string;
   /** Set if the object is in the way. The lowest is the worst. */
   readonly rank: number | undefined;

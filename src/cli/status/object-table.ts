@@ -8,6 +8,7 @@ import { layOutTable } from "../terminal/table.ts";
 import { paint, paragraph, sanitize, type Colour, type Screen } from "../terminal/terminal.ts";
 
 const HEADER = ["OBJECT", "STATUS", "STRATEGY", "ACTUATION", "RECONCILE"];
+const WIDE_HEADER = [...HEADER, "SOURCEHASH"];
 
 const MAX_COLUMN_WIDTH = 70;
 
@@ -20,13 +21,14 @@ export function objectTable(
   logOf?: LogLookup,
 ): string[] {
   if (rows.length === 0) return [];
+  const header = wide ? WIDE_HEADER : HEADER;
   const table = rows.map((row) => ({ row, cells: cellsOf(row, wide) }));
-  const layout = layOutTable(screen, [HEADER, ...table.map(({ cells }) => cells.map(orDash))], MAX_COLUMN_WIDTH);
+  const layout = layOutTable(screen, [header, ...table.map(({ cells }) => cells.map(orDash))], MAX_COLUMN_WIDTH);
   const fits = indent + layout.width <= screen.columns;
   const line = (cells: readonly string[], colour?: Colour): string =>
     " ".repeat(indent) + layout.line(cells.map(orDash), [undefined, colour]);
   const stacked = ([name = "", status = "", ...rest]: readonly string[], colour?: Colour): string[] => {
-    const details = rest.flatMap((cell, column) => (cell ? `${HEADER[column + 2]?.toLowerCase()} ${cell}` : []));
+    const details = rest.flatMap((cell, column) => (cell ? `${header[column + 2]?.toLowerCase()} ${cell}` : []));
     return [
       ...paragraph(screen, `${orDash(name)}: ${orDash(status)}`, { indent, colour }),
       ...(details.length > 0 ? paragraph(screen, details.join(", "), { indent: indent + 2, colour: "dim" }) : []),
@@ -46,14 +48,15 @@ export function objectTable(
       ...logLines(logOf?.(row), screen, indent + 2),
     ];
   });
-  return fits ? [paint(screen, "dim", line(HEADER)), ...body] : body;
+  return fits ? [paint(screen, "dim", line(header)), ...body] : body;
 }
 
 function cellsOf(row: ObjectRow, wide: boolean): string[] {
   const { status, strategy, actuation, reconcile } = row;
   const name = describeReference(wide ? { ...row, kind: describeKind(row) } : row);
   const intended = status === "NotFound" && strategy === "Delete";
-  return [name, intended ? "NotFound (pruned)" : status, strategy, actuation, reconcile].map(sanitize);
+  const cells = [name, intended ? "NotFound (pruned)" : status, strategy, actuation, reconcile];
+  return (wide ? [...cells, row.sourceHash] : cells).map(sanitize);
 }
 
 function orDash(cell: string): string {
