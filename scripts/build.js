@@ -6,6 +6,7 @@ import { lazyBuiltins } from "./builtins.js";
 import { bundledRulesPlugin } from "./bundled-rules.js";
 import { slimClientNode } from "./client-node.js";
 import { thirdPartyNotices } from "./notices.js";
+import { sharedClient } from "./shared-client.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -37,7 +38,7 @@ const { metafile } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  plugins: [lazyBuiltins, slimClientNode, bundledRulesPlugin],
+  plugins: [lazyBuiltins, sharedClient, slimClientNode, bundledRulesPlugin],
   logLevel: "warning",
 });
 // Each file costs the module loader a few milliseconds, so the binary gets its own copy of the small chunks that it

@@ -1,7 +1,6 @@
 // Flags that `status`, `wait` and `history` share. This file is loaded for `--help`, so it imports nothing heavy.
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { isLooseDNS1123Subdomain } from "../kube/validation.ts";
-import { UserError } from "../util/errors.ts";
 import {
   addClusterFlags,
   addHealthFlags,
@@ -10,11 +9,6 @@ import {
   type ClusterFlags,
   type HealthFlags,
 } from "./flags.ts";
-
-export interface ScopeFlags {
-  readonly namespace?: string;
-  readonly name?: string;
-}
 
 export interface ReadingFlags extends ClusterFlags, HealthFlags {
   readonly contexts?: string[];
@@ -56,13 +50,6 @@ export function addScopeFlags(command: Command): Command {
     .argument("[name]", "only the syncs with this name", syncName)
     .option("-n, --namespace <name>", "only the syncs in this namespace", namespaceName)
     .option("--name <name>", "the same as the argument", syncName);
-}
-
-export function scopeOf(argument: string | undefined, { namespace, name }: ScopeFlags): ScopeFlags {
-  if (argument && name && argument !== name) {
-    throw new UserError(`two names were given, ${argument} and --name ${name}; give one`);
-  }
-  return { namespace, name: argument ?? name };
 }
 
 export function contextTimeoutOption(): Option {

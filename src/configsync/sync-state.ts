@@ -38,11 +38,21 @@ export function stateOf(sync: SyncResource, commit: string): SyncState {
 export function sourceOf(sync: SyncResource): string {
   const type = sourceTypeOf(sync);
   const field = (name: string): string => asString(asObject(sync.spec[type])[name]);
-  const address = (field("repo") || field("image")).replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/\/$/, "");
+  const address = withoutCredentials(field("repo") || field("image")).replace(/\/$/, "");
   if (!address) return "";
   if (type === "helm") return `${address}/${field("chart")}:${field("version") || "latest"}`;
   const dir = field("dir").replace(/^\.?\/+|^\.$|\/+$/g, "");
   const path = dir ? `${address}/${dir}` : address;
   const revision = field("revision") === "HEAD" ? "" : field("revision");
   return type === "git" ? `${path}@${revision || field("branch") || "master"}` : path;
+}
+
+/** The git or Helm repository, or the image without its tag and digest. It has no credentials. */
+export function repositoryOf(sync: SyncResource): string {
+  const { repo, image } = asObject(sync.spec[sourceTypeOf(sync)]);
+  return withoutCredentials(asString(repo)) || asString(image).replace(/(:[^:/@]*)?(@[^/]*)?$/, "");
+}
+
+export function withoutCredentials(address: string): string {
+  return address.trim().replace(/^(https?:\/\/)[^/]*@/i, "$1");
 }

@@ -5,7 +5,7 @@ import type { Scope } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
 import { hasCode } from "../kube/errors.ts";
 import type { LabelSelector } from "../kube/label-selector.ts";
-import { list, type Transform } from "../kube/list.ts";
+import { list, type ListOptions, type Transform } from "../kube/list.ts";
 import { keyOf, nameSelector, type Resource } from "../kube/resource.ts";
 import { crdNameOf } from "../kube/schema.ts";
 import { parseSync, type Sync } from "../stabilizing/sync.ts";
@@ -26,16 +26,26 @@ export interface SyncListing {
   readonly syncs: readonly SyncWithGroup[];
 }
 
+export interface ListingOptions {
+  /** Lists groups only if a name is no sync's, or if there is no kind of sync to list. */
+  readonly syncsFirst?: boolean;
+  /**
+   * Takes the RepoSyncs from the API server's watch cache, as a watch would, which halves the server's time. The
+   * RootSyncs are still read from etcd, so a server that has lost it gives an error and not old verdicts.
+   */
+  readonly cached?: boolean;
+}
+
 export class ForbiddenError extends UserError {}
 
 const KINDS = ["RootSync", "RepoSync"] as const;
 
-/** With `syncsFirst`, groups are listed only if a name is no sync's, or if there is no kind of sync to list. */
-export async function listSyncs(api: Api, scope: SyncScope, syncsFirst = false): Promise<SyncListing> {
+export async function listSyncs(api: Api, scope: SyncScope, options: ListingOptions = {}): Promise<SyncListing> {
+  const { syncsFirst, cached } = options;
   const { namespace, name, labels } = scope;
   const selection = { namespace, fieldSelector: name && nameSelector(name), pageSize: 500 };
-  const read = <T>(resource: Resource, transform: Transform<T>, labelSelector?: string): Promise<T[] | 403 | 404> =>
-    list(api, resource, { ...selection, labelSelector }, transform).then(
+  const read = <T>(resource: Resource, transform: Transform<T>, more?: ListOptions): Promise<T[] | 403 | 404> =>
+    list(api, resource, { ...selection, ...more }, transform).then(
       ({ items }) => items,
       (error: unknown) => {
         if (hasCode(error, 403, 404)) return hasCode(error, 403) ? 403 : 404;
@@ -44,7 +54,12 @@ export async function listSyncs(api: Api, scope: SyncScope, syncsFirst = false):
     );
   const [earlyGroups, ...lists] = await Promise.all([
     syncsFirst ? undefined : read(GROUPS, parseGroup),
-    ...KINDS.map((kind) => read(SYNCS[kind], (object) => parseSync(kind, object), labels?.text)),
+    ...KINDS.map((kind) =>
+      read(SYNCS[kind], (object) => parseSync(kind, object), {
+        labelSelector: labels?.text,
+        cached: cached && kind === "RepoSync",
+      }),
+    ),
   ]);
   const syncs = lists.flatMap((items) => (Array.isArray(items) ? items : []));
   const withGroups = !syncsFirst || (name !== undefined && syncs.length === 0) || lists.every((each) => each === 404);
@@ -66,13 +81,13 @@ export async function listSyncs(api: Api, scope: SyncScope, syncsFirst = false):
 export async function listAllowedSyncs(
   { api, namespace }: Connection,
   scope: SyncScope,
-  syncsFirst = false,
+  options?: ListingOptions,
 ): Promise<SyncListing> {
   try {
-    return await api.persist(() => listSyncs(api, scope, syncsFirst));
+    return await api.persist(() => listSyncs(api, scope, options));
   } catch (error) {
     if (!(error instanceof ForbiddenError) || scope.namespace || !namespace) throw error;
-    return api.persist(() => listSyncs(api, { ...scope, namespace }, syncsFirst));
+    return api.persist(() => listSyncs(api, { ...scope, namespace }, options));
   }
 }
 

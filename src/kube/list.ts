@@ -14,6 +14,8 @@ export interface ListOptions extends Pick<ApiRequest, "wants"> {
   readonly timeout?: number;
   /** The `limit` of each request. @default 250, or 500 for metadata */
   readonly pageSize?: number;
+  /** Lets the server answer from its watch cache, which may be behind etcd. `startedSeq` then promises nothing. */
+  readonly cached?: boolean;
 }
 
 /** Maps an object to the value to keep, or to undefined to drop it. */
@@ -28,7 +30,7 @@ export interface Listing<T> {
 
 const RESTARTS = 2;
 
-/** A consistent list, read in pages. Only one whole object is in memory at a time. */
+/** A list, which is consistent unless it is `cached`, read in pages. Only one whole object is in memory at a time. */
 export async function list<T>(
   api: Api,
   resource: Resource,
@@ -50,7 +52,10 @@ export async function list<T>(
         const page = await api.request({
           path: pathOf(resource, namespace),
           // After a continue token expires (410), use larger pages so that the retry finishes in time.
-          query: { labelSelector, fieldSelector, limit: String(pageSize * 4 ** attempt), continue: token },
+          query: {
+            ...{ labelSelector, fieldSelector, limit: String(pageSize * 4 ** attempt), continue: token },
+            resourceVersion: listOptions.cached && !token ? "0" : undefined,
+          },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined,
           timeout: listOptions.timeout,
           onItem,

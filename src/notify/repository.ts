@@ -71,6 +71,10 @@ export function projectUnder(
   };
 }
 
+export function isSameRepository(a: Repository, b: Repository): boolean {
+  return isSameHost(a, b) && a.path.length === b.path.length && startsWith(a.path, b.path);
+}
+
 /** An ssh port says nothing of the web site's, so ports count only between two web spellings. */
 function isSameHost(a: Repository, b: Repository): boolean {
   const part = a.isWeb && b.isWeb ? "host" : "hostname";

@@ -19,6 +19,7 @@ import {
   parseAssumedKinds,
   parseCrash,
   parseDependent,
+  parseGist,
   parseSummary,
   reportsStall,
 } from "./message.ts";
@@ -189,4 +190,23 @@ test.each([
   expect(parseDependent(text)).toEqual({ group, kind, namespace: "db", name });
   const owner = { group: "example.com", kind: "Platform", namespace: "", name: "main" };
   expect(parseCrash(text, owner)).toEqual({ namespace: "db", pod: "main-0", container: "app" });
+});
+
+test.each([
+  ["2/2 ready; assumed kinds: Widget", [2, "", undefined]],
+  [
+    "0/2 ready, 2 failed. Deployment shop/web: stuck. Try again. Job shop/seed: failed",
+    [0, "", "Deployment shop/web: stuck. Try again"],
+  ],
+  [
+    "1/2 ready, 1 missing; sync error: KNV2009: denied. Namespace shop: not found",
+    [1, "sync error: KNV2009: denied", "Namespace shop: not found"],
+  ],
+  [
+    "source error: KNV2004: failed. Error output: no access",
+    [undefined, "source error: KNV2004: failed. Error output: no access", undefined],
+  ],
+])("the gist of %s", (summary, expected) => {
+  const { readiness, notes, worstObject } = parseGist(summary);
+  expect([readiness?.ready, notes, worstObject]).toEqual(expected);
 });

@@ -13,6 +13,8 @@ const PACKAGES: Record<string, string> = {
   "kube-controller-manager": "kubernetes-server=1.34",
   kubectl: "kubernetes-client=1.34",
 };
+/** For a package that has no executable, the file that stands for it, under /usr or in its conda prefix. */
+const FILES: Record<string, string> = { "bash-completion": "share/bash-completion/bash_completion" };
 const IN_ENVTEST = ["etcd", "kube-apiserver", "kubectl"];
 
 export interface Lookup {
@@ -59,8 +61,11 @@ export async function findProgram(name: string, lookup: Lookup = {}): Promise<st
   const fromConda = join(cache, condaPackage.replace(/[^\w.]+/g, "-"));
   const fromEnvtest = join(cache, `envtest-${ENVTEST_VERSION}`);
   const path = (env.PATH ?? "").split(delimiter);
+  const file = FILES[name];
   const search = () =>
-    executableIn([env.KUBEBUILDER_ASSETS, ...path, join(fromConda, "bin"), join(fromEnvtest, "bin")], name);
+    file
+      ? [join("/usr", file), join(fromConda, file)].find((each) => existsSync(each))
+      : executableIn([env.KUBEBUILDER_ASSETS, ...path, join(fromConda, "bin"), join(fromEnvtest, "bin")], name);
 
   const failures: string[] = [];
   async function attempt(source: string, link: string, install: (prefix: string) => Promise<unknown>) {

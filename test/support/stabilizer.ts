@@ -24,6 +24,8 @@ export class Stabilizer extends Child {
   constructor(args: readonly string[], { nodeFlags = [], ...options }: CliOptions = {}) {
     // A test must never reach the developer's own cluster.
     const unset = ["KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT", "SYNC_NAME", "SCOPE"];
+    // Nor may it report to the job that runs the tests.
+    unset.push("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY");
     const isolated = {
       HOME: (emptyHome ??= temporaryFolder()),
       ...Object.fromEntries(unset.map((n) => [n, undefined])),

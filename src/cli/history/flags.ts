@@ -1,6 +1,6 @@
 // The values of the flags that command.ts declares, once they are parsed.
 import type { ClusterFlags } from "../flags.ts";
-import type { ScopeFlags } from "../reading-flags.ts";
+import type { ScopeFlags } from "../scope.ts";
 
 export interface HistoryFlags extends ClusterFlags, ScopeFlags {
   readonly contexts?: string[];

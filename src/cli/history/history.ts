@@ -4,7 +4,7 @@ import { keyOf } from "../../kube/resource.ts";
 import { UserError } from "../../util/errors.ts";
 import { asTime } from "../../util/json.ts";
 import { oneLine } from "../../util/text.ts";
-import { scopeOf } from "../reading-flags.ts";
+import { scopeOf } from "../scope.ts";
 import { printContextProblems } from "../report/contexts.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { exit, screenOf, write } from "../terminal/terminal.ts";

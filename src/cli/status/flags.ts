@@ -1,5 +1,6 @@
 // The values of the flags that command.ts declares, once they are parsed.
-import type { ReadingFlags, ScopeFlags } from "../reading-flags.ts";
+import type { ReadingFlags } from "../reading-flags.ts";
+import type { ScopeFlags } from "../scope.ts";
 
 export interface StatusFlags extends ReadingFlags, ScopeFlags {
   readonly problems?: boolean;

@@ -39,7 +39,7 @@ export async function follow(cluster: Cluster, query: Query, listener: Listener)
     try {
       connection = cluster.connect();
       const deadline = new Deadline(connection.api, query.timeout);
-      const found = await deadline.within(listAllowedSyncs(connection, query.scope, query.verdictsOnly));
+      const found = await deadline.within(listAllowedSyncs(connection, query.scope, query.listing));
       const source = { context, connection, found, query, listener };
       return await (found.withGroups || query.live ? followAll(source, deadline) : followPublished(source, deadline));
     } catch (error) {

@@ -2,7 +2,8 @@ import type { Cluster } from "../../engine/clusters.ts";
 import { beforeLogin, isLoggingIn } from "../../util/logins.ts";
 import { sleep } from "../../util/timers.ts";
 import { hint } from "../admin/print.ts";
-import { exit, write, type Screen } from "../terminal/terminal.ts";
+import { exit, screenOf, write, type Screen } from "../terminal/terminal.ts";
+import type { StatusFlags } from "./flags.ts";
 import { follow } from "./follow.ts";
 import { frameOf } from "./frame.ts";
 import type { ClusterResult, Query } from "./read.ts";
@@ -15,12 +16,12 @@ const SHORTEST_INTERVAL = 100;
 export async function poll(
   clusters: Cluster[],
   query: Query,
-  flags: Omit<View, "errors" | "ages">,
+  flags: StatusFlags,
   advice: string | undefined,
 ): Promise<void> {
-  const { screen } = flags;
+  const screen = await screenOf(process.stdout);
   const inPlace = screen.interactive && isForPeople(flags);
-  const view = { ...flags, errors: true, ages: inPlace };
+  const view = { ...flags, screen, errors: true, ages: inPlace };
   const interval = Math.max(flags.poll ?? 0, SHORTEST_INTERVAL);
   const readers = new Map<Cluster, () => ClusterResult>();
   let resume = (): void => {};

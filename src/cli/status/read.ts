@@ -3,8 +3,7 @@ import type { ClusterReports, ReportOptions } from "../../engine/report/cluster-
 import type { LogLookup } from "../../engine/report/document.ts";
 import { needsGroup, needsLiveStatus, publishedReport } from "../../engine/report/published.ts";
 import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
-import { listAllowedSyncs, type SyncScope } from "../../engine/sync-listing.ts";
-import { readRecaps } from "../../history/reader.ts";
+import { listAllowedSyncs, type ListingOptions, type SyncScope } from "../../engine/sync-listing.ts";
 import type { Recap } from "../../history/recap.ts";
 import type { Scope } from "../../inventory/group-informers.ts";
 import type { Api } from "../../kube/api.ts";
@@ -17,8 +16,8 @@ import { Deadline, NoAnswerError } from "../report/deadline.ts";
 
 export interface Query extends ReportOptions {
   readonly scope: SyncScope;
-  /** Whether only each sync's verdict is shown. Then no history is read, and no group unless a verdict needs it. */
-  readonly verdictsOnly: boolean;
+  readonly listing: ListingOptions;
+  readonly withHistory: boolean;
   /** For each context. Infinity is no limit. */
   readonly timeout: number;
   /** Whether to show what a commit changed even if it has Succeeded. */
@@ -52,7 +51,7 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
   try {
     connection = cluster.connect();
     const deadline = new Deadline(connection.api, query.timeout);
-    const found = await deadline.within(listAllowedSyncs(connection, query.scope, query.verdictsOnly));
+    const found = await deadline.within(listAllowedSyncs(connection, query.scope, query.listing));
     const confinedTo = query.scope.namespace ? undefined : found.scope.namespace;
     if (found.syncs.length === 0 && query.scope.name && !query.scope.labels) {
       const { describeAbsence } = await import("../suggest.ts");
@@ -109,9 +108,10 @@ export async function recapsOf(
   api: Api,
   scope: Scope,
   reports: readonly SyncReport[],
-  { allChanges, timeout, verdictsOnly }: Query,
+  { allChanges, timeout, withHistory }: Query,
 ): Promise<ClusterResult["recaps"]> {
-  if (verdictsOnly) return undefined;
+  if (!withHistory) return undefined;
+  const { readRecaps } = await import("../../history/reader.ts");
   const syncs = reports.flatMap(({ sync }) => sync ?? []);
   const signal = AbortSignal.timeout(Math.ceil(Math.min(timeout, HISTORY_TIMEOUT)));
   return readRecaps(api, scope, syncs, allChanges, signal).catch(() => undefined);

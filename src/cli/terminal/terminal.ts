@@ -42,7 +42,13 @@ export async function screenOf(stream: NodeJS.WriteStream, env = process.env): P
       return stream.rows || 24;
     },
     measure,
-    cut: (text, width, position = "end") => truncate(text, width, { position }),
+    cut(text, width, position = "end") {
+      // The library keeps the whole of a wide character that the cut goes through, so it may need a narrower one.
+      for (let limit = width; ; limit--) {
+        const cut = truncate(text, limit, { position });
+        if (limit <= 0 || measure(cut) <= width) return cut;
+      }
+    },
   };
 }
 

@@ -3,6 +3,8 @@ import type { ReadingFlags } from "../reading-flags.ts";
 
 export interface WaitFlags extends ReadingFlags {
   readonly namespace: string;
+  readonly all?: boolean;
+  readonly repo?: string[];
   readonly commit?: string;
   readonly orLater?: boolean;
   readonly recorded?: boolean;
@@ -12,4 +14,11 @@ export interface WaitFlags extends ReadingFlags {
   readonly keepWaiting?: boolean;
   readonly timeout: number;
   readonly output: "text" | "json";
+  readonly junit?: string;
+  readonly outputs?: string;
+}
+
+/** Whether every matching sync is awaited, and not one. */
+export function awaitsAll({ all, selector, repo }: WaitFlags): boolean {
+  return all === true || selector !== undefined || repo !== undefined;
 }

@@ -1,4 +1,5 @@
 // What a sync's history says for one wait. Without the CRD or the right, it says nothing, and the wait goes on as ever.
+import type PQueue from "p-queue";
 import { Subject, type Observable } from "rxjs";
 import { commitOf } from "../../configsync/sync.ts";
 import { hasCaughtUp, readHistory } from "../../history/reader.ts";
@@ -27,11 +28,14 @@ interface Reading {
 
 export class RecordLookup {
   readonly #api: Api;
+  readonly #reads: PQueue;
   readonly #changes = new Subject<void>();
   #reading: Reading | undefined;
 
-  constructor(api: Api) {
+  /** `reads` is shared by the syncs of a context, and limits how many records are read at once. */
+  constructor(api: Api, reads: PQueue) {
     this.#api = api;
+    this.#reads = reads;
   }
 
   /** Emits when `rolloutOf` may give another result. */
@@ -58,10 +62,10 @@ export class RecordLookup {
     commit: string | undefined,
     sync: Sync,
     patient: boolean,
+    signal: AbortSignal,
   ): Promise<{ recap?: Recap; recorded?: Rollout }> {
-    const history = await readHistory(this.#api, sync, patient, AbortSignal.timeout(READ_TIMEOUT)).catch(
-      () => undefined,
-    );
+    const read = (): Promise<History | undefined> => readHistory(this.#api, sync, patient, signal);
+    const history = await this.#reads.add(read, { priority: 1 }).catch(() => undefined);
     if (!history) return {};
     return {
       recap: recapOf(history, sync),
@@ -85,7 +89,9 @@ export class RecordLookup {
 
   async #read(sync: Sync): Promise<Pick<Reading, "history" | "problem"> & { final: boolean }> {
     try {
-      const history = await readHistory(this.#api, sync, true, AbortSignal.timeout(READ_TIMEOUT));
+      const history = await this.#reads.add(() =>
+        readHistory(this.#api, sync, true, AbortSignal.timeout(READ_TIMEOUT)),
+      );
       if (!history) return { problem: "the sync has no history", final: true };
       const final = hasCaughtUp(history, sync);
       return { history, problem: final ? undefined : "the sync's history is behind its condition", final };

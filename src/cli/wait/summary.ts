@@ -6,13 +6,13 @@ import { isSyncing, reconcileTimeoutOf } from "../../configsync/sync.ts";
 import { problemsOf, shortCommit, titleOf, type ObjectRow } from "../../engine/report/sync-report.ts";
 import { isFailure, type Rollout } from "../../history/record.ts";
 import { describeProblem } from "../../history/wording.ts";
-import type { NamespacedName } from "../../kube/resource.ts";
+import { keyOf } from "../../kube/resource.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { CHANGES_SHOWN, describeResult, recapFields } from "../report/history-wording.ts";
 import { describeAssumed, describeStale, remarkOn } from "../report/wording.ts";
 import { describeSourceDelay } from "./awaited-commit.ts";
-import type { Outcome } from "./waiter.ts";
+import type { Outcome } from "./outcome.ts";
 
 export interface WaitSummary {
   /** The verdict's reason, if it bears on the awaited commit, and otherwise `Waiting`. */
@@ -24,15 +24,33 @@ export interface WaitSummary {
   readonly objects: readonly { readonly row?: ObjectRow; readonly name: string; readonly cause: string }[];
 }
 
-export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary {
+export function syncTitleOf({ report, target }: Outcome): string {
+  if (report) return titleOf(report);
+  return target ? `${kindIn(target.namespace)} ${keyOf(target)}` : "the matching syncs";
+}
+
+/** The `word` of the outcome's summary, without the work of the rest. */
+export function wordOf({ error, code, fromRecord, recorded, report, relevant }: Outcome): string {
+  if (error) return "Error";
+  if (code === EXIT.overtaken) return "Overtaken";
+  if (fromRecord && recorded) return recorded.reason;
+  const behind = report?.origin === "published" && !report.current;
+  return (relevant && !behind && report?.verdict?.reason) || "Waiting";
+}
+
+export function finalWordOf(outcome: Outcome): string {
+  return outcome.code === EXIT.undecided ? "No answer" : wordOf(outcome);
+}
+
+export function summaryOf(outcome: Outcome): WaitSummary {
   const { report, relevant, relation, awaited = "" } = outcome;
-  const title = report ? titleOf(report) : `${kindIn(target.namespace)} ${target.namespace}/${target.name}`;
+  const [word, title] = [wordOf(outcome), syncTitleOf(outcome)];
   const behind = report?.origin === "published" && !report.current;
   const verdict = relevant && !behind ? report?.verdict : undefined;
   const rows = verdict && report && verdict.reason !== "Succeeded" ? report.objects() : [];
   const at = report?.commit && (relation === "same" || relation === "later") ? ` at ${shortCommit(report.commit)}` : "";
-  if (outcome.error) return { word: "Error", subject: title, remarks: [outcome.error], objects: [] };
-  if (outcome.fromRecord && outcome.recorded) return recordedSummaryOf(outcome, outcome.recorded, title);
+  if (outcome.error) return { word, subject: title, remarks: [outcome.error], objects: [] };
+  if (outcome.fromRecord && outcome.recorded) return { word, ...recordedSummaryOf(outcome, outcome.recorded, title) };
   const remarks = [
     outcome.absence,
     describeOtherCommit(outcome),
@@ -45,7 +63,7 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
     outcome.problem,
   ];
   return {
-    word: outcome.code === EXIT.overtaken ? "Overtaken" : (verdict?.reason ?? "Waiting"),
+    word,
     subject: `${title}${at}${relation === "later" ? `, which includes ${shortCommit(awaited)}` : ""}`,
     remarks: remarks.flatMap((remark) => remark || []),
     objects: problemsOf(rows).map((row) => ({
@@ -56,10 +74,9 @@ export function summaryOf(outcome: Outcome, target: NamespacedName): WaitSummary
   };
 }
 
-function recordedSummaryOf({ report, code }: Outcome, rollout: Rollout, title: string): WaitSummary {
+function recordedSummaryOf({ report, code }: Outcome, rollout: Rollout, title: string): Omit<WaitSummary, "word"> {
   const problems = code === EXIT.succeeded ? [] : rollout.problems;
   return {
-    word: code === EXIT.overtaken ? "Overtaken" : rollout.reason,
     subject: `${title} at ${shortCommit(rollout.commit)}`,
     remarks: [`${describeRecorded(rollout)}; the sync has moved on to ${shortCommit(report?.commit ?? "")}`],
     objects: problems.map((problem) => ({ name: describeReference(problem), cause: describeProblem(problem) })),
@@ -67,12 +84,9 @@ function recordedSummaryOf({ report, code }: Outcome, rollout: Rollout, title: s
 }
 
 /** The summary of a wait that is over. */
-export function finalSummaryOf(
-  outcome: Outcome,
-  target: NamespacedName,
-): WaitSummary & { readonly circumstances: string } {
+export function finalSummaryOf(outcome: Outcome): WaitSummary & { readonly circumstances: string } {
   const { code, report, elapsed } = outcome;
-  const latest = summaryOf(outcome, target);
+  const latest = summaryOf(outcome);
   const ofReport = outcome.relevant && !outcome.error && !outcome.fromRecord;
   const assumed = ofReport && report ? describeAssumed(report) : undefined;
   const summary = { ...latest, remarks: [...latest.remarks, ...(assumed ? [assumed] : []), ...describeRecap(outcome)] };
@@ -80,7 +94,7 @@ export function finalSummaryOf(
   const circumstances = outcome.fromRecord ? "as recorded" : `after ${formatDuration(elapsed)}${live}`;
   if (code !== EXIT.undecided) return { ...summary, circumstances };
   const still = summary.word !== "Waiting" ? [`still ${summary.word}`] : [];
-  return { ...summary, word: "No answer", circumstances, remarks: [...still, ...summary.remarks] };
+  return { ...summary, word: finalWordOf(outcome), circumstances, remarks: [...still, ...summary.remarks] };
 }
 
 /** Where the sync is, if that is not at the awaited commit. */
@@ -96,7 +110,7 @@ function describeOtherCommit({ report, awaited, relation, code }: Outcome): stri
 }
 
 /** What became of the awaited commit, if the sync has left it. */
-function describeOwnResult({
+export function describeOwnResult({
   report,
   awaited = "",
   relation,

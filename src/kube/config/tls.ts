@@ -46,6 +46,7 @@ function secureContextOf(ca: string | string[], { cert, key }: KeyPair): SecureC
 /** An address is verified like a name, but may not be sent in the handshake (RFC 6066). */
 function nameToVerify(serverName: string): TlsOptions {
   const name = serverName.replace(/^\[(.*)\]$/, "$1");
-  if (!isIP(name)) return name ? { servername: name } : {};
+  if (!name) return {};
+  if (!isIP(name)) return { servername: name };
   return { servername: "", checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate) };
 }

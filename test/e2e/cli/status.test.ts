@@ -54,11 +54,12 @@ test("JSON and YAML have the documented shape", async () => {
   const expected = {
     ...{ kind: "RepoSync", namespace, name: "repo-sync", commit: sha(1), sourceCommit: null, origin: "live" },
     ...{ stale: false, source: "https://git.example/fleet@main", state: "SYNCED", errors: [], lastGood: null },
+    syncedAt: (await plane.api.get(reconciler.sync)).status.sync.lastUpdate,
     stabilizing: { status: "True", reason: "InProgress", message, commit: sha(1) },
     resources: [
       {
         ...{ group: "apps", kind: "Deployment", namespace, name: "web", status: "InProgress" },
-        ...{ strategy: "Apply", actuation: "Succeeded", reconcile: "Pending", message },
+        ...{ strategy: "Apply", actuation: "Succeeded", reconcile: "Pending", message, sourceHash: sha(1).slice(0, 7) },
       },
     ],
   };
