@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf } from "../util/errors.ts";
 import { oneLine } from "../util/text.ts";
 import { addAdmin } from "./admin/command.ts";
+import { addCompletion } from "./completion/command.ts";
 import { addExplain } from "./explain/command.ts";
 import { addHistory } from "./history/command.ts";
 import { addNotify } from "./notify/command.ts";
@@ -19,7 +20,8 @@ const program = new Command("stabilizer")
   .exitOverride();
 
 // Each command declares its flags here and loads its code only when it runs, which keeps start-up short.
-for (const add of [addStatus, addWait, addHistory, addRun, addNotify, addExplain, addAdmin]) add(program);
+for (const add of [addStatus, addWait, addHistory, addRun, addNotify, addExplain, addAdmin, addCompletion])
+  add(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
