@@ -1,13 +1,13 @@
 // Installs the package as a user does, outside the checkout, and uses each thing that it ships.
 import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { Child, configMap, Reconciler, removeFolder, temporaryFolder } from "../support/index.ts";
+import { CHECKOUT, copyOfCheckout } from "../support/checkout.ts";
 import { useControlPlane } from "../support/vitest.ts";
 
-const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 /** An install from git fetches the development dependencies and builds. */
 const INSTALL_TIME = 900_000;
 
@@ -36,18 +36,8 @@ async function run(cwd: string, program: string, ...args: string[]): Promise<str
   return stdout;
 }
 
-/** Packing builds, so it happens in a copy: other tests are running the checkout's own dist/. */
-function copyOfCheckout(): string {
-  const copy = newFolder();
-  const skipped = [".git", "node_modules", "dist", "coverage", "reports", ".stryker-tmp"];
-  for (const name of readdirSync(CHECKOUT).filter((name) => !skipped.includes(name))) {
-    cpSync(join(CHECKOUT, name), join(copy, name), { recursive: true });
-  }
-  return copy;
-}
-
 async function gitUrlOfCopy(): Promise<string> {
-  const copy = copyOfCheckout();
+  const copy = copyOfCheckout(newFolder());
   const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"].flatMap((pair) => [
     "-c",
     pair,
@@ -58,7 +48,7 @@ async function gitUrlOfCopy(): Promise<string> {
 
 const SOURCES = {
   "npm pack": async () => {
-    const copy = copyOfCheckout();
+    const copy = copyOfCheckout(newFolder());
     symlinkSync(join(CHECKOUT, "node_modules"), join(copy, "node_modules"));
     const destination = newFolder();
     await run(copy, "npm", "pack", "--pack-destination", destination);
@@ -158,7 +148,7 @@ describe("installed globally", () => {
   });
 
   test("from a fresh clone, which stays linked", { timeout: INSTALL_TIME }, async () => {
-    const clone = copyOfCheckout();
+    const clone = copyOfCheckout(newFolder());
     expect(realpathSync(await installWith(11, clone))).toBe(realpathSync(clone));
   });
 });

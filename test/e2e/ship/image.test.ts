@@ -5,7 +5,8 @@ import { basename, delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { Child, deployment, Reconciler, sha, temporaryFolder } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
-import { CHECKOUT, read } from "./overlays.ts";
+import { CHECKOUT } from "../../support/checkout.ts";
+import { read } from "./overlays.ts";
 
 const plane = useControlPlane();
 const NODE = "/usr/local/bin/node";

@@ -7,7 +7,8 @@ import { Child, freePort, historyCrd, installCrd, optionalProgram, poll, setHeal
 import { useControlPlane } from "../../support/vitest.ts";
 import { Scenario } from "../controller/scenario.ts";
 import { addressOf, SERVING } from "./observing.ts";
-import { CHECKOUT, ofKind, read, useOverlays } from "./overlays.ts";
+import { CHECKOUT } from "../../support/checkout.ts";
+import { ofKind, read, useOverlays } from "./overlays.ts";
 
 const FOLDER = join(CHECKOUT, "manifests/monitoring");
 const alerts = parse(read("manifests/monitoring/alerts.yaml"));

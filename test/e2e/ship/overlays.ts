@@ -1,20 +1,22 @@
 // The manifests and the guide's own examples, used as a reader would use them.
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { beforeAll, expect } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { Child, findProgram, type ControlPlane, type KubeObject } from "../../support/index.ts";
+import { CHECKOUT } from "../../support/checkout.ts";
 
-export const CHECKOUT = fileURLToPath(new URL("../../..", import.meta.url));
 export const read = (path: string) => readFileSync(join(CHECKOUT, path), "utf8");
 export const IMAGE = `IMAGE:${JSON.parse(read("package.json")).version}`;
 
+const GUIDES = ["docs/install.md", "docs/notifications.md", "docs/ci.md"];
 /** The guides' code blocks that open with a comment, by that comment. */
 export const EXAMPLES: Record<string, string> = Object.fromEntries(
-  [...(read("docs/install.md") + read("docs/notifications.md")).matchAll(/^```\w+\n# (.+)\n([^`]*)```/gm)].map(
-    ([, title, text]) => [title, text],
-  ),
+  [
+    ...GUIDES.map(read)
+      .join("")
+      .matchAll(/^```\w+\n# (.+)\n([^`]*)```/gm),
+  ].map(([, title, text]) => [title, text]),
 );
 
 /** A folder with `manifests` and the guide's overlays, in which kubectl speaks to the control plane as its admin. */
