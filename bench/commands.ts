@@ -35,6 +35,8 @@ export async function timeHelp(): Promise<{ helpMs: number; nodeMs: number }> {
 
 export interface StatusTimes {
   readonly statusMs: number;
+  readonly tableMs: number;
+  readonly checkedTableMs: number;
   readonly nomosMs?: number;
   /** The floor: the lists that any such command needs, side by side on open connections, and not parsed. */
   readonly listsMs: number;
@@ -51,12 +53,24 @@ async function timeLists({ api }: ControlPlane): Promise<number> {
   return spreadOf(times).median;
 }
 
-/** Each in its default form, on syncs whose statuses are published. */
+/** Each in its default form, and ours as a table too, on syncs whose statuses are published. */
 export async function timeStatus(plane: ControlPlane): Promise<StatusTimes> {
-  const commands: Command[] = [{ argv: [process.execPath, BINARY, "status"], prints: /Succeeded/ }];
+  const commands = [[], ["-o", "table"], ["-o", "table", "--check"]].map((flags): Command => ({
+    argv: [process.execPath, BINARY, "status", ...flags],
+    prints: /syncs: \d+ Succeeded\n$/,
+  }));
   if (PEER_BIN) commands.push({ argv: [peerProgram("nomos"), "status"], prints: /SYNCED/ });
-  const [statusMs, nomosMs] = await race(commands, 5, { KUBECONFIG: kubeconfigFor(plane), HOME: temporaryFolder() });
-  return { statusMs: statusMs!, nomosMs, listsMs: await timeLists(plane) };
+  const [statusMs, tableMs, checkedTableMs, nomosMs] = await race(commands, 15, {
+    KUBECONFIG: kubeconfigFor(plane),
+    HOME: temporaryFolder(),
+  });
+  return {
+    statusMs: statusMs!,
+    tableMs: tableMs!,
+    checkedTableMs: checkedTableMs!,
+    nomosMs,
+    listsMs: await timeLists(plane),
+  };
 }
 
 export async function bareNodeMiB(): Promise<number> {

@@ -61,6 +61,8 @@ function otherTable({ bareNodeMiB, help, status, rollout }: Results): string {
     ["bare Node's start, ms", help?.nodeMs],
     ["`stabilizer --help`, ms", help?.helpMs],
     ["`stabilizer status` on fleet, ms", status?.statusMs],
+    ["`stabilizer status -o table` on fleet, ms", status?.tableMs],
+    ["the same with `--check`, ms", status?.checkedTableMs],
     ["`nomos status` on fleet, ms", status?.nomosMs],
     ["the server's time for the lists of syncs and groups, ms", status?.listsMs],
     ["rollout: changes of health", rollout?.changes],
@@ -68,6 +70,11 @@ function otherTable({ bareNodeMiB, help, status, rollout }: Results): string {
   ];
   const measured = rows.filter(([, value]) => value !== undefined);
   return table(["what", "figure"], 1, measured);
+}
+
+function gateTable({ gate = {} }: Results): string {
+  const rows = Object.entries(gate).map(([form, { peakMiB, lagMs, watches }]) => [form, peakMiB, lagMs, watches]);
+  return table(["verdicts", "peak memory, MiB", "last apply to exit, ms", "watches"], 1, rows);
 }
 
 function verdictsTable({ verdicts }: Results): string {
@@ -165,6 +172,7 @@ export function report(results: Results, targets: readonly Target[]): Promise<st
     ["Targets", targetTables(targets)],
     ...Object.entries(COLUMNS).map(([title, columns]) => [title, workloadTable(results, columns)]),
     ["Commands and the rollout", otherTable(results)],
+    ["`wait --all` over a fleet", gateTable(results)],
     ["From a push to the exit of `wait` (median / slowest)", verdictsTable(results)],
     ["Beside a costly neighbour", neighboursTable(results)],
     ["From a push to its cause", causesTable(results)],

@@ -9,6 +9,7 @@ import {
 import { measureCauses, type Causes } from "./causes.ts";
 import { timeHelp, timeStatus, type StatusTimes } from "./commands.ts";
 import { SIDECAR, stabilizer, stock, type Contender } from "./contenders.ts";
+import { measureGate, type GateFigures } from "./gate.ts";
 import { measureLeak, type Leak } from "./leak.ts";
 import { measureNeighbours, type Neighbour } from "./neighbours.ts";
 import { measureNotifications, type NotifyFigures } from "./notifications.ts";
@@ -53,6 +54,7 @@ export interface Results {
   bareNodeMiB: number;
   workloads: Partial<Record<ShapeName, Comparison>>;
   status?: StatusTimes;
+  gate?: Record<string, GateFigures>;
   help?: { helpMs: number; nodeMs: number };
   rollout?: Rollout;
   verdicts?: Verdicts;
@@ -75,6 +77,7 @@ export interface Settings {
 export const WORKLOADS = [
   "help",
   ...(Object.keys(SHAPES) as ShapeName[]),
+  "gate",
   "rollout",
   "neighbours",
   "causes",
@@ -107,9 +110,10 @@ export async function runWorkload(
   const needsPods = name === "verdicts" || name === "causes";
   const plane = await startControlPlane(needsPods ? { audit: false, controllerManager: true } : {});
   try {
-    if (settings.history) await installCrd(plane.api, historyCrd());
+    if (settings.history || name === "gate") await installCrd(plane.api, historyCrd());
     if (name === "leak") results.leak = await measureLeak(plane, settings.leakMinutes, progress);
     else if (name === "verdicts") results.verdicts = await measureVerdicts(plane, settings.runs, progress);
+    else if (name === "gate") results.gate = await measureGate(plane, SHAPES.fleet, progress);
     else if (name === "causes") results.causes = await measureCauses(plane, progress);
     else if (name === "owners") results.owners = await measureOwners(plane, progress);
     else if (name === "rollout") {

@@ -24,7 +24,7 @@ const ratio = (a?: number, b?: number): number | undefined => (a === undefined |
 
 /** A target whose figures were not measured in this run is left out. */
 export function targetsOf(results: Results): Target[] {
-  const { workloads, bareNodeMiB, status, help, rollout, neighbours, verdicts, leak } = results;
+  const { workloads, bareNodeMiB, status, gate, help, rollout, neighbours, verdicts, leak } = results;
   const targets: Target[] = [];
   const adder =
     (workload?: ShapeName) =>
@@ -72,6 +72,8 @@ export function targetsOf(results: Results): Target[] {
   add("leak run: heap at the end, times the start's", ratio(leak?.after.heapMiB, leak?.before.heapMiB), "≤", 1.1);
   add("leak run: open watches beyond the start's", leak && leak.after.watches - leak.before.watches, "≤", 0);
   add("`status`, times faster than `nomos status`", ratio(status?.nomosMs, status?.statusMs), "≥", 5);
+  add("`status -o table`, times faster than `nomos status`", ratio(status?.nomosMs, status?.tableMs), "≥", 3);
+  for (const [form, { peakMiB }] of Object.entries(gate ?? {})) add(`\`wait --all\`, ${form}: MiB`, peakMiB, "<", 100);
   add("`--help`, times bare Node's start", ratio(help?.helpMs, help?.nodeMs), "≤", 2);
   if (neighbours) {
     const changeCpu = (wanted: string): number | undefined => neighbours.find(({ name }) => name === wanted)?.changeCpu;
