@@ -1,6 +1,7 @@
 // The one interpretation of the errors in a sync's status: which belong to a commit, and which stand in its way.
 import { groupBy } from "../util/collections.ts";
 import { asNumber, asObject, asObjects, asString, type JsonObject } from "../util/json.ts";
+import { listSome } from "../util/text.ts";
 import { classOf, ERROR_CODES, type ErrorClass } from "./error-codes.ts";
 import { describeKind, describeReference, type ObjectReference } from "./reference.ts";
 import { stageOf, STAGES, type Stage, type SyncResource } from "./sync.ts";
@@ -162,9 +163,7 @@ function describeNotes(notes: readonly ListedError[]): string[] {
 
 /** The first few names in order, and how many more there are. */
 function listOf(names: readonly string[]): string {
-  const sorted = [...new Set(names)].sort();
-  const more = sorted.length > NAMES_LISTED ? ` and ${sorted.length - NAMES_LISTED} more` : "";
-  return sorted.slice(0, NAMES_LISTED).join(", ") + more;
+  return listSome([...new Set(names)].sort(), NAMES_LISTED);
 }
 
 function messageOf({ errorMessage }: JsonObject): string {

@@ -99,10 +99,8 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-const NAMES_LISTED = 5;
-
 /** `a, b, c, d, e and 7 more`. */
-export function listSome(names: readonly string[]): string {
-  const rest = names.length - NAMES_LISTED;
-  return names.slice(0, NAMES_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+export function listSome(names: readonly string[], limit = 5): string {
+  const rest = names.length - limit;
+  return names.slice(0, limit).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }

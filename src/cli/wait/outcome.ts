@@ -33,9 +33,19 @@ export function hasSucceeded({ code }: Outcome): boolean {
   return code === EXIT.succeeded;
 }
 
+/** Whether the commit itself is at fault: it Failed, TimedOut or is Blocked. */
+export function hasFailed({ code }: Outcome): boolean {
+  return code === EXIT.failed || code === EXIT.blocked;
+}
+
 /** Outcomes that are equally bad keep their order. */
 export function worstOutcomesFirst(outcomes: Iterable<Outcome>): Outcome[] {
   return [...outcomes].sort((a, b) => severityOf(a.code) - severityOf(b.code));
+}
+
+/** Those that did not succeed, worst first. */
+export function unsuccessfulOf(outcomes: readonly Outcome[]): Outcome[] {
+  return worstOutcomesFirst(outcomes.filter((outcome) => !hasSucceeded(outcome)));
 }
 
 /** The commit that an outcome's verdict is about. Undefined if the sync is not at an awaited commit. */

@@ -8,7 +8,7 @@ import type { JsonObject } from "../../util/json.ts";
 import { logLines } from "../report/render-log.ts";
 import { colourOf, describeChild } from "../report/wording.ts";
 import { joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
-import { hasSucceeded, worstOutcomesFirst, type Outcome, type Setting } from "./outcome.ts";
+import { unsuccessfulOf, type Outcome, type Setting } from "./outcome.ts";
 import { overallOf } from "./overall.ts";
 import { finalSummaryOf, type WaitSummary } from "./summary.ts";
 
@@ -46,7 +46,7 @@ export function renderText(outcomes: readonly Outcome[], setting: Setting, scree
     ...paragraph(screen, `${word}: ${totals}`, { colour: colourOf(word) }),
     ...remarks.flatMap((remark) => paragraph(screen, remark, { indent: 2 })),
   ];
-  const unsuccessful = worstOutcomesFirst(outcomes.filter((outcome) => !hasSucceeded(outcome)));
+  const unsuccessful = unsuccessfulOf(outcomes);
   return [...unsuccessful.map((each) => blockOf(each, setting, screen)), joinLines(ending)].join("\n");
 }
 

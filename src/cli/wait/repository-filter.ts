@@ -15,7 +15,7 @@ export function readsFrom(sync: SyncResource, repositories: readonly string[]): 
   return address !== "" && repositories.some((each) => isSameAddress(each, address));
 }
 
-export function isSameAddress(a: string, b: string): boolean {
+function isSameAddress(a: string, b: string): boolean {
   const [one, other] = [parseRepository(a), parseRepository(b)];
   const bare = (address: string): string => address.replace(/^oci:\/\/|(\.git)?\/*$/g, "");
   return one && other ? isSameRepository(one, other) : bare(a) === bare(b);

@@ -7,6 +7,7 @@ import { problemsOf, shortCommit, titleOf, type ObjectRow } from "../../engine/r
 import { isFailure, type Rollout } from "../../history/record.ts";
 import { describeProblem } from "../../history/wording.ts";
 import { keyOf } from "../../kube/resource.ts";
+import type { Stabilizing } from "../../stabilizing/condition.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { EXIT } from "../report/exit-codes.ts";
 import { CHANGES_SHOWN, describeResult, recapFields } from "../report/history-wording.ts";
@@ -30,12 +31,21 @@ export function syncTitleOf({ report, target }: Outcome): string {
 }
 
 /** The `word` of the outcome's summary, without the work of the rest. */
-export function wordOf({ error, code, fromRecord, recorded, report, relevant }: Outcome): string {
+export function wordOf(outcome: Outcome): string {
+  const { error, code, fromRecord, recorded } = outcome;
   if (error) return "Error";
   if (code === EXIT.overtaken) return "Overtaken";
   if (fromRecord && recorded) return recorded.reason;
-  const behind = report?.origin === "published" && !report.current;
-  return (relevant && !behind && report?.verdict?.reason) || "Waiting";
+  return verdictOf(outcome)?.reason || "Waiting";
+}
+
+/** The sync's verdict, if it bears on the awaited commit. */
+function verdictOf(outcome: Outcome): Stabilizing | undefined {
+  return outcome.relevant && !isBehind(outcome) ? outcome.report?.verdict : undefined;
+}
+
+function isBehind({ report }: Outcome): boolean {
+  return report?.origin === "published" && !report.current;
 }
 
 export function finalWordOf(outcome: Outcome): string {
@@ -45,8 +55,7 @@ export function finalWordOf(outcome: Outcome): string {
 export function summaryOf(outcome: Outcome): WaitSummary {
   const { report, relevant, relation, awaited = "" } = outcome;
   const [word, title] = [wordOf(outcome), syncTitleOf(outcome)];
-  const behind = report?.origin === "published" && !report.current;
-  const verdict = relevant && !behind ? report?.verdict : undefined;
+  const verdict = verdictOf(outcome);
   const rows = verdict && report && verdict.reason !== "Succeeded" ? report.objects() : [];
   const at = report?.commit && (relation === "same" || relation === "later") ? ` at ${shortCommit(report.commit)}` : "";
   if (outcome.error) return { word, subject: title, remarks: [outcome.error], objects: [] };
@@ -58,7 +67,7 @@ export function summaryOf(outcome: Outcome): WaitSummary {
     describeQueue(outcome),
     describeSource(outcome),
     verdict && report?.headline(),
-    relevant && behind && "the published condition has not caught up yet",
+    relevant && isBehind(outcome) && "the published condition has not caught up yet",
     relevant && report?.overdue && report.stale && describeStale(report.stale, report),
     outcome.problem,
   ];

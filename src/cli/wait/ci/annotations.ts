@@ -1,16 +1,15 @@
 // Workflow commands, which make GitHub Actions show an error on the page of the run.
 import { parseSummary } from "../../../stabilizing/message.ts";
 import { abridge } from "../../../util/text.ts";
-import { EXIT } from "../../report/exit-codes.ts";
 import { joinLines, sanitize } from "../../terminal/terminal.ts";
-import { hasSucceeded, worstOutcomesFirst, type Outcome, type Setting } from "../outcome.ts";
+import { hasFailed, unsuccessfulOf, type Outcome, type Setting } from "../outcome.ts";
 import { finalSummaryOf, type WaitSummary } from "../summary.ts";
 
 const MESSAGE_LIMIT = 2000;
 
 /** One for each failed object, and one for a sync that did not succeed without any. GitHub shows the first ten. */
 export function renderAnnotations(outcomes: readonly Outcome[], { several }: Setting): string {
-  const lines = worstOutcomesFirst(outcomes.filter((outcome) => !hasSucceeded(outcome))).flatMap((outcome) => {
+  const lines = unsuccessfulOf(outcomes).flatMap((outcome) => {
     const summary = finalSummaryOf(outcome);
     const sync = `${several ? `${outcome.context}: ` : ""}${summary.subject}`;
     const failed = failedObjectsOf(outcome, summary);
@@ -24,13 +23,10 @@ export function renderAnnotations(outcomes: readonly Outcome[], { several }: Set
 }
 
 /** An object that is only in progress is to blame only if the rollout has timed out. */
-function failedObjectsOf(
-  { code, report, fromRecord }: Outcome,
-  { word, objects }: WaitSummary,
-): WaitSummary["objects"] {
-  if (code !== EXIT.failed && code !== EXIT.blocked) return [];
-  if (word === "TimedOut" || fromRecord) return objects;
-  return objects.slice(0, parseSummary(report?.verdict?.summary ?? "", []).failures);
+function failedObjectsOf(outcome: Outcome, { word, objects }: WaitSummary): WaitSummary["objects"] {
+  if (!hasFailed(outcome)) return [];
+  if (word === "TimedOut" || outcome.fromRecord) return objects;
+  return objects.slice(0, parseSummary(outcome.report?.verdict?.summary ?? "", []).failures);
 }
 
 function annotation(title: string, message: string): string {

@@ -2,9 +2,8 @@
 import library, { type Builder } from "junit-report-builder";
 import { groupBy } from "../../../util/collections.ts";
 import { oneLine } from "../../../util/text.ts";
-import { EXIT } from "../../report/exit-codes.ts";
 import { PIPE } from "../../terminal/terminal.ts";
-import { hasSucceeded, type Outcome } from "../outcome.ts";
+import { hasFailed, hasSucceeded, type Outcome } from "../outcome.ts";
 import { detailLines } from "../render.ts";
 import { finalSummaryOf, syncTitleOf } from "../summary.ts";
 
@@ -30,8 +29,8 @@ export function renderJunit(outcomes: readonly Outcome[]): string {
       const heading = oneLine(`${summary.word}: ${summary.subject}, ${summary.circumstances}`);
       // GitLab shows the text and not the message.
       const text = [heading, ...detailLines(summary, PIPE)].join("\n");
-      if (outcome.code !== EXIT.failed && outcome.code !== EXIT.blocked) test.error(heading, summary.word, text);
-      else test.failure(heading, summary.word).stacktrace(text);
+      if (hasFailed(outcome)) test.failure(heading, summary.word).stacktrace(text);
+      else test.error(heading, summary.word, text);
     }
   }
   return `${report.build()}\n`;

@@ -1,7 +1,7 @@
 // The job summary of GitHub Actions. It is stored, so it never has logs.
 import { oneLine } from "../../../util/text.ts";
 import { joinLines } from "../../terminal/terminal.ts";
-import { hasSucceeded, worstOutcomesFirst, type Outcome, type Setting } from "../outcome.ts";
+import { hasSucceeded, unsuccessfulOf, type Outcome, type Setting } from "../outcome.ts";
 import { overallOf } from "../overall.ts";
 import { OBJECTS_SHOWN } from "../render.ts";
 import { finalSummaryOf } from "../summary.ts";
@@ -12,7 +12,7 @@ const SYNCS_SHOWN = 20;
 export function renderMarkdown(outcomes: readonly Outcome[], setting: Setting): string {
   if (!setting.all) return outcomes.map(sectionOf).join("");
   const { word, totals, remarks } = overallOf(outcomes, setting);
-  const unsuccessful = worstOutcomesFirst(outcomes.filter((outcome) => !hasSucceeded(outcome)));
+  const unsuccessful = unsuccessfulOf(outcomes);
   const rest = unsuccessful.length - SYNCS_SHOWN;
   return [
     joinLines(["", `## ${markOf(unsuccessful.length === 0)} ${word}: ${codeSpan(totals)}`, ""]),

@@ -1,6 +1,6 @@
 // `--outputs`: the result as `name=value` lines, for the later steps of a pipeline.
 import { joinLines } from "../../terminal/terminal.ts";
-import { hasSucceeded, judgedCommitOf, worstOutcomesFirst, type Outcome } from "../outcome.ts";
+import { hasSucceeded, judgedCommitOf, unsuccessfulOf, worstOutcomesFirst, type Outcome } from "../outcome.ts";
 import { finalWordOf } from "../summary.ts";
 
 /** A commit comes from the cluster, and is there to become an argument of git. So it cannot be an option, or two lines. */
@@ -8,7 +8,7 @@ const PLAIN = /^\w[\w.+/-]{0,255}$/;
 
 export function renderOutputs(outcomes: readonly Outcome[]): string {
   const [worst] = worstOutcomesFirst(outcomes);
-  const unsuccessful = outcomes.filter((outcome) => !hasSucceeded(outcome));
+  const unsuccessful = unsuccessfulOf(outcomes);
   const values = {
     reason: worst ? finalWordOf(worst).replace("No answer", "NoAnswer") : "Error",
     commit: sharedValue(outcomes.map(judgedCommitOf)),
