@@ -6,6 +6,8 @@ import typescript from "typescript-eslint";
 /** Each folder may import only those after it. */
 const layers = [
   "cli",
+  "web",
+  "reading",
   "service",
   "notify",
   "history",

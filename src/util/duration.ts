@@ -34,3 +34,11 @@ export function formatDuration(duration: number): string {
   const text = Object.entries(parts).map(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : ""));
   return text.join("") || "0s";
 }
+
+/** In its largest unit alone: `45s`, `12m`, `3h`, `9d`. */
+export function age(since: number, now: number): string {
+  const seconds = Math.max(0, Math.floor((now - since) / 1000));
+  if (seconds < 120) return `${seconds}s`;
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}

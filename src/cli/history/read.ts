@@ -1,19 +1,19 @@
+import { SYNCS } from "../../configsync/names.ts";
 import type { Cluster, Connection } from "../../engine/clusters.ts";
 import { listHistories, type OwnedHistory } from "../../history/reader.ts";
 import { EMPTY_HISTORY } from "../../history/record.ts";
 import { belongsTo, HISTORIES, HOW_TO_INSTALL, type Owner } from "../../history/store.ts";
-import { SYNCS } from "../../configsync/names.ts";
 import type { Scope } from "../../inventory/group-informers.ts";
 import type { Api } from "../../kube/api.ts";
 import { hasCode } from "../../kube/errors.ts";
 import { list } from "../../kube/list.ts";
 import { identityOf, keyOf, nameSelector } from "../../kube/resource.ts";
 import { crdNameOf } from "../../kube/schema.ts";
+import { Deadline } from "../../reading/deadline.ts";
+import { compareSyncs } from "../../reading/order.ts";
+import type { ContextResult } from "../../reading/read.ts";
+import { describeAbsence } from "../../reading/suggest.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
-import type { ContextResult } from "../report/contexts.ts";
-import { Deadline } from "../report/deadline.ts";
-import { compareSyncs } from "../report/order.ts";
-import { describeAbsence } from "../suggest.ts";
 
 export interface ClusterHistories extends ContextResult {
   /** RootSyncs first, and then by name. A sync that has no record has an empty history. */

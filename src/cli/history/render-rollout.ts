@@ -3,14 +3,14 @@ import { describeReference } from "../../configsync/reference.ts";
 import type { Rollout } from "../../history/record.ts";
 import { timeToOutcome } from "../../history/stats.ts";
 import { changeFields, describeProblem, type Field } from "../../history/wording.ts";
+import { describeDelivery, type DeliveryEntry } from "../../reading/deliveries.ts";
+import { describeGap, describeResult, describeTime } from "../../reading/history-wording.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { plural } from "../../util/text.ts";
+import { colourOf } from "../report/colours.ts";
 import { fieldLines } from "../report/fields.ts";
-import { describeGap, describeResult, describeTime } from "../report/history-wording.ts";
-import { colourOf } from "../report/wording.ts";
 import type { Screen } from "../terminal/terminal.ts";
 import type { CommitInfo } from "./commits.ts";
-import { describeDelivery, type DeliveryEntry } from "./deliveries.ts";
 
 export function rolloutLines(
   rollout: Rollout,

@@ -1,10 +1,10 @@
 import { describeReference } from "../../configsync/reference.ts";
 import type { Stats } from "../../history/stats.ts";
 import { type Field } from "../../history/wording.ts";
+import { describeTime } from "../../reading/history-wording.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { plural } from "../../util/text.ts";
 import { fieldLines } from "../report/fields.ts";
-import { describeTime } from "../report/history-wording.ts";
 import type { Screen } from "../terminal/terminal.ts";
 
 /** `period` is that of `--since`. */

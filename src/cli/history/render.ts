@@ -6,17 +6,17 @@ import { lastGoodOf, type Rollout } from "../../history/record.ts";
 import { statsOf, type Stats } from "../../history/stats.ts";
 import { describeCommit } from "../../history/wording.ts";
 import { keyOf } from "../../kube/resource.ts";
+import { deliveriesIn } from "../../reading/deliveries.ts";
+import { describeFailing, describeTime } from "../../reading/history-wording.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { fieldLines, MARGIN } from "../report/fields.ts";
-import { describeFailing, describeTime } from "../report/history-wording.ts";
 import { joinLines, paragraph, type Screen } from "../terminal/terminal.ts";
 import type { CommitInfo } from "./commits.ts";
-import { deliveriesIn } from "./deliveries.ts";
+import type { HistoryFlags } from "./flags.ts";
+import type { ClusterHistories } from "./read.ts";
 import { rolloutLines } from "./render-rollout.ts";
 import { statsLines } from "./render-stats.ts";
 import { rolloutTable } from "./render-table.ts";
-import type { HistoryFlags } from "./flags.ts";
-import type { ClusterHistories } from "./read.ts";
 
 export interface View extends Pick<HistoryFlags, "output" | "commit" | "stats" | "since"> {
   readonly screen: Screen;

@@ -1,13 +1,6 @@
+import type { ContextResult } from "../../reading/read.ts";
 import { oneLine } from "../../util/text.ts";
 import { warn } from "../admin/print.ts";
-
-/** What reading one context came to. */
-export interface ContextResult {
-  readonly context: string;
-  readonly error?: string;
-  /** The context's own namespace, if the user may not read the others. */
-  readonly confinedTo?: string;
-}
 
 interface Options {
   /** Whether to name the context. */

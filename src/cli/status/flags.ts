@@ -2,11 +2,15 @@
 import type { ReadingFlags } from "../reading-flags.ts";
 import type { ScopeFlags } from "../scope.ts";
 
-export interface StatusFlags extends ReadingFlags, ScopeFlags {
+/** Those that `ui` takes too. */
+export interface QueryFlags extends ReadingFlags, ScopeFlags {
   readonly problems?: boolean;
+  readonly timeout: number;
+}
+
+export interface StatusFlags extends QueryFlags {
   readonly resources?: boolean;
   readonly poll?: number;
-  readonly timeout: number;
   readonly check?: boolean;
   readonly output: "text" | "wide" | "table" | "json" | "yaml";
 }

@@ -1,7 +1,7 @@
 // What `--poll` shows on a terminal: never more than the window holds, and always the totals and the worst syncs.
+import type { ClusterResult } from "../../reading/read.ts";
 import { codeOf, EXIT, severityOf, worstCode } from "../report/exit-codes.ts";
 import { paint, sanitize } from "../terminal/terminal.ts";
-import type { ClusterResult } from "./read.ts";
 import { longForm, render, type View } from "./render.ts";
 import { fittedTable } from "./sync-table.ts";
 

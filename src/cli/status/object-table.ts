@@ -1,9 +1,10 @@
 import { describeKind, describeReference } from "../../configsync/reference.ts";
 import type { LogLookup } from "../../engine/report/document.ts";
 import type { ObjectRow } from "../../engine/report/sync-report.ts";
+import { describeChild, remarkOn } from "../../reading/wording.ts";
 import { restatesStatus } from "../../stabilizing/message.ts";
+import { colourOf } from "../report/colours.ts";
 import { logLines } from "../report/render-log.ts";
-import { colourOf, describeChild, remarkOn } from "../report/wording.ts";
 import { layOutTable } from "../terminal/table.ts";
 import { paint, paragraph, sanitize, type Colour, type Screen } from "../terminal/terminal.ts";
 

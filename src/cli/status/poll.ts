@@ -1,12 +1,12 @@
 import type { Cluster } from "../../engine/clusters.ts";
+import { follow } from "../../reading/follow.ts";
+import type { ClusterResult, Query } from "../../reading/read.ts";
 import { beforeLogin, isLoggingIn } from "../../util/logins.ts";
 import { sleep } from "../../util/timers.ts";
 import { hint } from "../admin/print.ts";
 import { exit, screenOf, write, type Screen } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./flags.ts";
-import { follow } from "./follow.ts";
 import { frameOf } from "./frame.ts";
-import type { ClusterResult, Query } from "./read.ts";
 import { isForPeople, render, type View } from "./render.ts";
 
 /** Below this, a busy cluster would have us do nothing but draw. */

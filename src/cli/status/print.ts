@@ -1,11 +1,11 @@
 // The end of a one-off `status`: the report, what is said about it on stderr, and the exit code.
+import type { ClusterResult } from "../../reading/read.ts";
+import { describeUnused } from "../../reading/wording.ts";
 import { hint, warn } from "../admin/print.ts";
 import { printContextProblems } from "../report/contexts.ts";
 import { codeOf, EXIT, worstCode } from "../report/exit-codes.ts";
-import { describeUnused } from "../report/wording.ts";
 import { exit, screenOf, write } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./flags.ts";
-import type { ClusterResult } from "./read.ts";
 import { isForPeople, render } from "./render.ts";
 
 interface Advice {

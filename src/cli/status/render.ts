@@ -11,20 +11,22 @@ import {
 } from "../../engine/report/sync-report.ts";
 import { recapEntry } from "../../history/document.ts";
 import type { Recap } from "../../history/recap.ts";
+import { CHANGES_SHOWN, recapFields } from "../../reading/history-wording.ts";
+import { compareSyncs } from "../../reading/order.ts";
+import type { ClusterResult } from "../../reading/read.ts";
+import { countWords } from "../../reading/totals.ts";
+import { describeAssumed, describeStale } from "../../reading/wording.ts";
+import { age } from "../../util/duration.ts";
 import { timestamp } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
+import { colourOf } from "../report/colours.ts";
 import { codeOf, EXIT, severityOf } from "../report/exit-codes.ts";
 import { fieldLines, MARGIN } from "../report/fields.ts";
-import { CHANGES_SHOWN, recapFields } from "../report/history-wording.ts";
-import { compareSyncs } from "../report/order.ts";
-import { countWords } from "../report/totals.ts";
-import { age, colourOf, describeAssumed, describeStale } from "../report/wording.ts";
 import { joinLines, paragraph, type Colour, type Screen } from "../terminal/terminal.ts";
 import type { StatusFlags } from "./flags.ts";
-import type { ClusterResult } from "./read.ts";
 import { objectTable } from "./object-table.ts";
-import { syncTable } from "./sync-table.ts";
 import { totalsOf } from "./sync-rows.ts";
+import { syncTable } from "./sync-table.ts";
 
 export interface View extends Pick<StatusFlags, "output" | "resources" | "poll" | "problems"> {
   readonly screen: Screen;

@@ -1,9 +1,9 @@
 import { clustersOf, type Cluster } from "../../engine/clusters.ts";
-import { parseLabelSelector } from "../../kube/label-selector.ts";
+import { readOnce, type Query } from "../../reading/read.ts";
 import { UserError } from "../../util/errors.ts";
 import { scopeOf } from "../scope.ts";
 import type { StatusFlags } from "./flags.ts";
-import { readOnce, type Query } from "./read.ts";
+import { queryOf } from "./query.ts";
 
 /** `healthFlags` names those that were given and count only for a live verdict. */
 export async function status(
@@ -16,19 +16,13 @@ export async function status(
   if (table && (flags.resources || flags.logs)) {
     throw new UserError(`-o table shows no objects; leave it out to use ${flags.logs ? "--logs" : "--resources"}`);
   }
-  const rules = flags.rules && (await (await import("../rules/load.ts")).loadRules(flags.rules));
   const query: Query = {
-    scope: { ...scope, labels: flags.selector ? parseLabelSelector(flags.selector) : undefined },
+    ...(await queryOf(scope, flags)),
     // A pipeline acts on --check, so that is never answered from a cache.
     listing: { syncsFirst: table, cached: table && !flags.check },
     withHistory: !table,
     allChanges: scope.name !== undefined || flags.output === "wide",
-    timeout: flags.timeout || Infinity,
-    live: flags.live === true,
     logLines: flags.logs,
-    backdate: true,
-    timing: flags,
-    statusOptions: { rules, kstatusOnly: flags.kstatusOnly, strict: flags.strict },
   };
   const clusters = await clustersOf(flags);
   const unread = describeUnreadContexts(clusters, flags);

@@ -1,14 +1,13 @@
 // What the table says about each sync, and its totals. Nothing here is safe to print yet.
-import { stageOf } from "../../configsync/sync.ts";
 import { shortCommit, type SyncReport } from "../../engine/report/sync-report.ts";
 import { keyOf } from "../../kube/resource.ts";
-import { parseGist } from "../../stabilizing/message.ts";
+import { compareSyncs } from "../../reading/order.ts";
+import type { ClusterResult } from "../../reading/read.ts";
+import { summaryOf, verdictOf } from "../../reading/sync-summary.ts";
+import { countWords } from "../../reading/totals.ts";
+import { rankOfVerdict } from "../../reading/verdicts.ts";
+import { age } from "../../util/duration.ts";
 import { plural } from "../../util/text.ts";
-import { codeOf, severityOf } from "../report/exit-codes.ts";
-import { compareSyncs } from "../report/order.ts";
-import { countWords } from "../report/totals.ts";
-import { age, describeStale } from "../report/wording.ts";
-import type { ClusterResult } from "./read.ts";
 
 /** A sync, or a context that could not be read. A cell that does not apply is empty. */
 export interface SyncRow {
@@ -25,11 +24,6 @@ interface Placed {
   readonly report: SyncReport;
   readonly result: ClusterResult;
 }
-
-/** For a sync whose present commit has no verdict. An earlier commit's is never shown in its place. */
-const UNDECIDED = "Undecided";
-/** Among the syncs that have no result, those that may need help come first. */
-const WITHOUT_RESULT = ["Unobservable", UNDECIDED, "InProgress", "Pending"];
 
 /** The contexts that could not be read, and then the syncs of all contexts, worst first. */
 export function syncRows(results: readonly ClusterResult[], ages = true): SyncRow[] {
@@ -58,8 +52,7 @@ function worstFirst(results: readonly ClusterResult[]): Placed[] {
   );
   return placed.sort(
     ({ report: a, result: first }, { report: b, result: second }) =>
-      severityOf(codeOf(a)) - severityOf(codeOf(b)) ||
-      WITHOUT_RESULT.indexOf(verdictOf(a)) - WITHOUT_RESULT.indexOf(verdictOf(b)) ||
+      rankOfVerdict(verdictOf(a)) - rankOfVerdict(verdictOf(b)) ||
       results.indexOf(first) - results.indexOf(second) ||
       compareSyncs(a.sync ?? a, b.sync ?? b),
   );
@@ -70,29 +63,16 @@ function stateOf({ error, unreachable, connecting }: ClusterResult): string | un
   return error && (unreachable ? "Unreachable" : "Error");
 }
 
-function verdictOf({ verdict, current }: SyncReport): string {
-  return (current && verdict?.reason) || UNDECIDED;
-}
-
 function contextRow(result: ClusterResult): SyncRow {
   const { context, error = "" } = result;
   return { context, sync: "", commit: "", verdict: stateOf(result) ?? "", age: "", ready: "", problem: error };
 }
 
 function syncRow({ report, result: { context, now } }: Placed, ages: boolean): SyncRow {
-  const { verdict, current, origin, sync, stale } = report;
-  const cells = { context, sync: keyOf(report), commit: shortCommit(report.commit), verdict: verdictOf(report) };
-  if (!verdict || !current) {
-    const behind = origin === "published" && stale;
-    return { ...cells, age: "", ready: "", problem: behind ? describeStale(stale, report) : "no verdict yet" };
-  }
-  const { readiness, notes, worstObject } = parseGist(verdict.summary);
-  // A live verdict is as old as this command, which says nothing.
-  const since = origin === "published" ? verdict.lastUpdateTime : sync && stageOf(sync, "sync").updatedAt;
+  const { readiness, problem, since } = summaryOf(report);
   return {
-    ...cells,
+    ...{ context, sync: keyOf(report), commit: shortCommit(report.commit), verdict: verdictOf(report), problem },
     age: ages && since && now ? age(since, now) : "",
     ready: readiness ? `${readiness.ready}/${readiness.total}` : "",
-    problem: (verdict.reason === "Blocked" && notes) || (worstObject ?? notes),
   };
 }

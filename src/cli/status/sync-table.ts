@@ -1,12 +1,12 @@
 // Lays out `-o table`: whole for a pipe, and within the window's width and height for a terminal.
 import { SYSTEM_NAMESPACE } from "../../configsync/names.ts";
+import type { ClusterResult } from "../../reading/read.ts";
+import { countWords } from "../../reading/totals.ts";
 import { maxOf } from "../../util/collections.ts";
 import { abridge } from "../../util/text.ts";
-import { countWords } from "../report/totals.ts";
-import { colourOf } from "../report/wording.ts";
+import { colourOf } from "../report/colours.ts";
 import { GAP, layOutTable } from "../terminal/table.ts";
 import { paint, paragraph, sanitize, type Screen } from "../terminal/terminal.ts";
-import type { ClusterResult } from "./read.ts";
 import { syncRows, totalsOf, type SyncRow } from "./sync-rows.ts";
 
 export interface TableView {

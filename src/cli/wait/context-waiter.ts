@@ -3,6 +3,7 @@ import { ClusterReports, type ReportOptions } from "../../engine/report/cluster-
 import { listSyncs, type SyncListing } from "../../engine/sync-listing.ts";
 import type { Scope } from "../../inventory/group-informers.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
+import { describeAbsence } from "../../reading/suggest.ts";
 import { Backoff } from "../../util/backoff.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
@@ -10,7 +11,6 @@ import { untilWithoutLogins } from "../../util/logins.ts";
 import { sleep } from "../../util/timers.ts";
 import { LATE } from "../../util/until.ts";
 import { EXIT } from "../report/exit-codes.ts";
-import { describeAbsence } from "../suggest.ts";
 import type { Checkout } from "./checkout.ts";
 import { withDetails, type DetailOptions } from "./details.ts";
 import { listMatching, matches, matchingSyncs, type Matching } from "./matching.ts";

@@ -1,6 +1,6 @@
 // What is read once the wait in a context is over: the logs of crashed containers, and each sync's history.
 import type { Api } from "../../kube/api.ts";
-import { readLogs } from "../report/read-logs.ts";
+import { readLogs } from "../../reading/read-logs.ts";
 import { hasSucceeded, type Outcome } from "./outcome.ts";
 import type { RecordLookup } from "./record-lookup.ts";
 

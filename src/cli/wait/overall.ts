@@ -1,11 +1,11 @@
 // The one summary of a wait for many syncs. Nothing here is safe to print yet.
 import { shortCommit } from "../../engine/report/sync-report.ts";
 import { keyOf } from "../../kube/resource.ts";
+import { countWords } from "../../reading/totals.ts";
+import { describeAssumed } from "../../reading/wording.ts";
 import { groupBy, maxOf } from "../../util/collections.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { listSome, plural } from "../../util/text.ts";
-import { countWords } from "../report/totals.ts";
-import { describeAssumed } from "../report/wording.ts";
 import { hasSucceeded, judgedCommitOf, worstOutcomesFirst, type Outcome, type Setting } from "./outcome.ts";
 import { describeOwnResult, finalWordOf } from "./summary.ts";
 

@@ -1,17 +1,17 @@
 // An outcome in words, for the terminal, the log and the job summary alike. Nothing here is safe to print yet.
 import { kindIn } from "../../configsync/names.ts";
 import { describeReference } from "../../configsync/reference.ts";
-import { stateOf } from "../../configsync/sync-state.ts";
 import { isSyncing, reconcileTimeoutOf } from "../../configsync/sync.ts";
+import { stateOf } from "../../configsync/sync-state.ts";
 import { problemsOf, shortCommit, titleOf, type ObjectRow } from "../../engine/report/sync-report.ts";
 import { isFailure, type Rollout } from "../../history/record.ts";
 import { describeProblem } from "../../history/wording.ts";
 import { keyOf } from "../../kube/resource.ts";
+import { CHANGES_SHOWN, describeResult, recapFields } from "../../reading/history-wording.ts";
+import { describeAssumed, describeStale, remarkOn } from "../../reading/wording.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { EXIT } from "../report/exit-codes.ts";
-import { CHANGES_SHOWN, describeResult, recapFields } from "../report/history-wording.ts";
-import { describeAssumed, describeStale, remarkOn } from "../report/wording.ts";
 import { describeSourceDelay } from "./awaited-commit.ts";
 import type { Outcome } from "./outcome.ts";
 

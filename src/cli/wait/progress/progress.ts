@@ -1,10 +1,10 @@
 // What the ways of showing progress have in common.
 import { titleOf } from "../../../engine/report/sync-report.ts";
+import { countWords } from "../../../reading/totals.ts";
 import { monotonicNow } from "../../../util/clock.ts";
 import { formatDuration } from "../../../util/duration.ts";
 import { plural } from "../../../util/text.ts";
 import { codeOf, severityOf } from "../../report/exit-codes.ts";
-import { countWords } from "../../report/totals.ts";
 import type { Screen } from "../../terminal/terminal.ts";
 import type { Outcome, Setting } from "../outcome.ts";
 import { wordOf, type WaitSummary } from "../summary.ts";

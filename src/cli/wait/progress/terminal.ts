@@ -1,6 +1,6 @@
 import { monotonicNow } from "../../../util/clock.ts";
 import { beforeLogin, isLoggingIn } from "../../../util/logins.ts";
-import { colourOf } from "../../report/wording.ts";
+import { colourOf } from "../../report/colours.ts";
 import { joinLines, paragraph } from "../../terminal/terminal.ts";
 import { hasSucceeded, type Outcome } from "../outcome.ts";
 import { detailLines } from "../render.ts";

@@ -1,7 +1,7 @@
 // The notifications in a record, as `history` shows them.
-import type { History } from "../../history/record.ts";
-import { parseOutbox } from "../../notify/outbox.ts";
-import { getOrCreate } from "../../util/collections.ts";
+import type { History } from "../history/record.ts";
+import { parseOutbox } from "../notify/outbox.ts";
+import { getOrCreate } from "../util/collections.ts";
 
 /** It is printed as JSON too, so every name is public. */
 export interface DeliveryEntry {

@@ -1,4 +1,4 @@
-import { keyOf, type NamespacedName } from "../../kube/resource.ts";
+import { keyOf, type NamespacedName } from "../kube/resource.ts";
 
 interface Listed extends NamespacedName {
   /** A group that has no sync has none. */

@@ -1,15 +1,15 @@
 // Keeps what is known of one context up to date, for `--poll`.
 import { auditTime, distinctUntilChanged, map, skip, startWith, switchMap } from "rxjs";
-import type { Cluster, Connection } from "../../engine/clusters.ts";
-import { ClusterReports } from "../../engine/report/cluster-reports.ts";
-import { PublishedReports } from "../../engine/report/published-reports.ts";
-import { needsGroup } from "../../engine/report/published.ts";
-import { listAllowedSyncs, type SyncListing } from "../../engine/sync-listing.ts";
-import { Backoff, DELAYS } from "../../util/backoff.ts";
-import { sleep } from "../../util/timers.ts";
-import { Deadline } from "../report/deadline.ts";
-import { describeAbsence } from "../suggest.ts";
+import type { Cluster, Connection } from "../engine/clusters.ts";
+import { ClusterReports } from "../engine/report/cluster-reports.ts";
+import { needsGroup } from "../engine/report/published.ts";
+import { PublishedReports } from "../engine/report/published-reports.ts";
+import { listAllowedSyncs, type SyncListing } from "../engine/sync-listing.ts";
+import { Backoff, DELAYS } from "../util/backoff.ts";
+import { sleep } from "../util/timers.ts";
+import { Deadline } from "./deadline.ts";
 import { failureOf, isDecided, recapsOf, type ClusterResult, type Query } from "./read.ts";
+import { describeAbsence } from "./suggest.ts";
 
 /** Histories are read again this long after a condition has changed, since they are written after it. */
 const RECAP_DELAY = 500;

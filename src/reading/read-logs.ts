@@ -1,14 +1,14 @@
 // Reads the logs of crashed containers for `--logs`. Only the commands do this, and never the controller.
-import type { ContainerLog, LogLookup } from "../../engine/report/document.ts";
-import { problemsOf, worstFirst, type SyncReport } from "../../engine/report/sync-report.ts";
-import type { Api } from "../../kube/api.ts";
-import { hasCode } from "../../kube/errors.ts";
-import { pathOf, PODS } from "../../kube/resource.ts";
-import { monotonicNow } from "../../util/clock.ts";
-import { messageOf } from "../../util/errors.ts";
-import { asObject, asObjects } from "../../util/json.ts";
-import { abridge, truncate } from "../../util/text.ts";
-import { LATE, until } from "../../util/until.ts";
+import type { ContainerLog, LogLookup } from "../engine/report/document.ts";
+import { problemsOf, worstFirst, type SyncReport } from "../engine/report/sync-report.ts";
+import type { Api } from "../kube/api.ts";
+import { hasCode } from "../kube/errors.ts";
+import { pathOf, PODS } from "../kube/resource.ts";
+import { monotonicNow } from "../util/clock.ts";
+import { messageOf } from "../util/errors.ts";
+import { asObject, asObjects } from "../util/json.ts";
+import { abridge, truncate } from "../util/text.ts";
+import { LATE, until } from "../util/until.ts";
 
 /** For each context. The logs are read in parallel, so the timeout is for all of them. */
 const MAX_CONTAINERS = 10;

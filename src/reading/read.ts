@@ -1,18 +1,17 @@
-import type { Cluster, Connection } from "../../engine/clusters.ts";
-import type { ClusterReports, ReportOptions } from "../../engine/report/cluster-reports.ts";
-import type { LogLookup } from "../../engine/report/document.ts";
-import { needsGroup, needsLiveStatus, publishedReport } from "../../engine/report/published.ts";
-import { frozen, type SyncReport } from "../../engine/report/sync-report.ts";
-import { listAllowedSyncs, type ListingOptions, type SyncScope } from "../../engine/sync-listing.ts";
-import type { Recap } from "../../history/recap.ts";
-import type { Scope } from "../../inventory/group-informers.ts";
-import type { Api } from "../../kube/api.ts";
-import { ApiError } from "../../kube/errors.ts";
-import { monotonicNow } from "../../util/clock.ts";
-import { formatDuration } from "../../util/duration.ts";
-import { messageOf, UserError } from "../../util/errors.ts";
-import type { ContextResult } from "../report/contexts.ts";
-import { Deadline, NoAnswerError } from "../report/deadline.ts";
+import type { Cluster, Connection } from "../engine/clusters.ts";
+import type { ClusterReports, ReportOptions } from "../engine/report/cluster-reports.ts";
+import type { LogLookup } from "../engine/report/document.ts";
+import { needsGroup, needsLiveStatus, publishedReport } from "../engine/report/published.ts";
+import { frozen, type SyncReport } from "../engine/report/sync-report.ts";
+import { listAllowedSyncs, type ListingOptions, type SyncScope } from "../engine/sync-listing.ts";
+import type { Recap } from "../history/recap.ts";
+import type { Scope } from "../inventory/group-informers.ts";
+import type { Api } from "../kube/api.ts";
+import { ApiError } from "../kube/errors.ts";
+import { monotonicNow } from "../util/clock.ts";
+import { formatDuration } from "../util/duration.ts";
+import { messageOf, UserError } from "../util/errors.ts";
+import { Deadline, NoAnswerError } from "./deadline.ts";
 
 export interface Query extends ReportOptions {
   readonly scope: SyncScope;
@@ -24,6 +23,14 @@ export interface Query extends ReportOptions {
   readonly allChanges: boolean;
   /** Set by `--logs`. */
   readonly logLines: number | undefined;
+}
+
+/** What reading one context came to. */
+export interface ContextResult {
+  readonly context: string;
+  readonly error?: string;
+  /** The context's own namespace, if the user may not read the others. */
+  readonly confinedTo?: string;
 }
 
 /** What one context gave. There may be reports as well as an error. */
@@ -54,7 +61,7 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
     const found = await deadline.within(listAllowedSyncs(connection, query.scope, query.listing));
     const confinedTo = query.scope.namespace ? undefined : found.scope.namespace;
     if (found.syncs.length === 0 && query.scope.name && !query.scope.labels) {
-      const { describeAbsence } = await import("../suggest.ts");
+      const { describeAbsence } = await import("./suggest.ts");
       throw new UserError(await deadline.within(describeAbsence(connection.api, found.scope)));
     }
     const { clock } = connection.api;
@@ -66,7 +73,7 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
     // One sync that has no verdict must not hide the others from a user who may read only syncs.
     if (!found.withGroups && !query.live) published = result;
 
-    const { ClusterReports } = await import("../../engine/report/cluster-reports.ts");
+    const { ClusterReports } = await import("../engine/report/cluster-reports.ts");
     watch = new ClusterReports(connection.api, found, query);
     await deadline.within(watch.start());
     const decided = await awaitLiveStatuses(watch, connection, deadline);
@@ -99,7 +106,7 @@ async function withDetails(
 ): Promise<ClusterResult> {
   const recaps = await recapsOf(api, scope, result.reports, query);
   if (!query.logLines) return { ...result, recaps };
-  const { readLogs } = await import("../report/read-logs.ts");
+  const { readLogs } = await import("./read-logs.ts");
   return { ...result, recaps, logOf: await readLogs(api, result.reports, query.logLines) };
 }
 
@@ -111,7 +118,7 @@ export async function recapsOf(
   { allChanges, timeout, withHistory }: Query,
 ): Promise<ClusterResult["recaps"]> {
   if (!withHistory) return undefined;
-  const { readRecaps } = await import("../../history/reader.ts");
+  const { readRecaps } = await import("../history/reader.ts");
   const syncs = reports.flatMap(({ sync }) => sync ?? []);
   const signal = AbortSignal.timeout(Math.ceil(Math.min(timeout, HISTORY_TIMEOUT)));
   return readRecaps(api, scope, syncs, allChanges, signal).catch(() => undefined);

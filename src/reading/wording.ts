@@ -1,20 +1,8 @@
-// Words and colours that `status` and `wait` share.
-import { describeReference } from "../../configsync/reference.ts";
-import { shortCommit, type ObjectRow, type SyncReport } from "../../engine/report/sync-report.ts";
-import type { Child } from "../../inventory/snapshot.ts";
-import type { Stabilizing } from "../../stabilizing/condition.ts";
-import type { Colour } from "../terminal/terminal.ts";
-
-const GOOD = new Set(["Succeeded", "Current", "SYNCED"]);
-const BAD = new Set([
-  ...["Failed", "TimedOut", "Blocked", "NotFound", "Terminating", "ERROR", "STALLED"],
-  ...["Unreachable", "Error"],
-]);
-
-/** For a reason, a verdict, or the state of a sync or a context. */
-export function colourOf(word: string): Colour {
-  return GOOD.has(word) ? "green" : BAD.has(word) ? "red" : "yellow";
-}
+// Words that `status`, `wait` and the page share. Nothing here is safe to print yet.
+import { describeReference } from "../configsync/reference.ts";
+import { shortCommit, type ObjectRow, type SyncReport } from "../engine/report/sync-report.ts";
+import type { Child } from "../inventory/snapshot.ts";
+import type { Stabilizing } from "../stabilizing/condition.ts";
 
 export function describeStale(stale: Stabilizing, { commit }: SyncReport): string {
   const about = stale.commit === commit ? "an earlier spec" : shortCommit(stale.commit) || "no commit";
@@ -46,12 +34,4 @@ export function remarkOn(row: ObjectRow): string {
   const before =
     row.unhealthyBefore && !row.message.includes("before this commit") ? "(unhealthy before this commit)" : "";
   return [row.message, before].filter(Boolean).join(" ");
-}
-
-/** In its largest unit alone: `45s`, `12m`, `3h`, `9d`. */
-export function age(since: number, now: number): string {
-  const seconds = Math.max(0, Math.floor((now - since) / 1000));
-  if (seconds < 120) return `${seconds}s`;
-  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
-  return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }

@@ -1,9 +1,9 @@
-import type { ClusterReports } from "../../engine/report/cluster-reports.ts";
-import type { RetryingApi } from "../../kube/retry.ts";
-import { formatDuration } from "../../util/duration.ts";
-import { UserError } from "../../util/errors.ts";
-import { CLOCK_WITHOUT_LOGINS, untilWithoutLogins } from "../../util/logins.ts";
-import { LATE } from "../../util/until.ts";
+import type { ClusterReports } from "../engine/report/cluster-reports.ts";
+import type { RetryingApi } from "../kube/retry.ts";
+import { formatDuration } from "../util/duration.ts";
+import { UserError } from "../util/errors.ts";
+import { CLOCK_WITHOUT_LOGINS, untilWithoutLogins } from "../util/logins.ts";
+import { LATE } from "../util/until.ts";
 
 export class NoAnswerError extends UserError {}
 

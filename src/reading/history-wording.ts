@@ -1,10 +1,10 @@
 // Words for what a record holds, which `history`, `status` and `wait` share. Nothing here is safe to print yet.
-import { shortCommit } from "../../engine/report/sync-report.ts";
-import type { Recap } from "../../history/recap.ts";
-import { SUPERSEDED, type Gap, type History, type Rollout } from "../../history/record.ts";
-import { changeFields, type Field } from "../../history/wording.ts";
-import { asTime } from "../../util/json.ts";
-import { age } from "./wording.ts";
+import { shortCommit } from "../engine/report/sync-report.ts";
+import type { Recap } from "../history/recap.ts";
+import { SUPERSEDED, type Gap, type History, type Rollout } from "../history/record.ts";
+import { changeFields, type Field } from "../history/wording.ts";
+import { age } from "../util/duration.ts";
+import { asTime } from "../util/json.ts";
 
 /** How many changed objects `status` and `wait` name. */
 export const CHANGES_SHOWN = 5;
