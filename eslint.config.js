@@ -30,7 +30,7 @@ export default defineConfig(
     rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }] },
   },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.{ts,tsx}"],
     ignores: ["**/*.test.ts"],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -54,7 +54,7 @@ export default defineConfig(
     rules: { "no-restricted-properties": "off" },
   },
   layers.slice(1).map((layer, index) => ({
-    files: [`src/${layer}/**/*.ts`],
+    files: [`src/${layer}/**/*.{ts,tsx}`],
     ignores: ["**/*.test.ts"],
     rules: {
       "no-restricted-imports": ["error", { patterns: layers.slice(0, index + 1).map((above) => `**/${above}/*`) }],

@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { BINARY, configMap, deployment, namespace, PROBED, ROOT_NAMESPACE, sha } from "../test/support/index.ts";
 import { historyCrd, installCrd, recordOf, runCli, startControlPlane, startStabilizer } from "../test/support/index.ts";
+import { startUi } from "../test/support/index.ts";
 import type { ConditionRecorder, ControlPlane, KubeObject } from "../test/support/index.ts";
 import { DemoReconciler } from "./reconciler.ts";
 import { CRASHING_IMAGE, GOOD_IMAGE, hasControllerManager, realWorkloads, scriptedWorkloads } from "./workloads.ts";
@@ -65,6 +66,29 @@ async function showHistory(plane: ControlPlane, sync: KubeObject, lastCommit: st
   console.log(`\n$ stabilizer history\n${stdout}${stderr}`.trimEnd());
 }
 
+/** Serves the web page, and returns when the demo is interrupted. */
+async function keep(plane: ControlPlane, runsPods: boolean) {
+  const kubeconfig = plane.kubeconfig({ user: plane.users.admin });
+  const { ui, url } = await startUi(["--kubeconfig", kubeconfig]);
+  const crash = `\n  kubectl set image deployment/web app=${CRASHING_IMAGE} -n shop`;
+  console.log(`
+The cluster and the controller are still running, and \`stabilizer ui\` shows them at:
+
+  ${url}
+
+In another terminal, try:
+
+  export KUBECONFIG=${kubeconfig}
+  node ${BINARY} status
+  node ${BINARY} history --stats
+  kubectl get rootsync root-sync -n ${ROOT_NAMESPACE} -o yaml${runsPods ? crash : ""}
+  kubectl delete configmap settings -n shop
+
+Changes of the condition appear here and on the page. Ctrl-C stops everything and cleans up.`);
+  await new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+  await ui.stop();
+}
+
 async function main() {
   const { values } = parseArgs({ options: { keep: { type: "boolean" } } });
   const controllerManager = await hasControllerManager();
@@ -92,19 +116,7 @@ async function main() {
   await play(reconciler, condition, workloads);
   await showHistory(plane, reconciler.stock.sync, condition.latest!.commit!);
 
-  if (values.keep) {
-    console.log(`
-The cluster and the controller are still running. In another terminal, try:
-
-  export KUBECONFIG=${plane.kubeconfig({ user: plane.users.admin })}
-  node ${BINARY} status
-  node ${BINARY} history --stats
-  kubectl get rootsync root-sync -n ${ROOT_NAMESPACE} -o yaml
-  kubectl delete configmap settings -n shop
-
-Changes of the condition appear here. Ctrl-C stops everything and cleans up.`);
-    await new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
-  }
+  if (values.keep) await keep(plane, controllerManager);
   workloads.stop();
   await stabilizer.stop();
   await plane.stop();

@@ -6,6 +6,7 @@ import { lazyBuiltins } from "./builtins.js";
 import { bundledRulesPlugin } from "./bundled-rules.js";
 import { slimClientNode } from "./client-node.js";
 import { thirdPartyNotices } from "./notices.js";
+import { buildPage } from "./page.js";
 import { sharedClient } from "./shared-client.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -16,6 +17,7 @@ const staticImportsOnly = {
     build.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined)),
 };
 
+const page = await buildPage();
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: { stabilizer: "src/cli/main.ts", index: "src/index.ts" },
@@ -33,7 +35,7 @@ const { metafile } = await build({
   minifySyntax: true,
   legalComments: "none",
   metafile: true,
-  define: { STABILIZER_VERSION: JSON.stringify(version) },
+  define: { STABILIZER_VERSION: JSON.stringify(version), STABILIZER_PAGE: JSON.stringify(page.files) },
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
@@ -56,7 +58,7 @@ await build({
 });
 chmodSync("dist/stabilizer.js", 0o755);
 const files = Object.keys(metafile.inputs).filter((input) => !input.startsWith("builtin:"));
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices(files));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices([...files, ...page.inputs]));
 
 if (process.argv.includes("--types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {

@@ -9,6 +9,7 @@ import { addHistory } from "./history/command.ts";
 import { addNotify } from "./notify/command.ts";
 import { addRun } from "./run/command.ts";
 import { addStatus } from "./status/command.ts";
+import { addUi } from "./ui/command.ts";
 import { addWait } from "./wait/command.ts";
 
 declare const STABILIZER_VERSION: string;
@@ -20,7 +21,7 @@ const program = new Command("stabilizer")
   .exitOverride();
 
 // Each command declares its flags here and loads its code only when it runs, which keeps start-up short.
-for (const add of [addStatus, addWait, addHistory, addRun, addNotify, addExplain, addAdmin, addCompletion])
+for (const add of [addStatus, addWait, addHistory, addUi, addRun, addNotify, addExplain, addAdmin, addCompletion])
   add(program);
 
 for (const stream of [process.stdout, process.stderr]) {

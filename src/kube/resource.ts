@@ -31,7 +31,13 @@ export function pathOf(resource: Resource, namespace?: string, name?: string, su
 
 /** A field selector for one name. */
 export function nameSelector(name: string): string {
-  return `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`;
+  return fieldSelector({ "metadata.name": name });
+}
+
+/** Selects the objects that have all of these values. */
+export function fieldSelector(fields: Readonly<Record<string, string>>): string {
+  const terms = Object.entries(fields).map(([field, value]) => `${field}=${value.replace(/[\\,=]/g, "\\$&")}`);
+  return terms.join(",");
 }
 
 /** The key of an object within its kind. */
@@ -64,6 +70,13 @@ export function acceptMetadata(as: "PartialObjectMetadata" | "PartialObjectMetad
 }
 
 export const PODS: Resource = { group: "", version: "v1", kind: "Pod", plural: "pods", namespaced: true };
+
+export const EVENTS: Resource = { group: "", version: "v1", kind: "Event", plural: "events", namespaced: true };
+
+/** One of Kubernetes' own workload kinds, such as a ReplicaSet or a Job. */
+export function workloadResource(group: "apps" | "batch", kind: string): Resource {
+  return { group, version: "v1", kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
+}
 
 export const CRDS: Resource = {
   group: "apiextensions.k8s.io",

@@ -1,14 +1,15 @@
-// Keeps what is known of one context up to date, for `--poll`.
+// Keeps what is known of one context up to date, for `status --poll` and the page.
 import { auditTime, distinctUntilChanged, map, skip, startWith, switchMap } from "rxjs";
 import type { Cluster, Connection } from "../engine/clusters.ts";
 import { ClusterReports } from "../engine/report/cluster-reports.ts";
 import { needsGroup } from "../engine/report/published.ts";
 import { PublishedReports } from "../engine/report/published-reports.ts";
 import { listAllowedSyncs, type SyncListing } from "../engine/sync-listing.ts";
+import type { Api } from "../kube/api.ts";
 import { Backoff, DELAYS } from "../util/backoff.ts";
 import { sleep } from "../util/timers.ts";
 import { Deadline } from "./deadline.ts";
-import { failureOf, isDecided, recapsOf, type ClusterResult, type Query } from "./read.ts";
+import { confinementOf, failureOf, isDecided, recapsOf, type ClusterResult, type Query } from "./read.ts";
 import { describeAbsence } from "./suggest.ts";
 
 /** Histories are read again this long after a condition has changed, since they are written after it. */
@@ -17,8 +18,11 @@ const RECAP_DELAY = 500;
 const STALENESS_INTERVAL = 1000;
 
 export interface Listener {
-  /** Gives the function that returns the context's present result. It replaces any earlier one. */
-  offer(read: () => ClusterResult): void;
+  /**
+   * Gives the function that returns the context's present result. It replaces any earlier one. Once the watches
+   * run, it also gives their client.
+   */
+  offer(read: () => ClusterResult, api?: Api): void;
   changed(): void;
 }
 
@@ -62,7 +66,7 @@ async function followPublished(source: Source, deadline: Deadline): Promise<void
     listener.offer(() => {
       const problem = watch.problem ?? refusal;
       return { context, reports: watch.reports(), now: api.clock.now(), ...(problem ? failureOf(problem) : {}) };
-    });
+    }, api);
     for (const backoff = new Backoff(DELAYS.reconnect); ; await sleep(refusal ? backoff.next() : STALENESS_INTERVAL)) {
       try {
         const needed = watch.reports().some((report) => needsGroup(report, api.clock.now()));
@@ -111,8 +115,8 @@ async function followAll({ context, connection, found, query, listener }: Source
   listener.offer(() => {
     const reports = watch.reports();
     const failure = watch.problem ? failureOf(watch.problem) : { error: reports.length === 0 ? absence : undefined };
-    return { context, reports, recaps, ...failure, now: api.clock.now() };
-  });
+    return { context, confinedTo: confinementOf(found, query), reports, recaps, ...failure, now: api.clock.now() };
+  }, api);
 }
 
 /** Changes whenever some sync's history has. */

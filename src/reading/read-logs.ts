@@ -1,4 +1,4 @@
-// Reads the logs of crashed containers for `--logs`. Only the commands do this, and never the controller.
+// Reads the logs of crashed containers for `--logs` and the page. The controller never does this.
 import type { ContainerLog, LogLookup } from "../engine/report/document.ts";
 import { problemsOf, worstFirst, type SyncReport } from "../engine/report/sync-report.ts";
 import type { Api } from "../kube/api.ts";
@@ -35,7 +35,7 @@ export async function readLogs(api: Api, reports: readonly SyncReport[], count: 
   const reads = [...containers].map(async ([key, source], index): Promise<[string, ContainerLog]> => {
     const excerpt =
       index < MAX_CONTAINERS
-        ? await readInTime(api, source, count)
+        ? await readLog(api, source, count)
         : failure(`not read, since --logs reads at most ${MAX_CONTAINERS} containers`);
     return [key, { pod: source.pod, container: source.container, ...excerpt }];
   });
@@ -54,7 +54,8 @@ function failure(error: string): Excerpt {
   return { lines: [], error };
 }
 
-async function readInTime(api: Api, source: Container, count: number): Promise<Excerpt> {
+/** The last lines of one container's last crash. Never rejects. */
+export async function readLog(api: Api, source: Container, count: number): Promise<Excerpt> {
   try {
     const excerpt = await until(monotonicNow() + TIMEOUT_SECONDS * 1000, readLastCrash(api, source, count));
     return excerpt === LATE ? failure(`no answer in ${TIMEOUT_SECONDS}s`) : excerpt;

@@ -3,11 +3,17 @@ import type { ClusterReports, ReportOptions } from "../engine/report/cluster-rep
 import type { LogLookup } from "../engine/report/document.ts";
 import { needsGroup, needsLiveStatus, publishedReport } from "../engine/report/published.ts";
 import { frozen, type SyncReport } from "../engine/report/sync-report.ts";
-import { listAllowedSyncs, type ListingOptions, type SyncScope } from "../engine/sync-listing.ts";
+import {
+  ForbiddenError,
+  listAllowedSyncs,
+  type ListingOptions,
+  type SyncListing,
+  type SyncScope,
+} from "../engine/sync-listing.ts";
 import type { Recap } from "../history/recap.ts";
 import type { Scope } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
-import { ApiError } from "../kube/errors.ts";
+import { ApiError, hasCode } from "../kube/errors.ts";
 import { monotonicNow } from "../util/clock.ts";
 import { formatDuration } from "../util/duration.ts";
 import { messageOf, UserError } from "../util/errors.ts";
@@ -43,6 +49,8 @@ export interface ClusterResult extends ContextResult {
   readonly now?: number;
   /** Whether the error is that the API server does not answer. */
   readonly unreachable?: boolean;
+  /** Whether the error is that the user's credentials or rights were refused. */
+  readonly forbidden?: boolean;
   /** Set by `--poll` until the context has given its first result. */
   readonly connecting?: boolean;
 }
@@ -59,7 +67,7 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
     connection = cluster.connect();
     const deadline = new Deadline(connection.api, query.timeout);
     const found = await deadline.within(listAllowedSyncs(connection, query.scope, query.listing));
-    const confinedTo = query.scope.namespace ? undefined : found.scope.namespace;
+    const confinedTo = confinementOf(found, query);
     if (found.syncs.length === 0 && query.scope.name && !query.scope.labels) {
       const { describeAbsence } = await import("./suggest.ts");
       throw new UserError(await deadline.within(describeAbsence(connection.api, found.scope)));
@@ -93,9 +101,14 @@ export async function readOnce(cluster: Cluster, query: Query): Promise<ClusterR
   }
 }
 
-export function failureOf(error: unknown): Pick<ClusterResult, "error" | "unreachable"> {
+export function confinementOf(found: SyncListing, query: Query): ContextResult["confinedTo"] {
+  return query.scope.namespace ? undefined : found.scope.namespace;
+}
+
+export function failureOf(error: unknown): Pick<ClusterResult, "error" | "unreachable" | "forbidden"> {
   const silent = error instanceof ApiError && (error.code === 0 || error.code >= 500);
-  return { error: messageOf(error), unreachable: silent || error instanceof NoAnswerError };
+  const forbidden = error instanceof ForbiddenError || hasCode(error, 401, 403);
+  return { error: messageOf(error), unreachable: silent || error instanceof NoAnswerError, forbidden };
 }
 
 async function withDetails(

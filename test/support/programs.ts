@@ -25,7 +25,7 @@ export interface Lookup {
   report?: (line: string) => void;
 }
 
-function executableIn(folders: (string | undefined)[], name: string): string | undefined {
+export function executableIn(folders: (string | undefined)[], name: string): string | undefined {
   return folders
     .flatMap((folder) => (folder ? [resolve(folder, name)] : []))
     .find((path) => {

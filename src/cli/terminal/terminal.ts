@@ -1,4 +1,4 @@
-import { escapeControls, oneLine } from "../../util/text.ts";
+import { oneLine, plainLine } from "../../util/text.ts";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 
@@ -66,9 +66,7 @@ export function sanitize(text: string): string {
 
 /** A line of a program's output, made safe to print behind a bar. It keeps its spacing, and loses its colours. */
 export function quote(line: string): string {
-  // eslint-disable-next-line no-control-regex
-  const plain = line.replace(/\x1b\[[\d;]*m/g, "").replaceAll("\t", "    ");
-  return withoutCommands(escapeControls(`| ${plain}`.trimEnd()));
+  return withoutCommands(plainLine(`| ${line}`));
 }
 
 function withoutCommands(line: string): string {

@@ -58,7 +58,7 @@ function objectEntry(row: ObjectRow, logs: ContainerLog | undefined): JsonObject
   return {
     ...entry,
     sourceHash: row.sourceHash || null,
-    ...(row.basis && { basis: row.basis }),
+    ...((row.basis === "assumed" || row.basis === "owned") && { basis: row.basis }),
     ...(row.children.length > 0 && { children: row.children.map((child) => ({ ...child, basis: "owned" })) }),
     ...(row.unhealthyBefore && { unhealthyBefore: true }),
     ...(logs && { logs }),

@@ -110,7 +110,6 @@ export class LocalEvaluator {
     const inTheWay = isObstacle(phase) && !(phase === "pending" && syncing);
     const entry = objectStatus ? entryFor(item, objectStatus, "", DETAIL, 0) : item.resourceStatus;
     const { cause, children } = member;
-    const basis = objectStatus?.result.basis;
     const explanation = objectStatus
       ? formatProblem({ status: undefined, message: objectStatus.result.message, cause })
       : "not read yet";
@@ -127,7 +126,7 @@ export class LocalEvaluator {
       message: inTheWay && unlabelled ? `${message} (judged, since its labels are not known)` : message,
       rank: inTheWay ? rankOf({ member, phase }) : undefined,
       unhealthyBefore: (phase === "failed" || phase === "progressing") && wasUnhealthy,
-      basis: basis === "assumed" || basis === "owned" ? basis : undefined,
+      basis: objectStatus?.result.basis,
       children,
       crashed: cause?.crashedContainer
         ? {

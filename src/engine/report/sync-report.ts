@@ -3,6 +3,7 @@ import type { SyncKind } from "../../configsync/names.ts";
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import { commitOf } from "../../configsync/sync.ts";
 import type { Child } from "../../inventory/snapshot.ts";
+import type { ResultBasis } from "../../kstatus/verdict.ts";
 import type { NamespacedName } from "../../kube/resource.ts";
 import type { Stabilizing } from "../../stabilizing/condition.ts";
 import type { Sync } from "../../stabilizing/sync.ts";
@@ -24,8 +25,8 @@ export interface ObjectRow extends ObjectReference {
   /** Set if the object is in the way. The lowest is the worst. */
   readonly rank: number | undefined;
   readonly unhealthyBefore: boolean;
-  /** Set if its status does not come from what it reports. A published verdict does not say which objects are assumed. */
-  readonly basis?: "assumed" | "owned";
+  /** What decided its status. A published verdict tells only of `owned`. */
+  readonly basis?: ResultBasis;
   /** The workloads and Pods that it owns and that count, worst first. A published verdict names only the worst. */
   readonly children: readonly Child[];
   /** The container whose crash is the cause, if there is one. */

@@ -1,7 +1,7 @@
 import { kindKey, type GroupKind } from "../../kstatus/identity.ts";
 import type { Api } from "../../kube/api.ts";
 import type { Discovery } from "../../kube/discovery.ts";
-import { PODS, type Resource } from "../../kube/resource.ts";
+import { PODS, workloadResource, type Resource } from "../../kube/resource.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { endOfSecond } from "../../util/json.ts";
 import { STOPPED } from "../../util/timers.ts";
@@ -23,10 +23,7 @@ export interface GraphScope {
   readonly clusterScoped: boolean;
 }
 
-const WORKLOADS = ["Deployment", "StatefulSet", "DaemonSet"].map((kind) => ({
-  ...{ group: "apps", version: "v1", kind },
-  ...{ plural: `${kind.toLowerCase()}s`, namespaced: true },
-}));
+const WORKLOADS = ["Deployment", "StatefulSet", "DaemonSet"].map((kind) => workloadResource("apps", kind));
 
 /** How many owner references may lie between a custom resource and a workload or Pod. */
 const MAX_DEPTH = 5;

@@ -39,11 +39,14 @@ export class DigestInformer<T extends { readonly uid: string }> {
   state: "loading" | "ready" | "forbidden" | "unavailable" = "loading";
   /** When the last list that succeeded was started. */
   readAt = -Infinity;
+  /** Why the digests may be missing or out of date, until they are current again. A 403 shows in `state` instead. */
+  error: ApiError | undefined;
 
   readonly #api: Api;
   readonly #source: DigestSource<T>;
   readonly #refusals: Refusals;
   readonly #changes = new Subject<readonly string[] | undefined>();
+  readonly #errors = new Subject<ApiError>();
   readonly #digests = new Map<string, T>();
   readonly #index = new Map<string, Set<T>>();
   readonly #timer: ResettableTimer;
@@ -68,6 +71,11 @@ export class DigestInformer<T extends { readonly uid: string }> {
     return this.#changes;
   }
 
+  /** Emits each new `error`. The informer retries by itself. */
+  get errors$(): Observable<ApiError> {
+    return this.#errors;
+  }
+
   all(): Iterable<T> {
     return this.#digests.values();
   }
@@ -87,6 +95,7 @@ export class DigestInformer<T extends { readonly uid: string }> {
     this.#timer.cancel();
     this.#subscription?.unsubscribe();
     this.#changes.complete();
+    this.#errors.complete();
   }
 
   #start(): void {
@@ -104,6 +113,7 @@ export class DigestInformer<T extends { readonly uid: string }> {
   }
 
   #handle(event: WatchEvent<T>): void {
+    if (event.type === "live" || event.type === "listed") this.error = undefined;
     if (event.type === "live") return;
     if (event.type === "listed") return this.#listed(event.items);
     if (event.type === "error") return this.#failed(event.phase, event.error);
@@ -136,6 +146,8 @@ export class DigestInformer<T extends { readonly uid: string }> {
       this.#refusals.add(...this.#request(phase));
       return phase === "watch" ? this.#poll() : this.#forbidden();
     }
+    // 410 Gone is routine, and a list follows at once.
+    if (error.code !== 410) this.#errors.next((this.error = error));
     if (phase === "watch" || ++this.#failures !== ATTEMPTS) return;
     this.state = "unavailable";
     this.#changes.next(undefined);
