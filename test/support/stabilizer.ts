@@ -94,7 +94,10 @@ export async function startStabilizer(flags: readonly string[], options?: CliOpt
 }
 
 /** Starts `stabilizer ui` with these flags and no browser, and gives the URL that is the first line of its stdout. */
-export async function startUi(flags: readonly string[], options?: CliOptions): Promise<{ ui: Stabilizer; url: string }> {
+export async function startUi(
+  flags: readonly string[],
+  options?: CliOptions,
+): Promise<{ ui: Stabilizer; url: string }> {
   const ui = spawnCli(["ui", "--no-open", ...flags], options);
   const [url] = await ui.until("its URL", () => /^.*(?=\n)/.exec(ui.stdout));
   return { ui, url };

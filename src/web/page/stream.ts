@@ -28,7 +28,16 @@ export function useStream<Parts, Row extends Keyed>(url: string): Stream<Parts, 
     if (!visible) return update({ connection: "connecting" });
     return subscribe<Parts, Row>(url, update);
   }, [url, visible]);
-  return stream;
+  return stream.connection === "live" ? stream : withTimePassed(stream);
+}
+
+/** Without this, what was "5s ago" when the server was lost would stay so. */
+function withTimePassed<Parts, Row extends Keyed>(stream: Stream<Parts, Row>): Stream<Parts, Row> {
+  const { view, heardAt } = stream;
+  if (!view || !heardAt) return stream;
+  const passed = new Date().getTime() - heardAt.getTime();
+  const now = Object.entries(view.now).map(([context, time]) => [context, time + passed] as const);
+  return { ...stream, view: { ...view, now: Object.fromEntries(now) } };
 }
 
 function useVisible(): boolean {
@@ -72,9 +81,7 @@ function subscribe<Parts, Row extends Keyed>(
     const signal = AbortSignal.any([ended.signal, AbortSignal.timeout(HEARTBEAT / 2)]);
     const response = await fetch(urlOf("ping"), { signal }).catch(() => undefined);
     if (ended.signal.aborted) return;
-    // Each run of the command has a new token, so this one will never work again.
-    if (response?.status === 401) return update({ connection: "refused" });
-    update({ connection: "lost" });
+    update({ connection: response?.status === 401 ? "refused" : "lost" });
     after(RETRY_DELAY, connect);
   }
 

@@ -1,7 +1,7 @@
 // A sync's objects, with what they own down to the Pods. It does no I/O: `OwnedBy` answers from a cache.
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import { worstFirst, type ObjectRow } from "../../engine/report/sync-report.ts";
-import type { Resource } from "../../kube/resource.ts";
+import { PODS, type Resource } from "../../kube/resource.ts";
 import { isDNS1123Label } from "../../kube/validation.ts";
 import { remarkOn } from "../../reading/wording.ts";
 import { formatCause, parseDependent, parseProblem } from "../../stabilizing/message.ts";
@@ -99,8 +99,8 @@ function childOf(parent: TreeNode, child: Child, row: ObjectRow): TreeNode {
 
 function errorOf(lists: readonly (Found<Dependent> & { resource: Resource })[], namespace: string): string | undefined {
   const forbidden = lists.filter(({ state }) => state === "forbidden").map(({ resource }) => resource.plural);
-  if (forbidden.length > 0)
-    return `Ask for list and watch on ${forbidden.join(", ")} in ${namespace} to see them here.`;
+  const needed = [...new Set([...forbidden, PODS.plural])].join(", ");
+  if (forbidden.length > 0) return `To see what it owns, ask for list and watch on ${needed} in ${namespace}.`;
   const failed = lists.find(({ error }) => error);
   return failed && `The ${failed.resource.plural} cannot be read: ${failed.error?.message}`;
 }

@@ -31,7 +31,9 @@ interface GridProps {
 export function Grid(props: GridProps): JSX.Element {
   const { rows, clusters } = props;
   const layout = useLayout(clusters.length);
-  const { container, items } = useVirtualList<GridRow, HTMLUListElement>(rows, layout === "wrapped" ? 110 : 52);
+  const [focused, setFocused] = useState<string>();
+  const kept = rows.findIndex(({ key }) => key === focused);
+  const { container, items } = useVirtualList<GridRow, HTMLUListElement>(rows, layout === "wrapped" ? 110 : 50, kept);
   return (
     <div class={`card grid ${layout}`} style={{ "--clusters": clusters.length }}>
       {layout !== "wrapped" && (
@@ -42,7 +44,14 @@ export function Grid(props: GridProps): JSX.Element {
       )}
       <ul class="virtual" aria-label="Syncs" {...container}>
         {items.map(({ row, index, props: placement }) => (
-          <li key={row.key} class="grid-row" aria-posinset={index + 1} aria-setsize={rows.length} {...placement}>
+          <li
+            key={row.key}
+            class="grid-row"
+            aria-posinset={index + 1}
+            aria-setsize={rows.length}
+            onFocusIn={() => setFocused(row.key)}
+            {...placement}
+          >
             <RowContent {...props} row={row} layout={layout} />
           </li>
         ))}
@@ -76,11 +85,11 @@ function ListHeadings(): JSX.Element {
   );
 }
 
-function ClusterHeading({ cluster: { context, error } }: { cluster: ClusterState }): JSX.Element {
+function ClusterHeading({ cluster: { context, state, error } }: { cluster: ClusterState }): JSX.Element {
   return (
     <span class="cluster" title={context}>
       <span class="clipped">{context}</span>
-      {error && <span class="bad">down</span>}
+      {error && <span class="bad">{state}</span>}
     </span>
   );
 }

@@ -9,8 +9,11 @@ export function headlineOf(counts: Counts, clusters: readonly ClusterState[], co
     counts.reduce((sum, [verdict, n]) => sum + (toneOf(verdict) === tone ? n : 0), 0);
   const are = (number: number, noun: string, what: string): string =>
     number > 0 ? `${count(number, noun)} ${number === 1 ? "is" : "are"} ${what}` : "";
-  const down = are(clusters.filter(({ error }) => error).length, "cluster", "down");
-  const trouble = [are(syncs("bad"), "sync", "broken"), down].filter(Boolean).join(", and ");
+  const unread = clusters.filter(({ error }) => error);
+  const why = unread.every(({ state }) => state === "unreachable") ? "down" : "unreadable";
+  const trouble = [are(syncs("bad"), "sync", "broken"), are(unread.length, "cluster", why)]
+    .filter(Boolean)
+    .join(", and ");
   if (trouble) return trouble;
   if (clusters.some(({ state }) => state === "connecting")) return "Reading the fleet";
   if (counts.length === 0) return "No syncs";

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { maxOf } from "../../../util/collections.ts";
 import { formatDuration } from "../../../util/duration.ts";
 import type { HistoryState, RecordedHistory, SyncDetails } from "../../protocol.ts";
+import { navigate } from "../navigation.ts";
 import { Empty, Notice } from "../parts/notice.tsx";
 import { CommitLink, Fact } from "../parts/text.tsx";
 import { hrefOf, type SyncRoute } from "../route.ts";
@@ -73,7 +74,7 @@ function Rollouts({ route, history, sync, live, now }: HistoryProps & { history:
   const median = (time: number | undefined): string => (time === undefined ? "not known" : formatDuration(time));
   const generations = new Set(rollouts.map(({ generation }) => generation)).size > 1;
   // Without the controller the record stands still, whatever becomes of the sync.
-  const current = live && !error && sync.origin === "published";
+  const current = live && rollouts[0]?.commit.id === sync.commit.id && rollouts[0].verdict === sync.verdict;
   return (
     <>
       {live && error && (
@@ -83,30 +84,48 @@ function Rollouts({ route, history, sync, live, now }: HistoryProps & { history:
       )}
       <section class="card overview" aria-label="Timeline">
         <dl class="facts">
-          <Fact name="Last good commit">{lastGood ? <CommitLink commit={lastGood.commit} /> : "none recorded"}</Fact>
+          {/* Any other last good commit is in the summary above. */}
+          {(!lastGood || lastGood.commit.id === sync.commit.id) && (
+            <Fact name="Last good commit">{lastGood ? <CommitLink commit={lastGood.commit} /> : "none recorded"}</Fact>
+          )}
           <Fact name="Failed">
             {failed} of {count(ended, "rollout")}
           </Fact>
           <Fact name="Median time to Succeeded">{median(medianToSucceeded)}</Fact>
           <Fact name="Median time to recover">{median(medianToRecovery)}</Fact>
         </dl>
-        <Timeline rollouts={rollouts} now={now} current={current} />
+        <Timeline
+          rollouts={rollouts}
+          now={now}
+          current={current}
+          choose={(number) => navigate({ ...route, rollout: String(number) })}
+        />
       </section>
-      <ol class="card rollouts" aria-label="Rollouts">
-        {rollouts.map((rollout, index) => {
-          const expanded = open === String(rollout.number);
-          return (
-            <RolloutItem
-              key={rollout.number}
-              {...{ rollout, expanded, longest, now }}
-              href={hrefOf({ ...route, rollout: expanded ? "none" : String(rollout.number) })}
-              live={live || index > 0}
-              withGeneration={generations}
-              dropped={rollout.number - 1 - (rollouts[index + 1]?.number ?? 0)}
-            />
-          );
-        })}
-      </ol>
+      <div class="card rollouts">
+        <div class="rollout head" aria-hidden="true">
+          <span />
+          <span>Started</span>
+          <span>Commit</span>
+          <span>Outcome</span>
+          <span>Took</span>
+          <span>Cause or changes</span>
+        </div>
+        <ol aria-label="Rollouts">
+          {rollouts.map((rollout, index) => {
+            const expanded = open === String(rollout.number);
+            return (
+              <RolloutItem
+                key={rollout.number}
+                {...{ rollout, expanded, longest, now }}
+                href={hrefOf({ ...route, rollout: expanded ? "none" : String(rollout.number) })}
+                live={live || index > 0}
+                withGeneration={generations}
+                dropped={rollout.number - 1 - (rollouts[index + 1]?.number ?? 0)}
+              />
+            );
+          })}
+        </ol>
+      </div>
     </>
   );
 }

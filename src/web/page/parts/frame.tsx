@@ -77,7 +77,7 @@ function describeConnection(
   if (connection === "connecting") return ["neutral", "Connecting"];
   if (connection !== "live") return ["bad", "Disconnected"];
   const down = clusters.filter(({ error }) => error).length;
-  if (down > 0) return ["bad", `${count(down, "cluster")} down`];
+  if (down > 0) return ["bad", `${count(down, "cluster")} not live`];
   return clusters.some(({ state }) => state === "connecting") ? ["neutral", "Connecting"] : ["good", "Live"];
 }
 

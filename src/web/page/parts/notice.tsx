@@ -55,7 +55,7 @@ export function ClusterNotice({ cluster, now }: { cluster: ClusterState; now: nu
   const { context, state, error = "", lostAt, confinedTo } = cluster;
   if (state === "connecting") {
     return (
-      <Notice tone="neutral" icon={LoaderCircle} title={`Reading ${context}.`}>
+      <Notice tone="neutral" icon={LoaderCircle} title={`Reading cluster ${context}.`}>
         If it needs a login, look at the terminal.
       </Notice>
     );
@@ -69,7 +69,7 @@ export function ClusterNotice({ cluster, now }: { cluster: ClusterState; now: nu
   }
   const { icon, words } = PROBLEMS[state];
   return (
-    <Notice tone="bad" icon={icon} title={`${context} ${words}.`}>
+    <Notice tone="bad" icon={icon} title={`Cluster ${context} ${words}.`}>
       {sentence(error)}{" "}
       {lostAt !== undefined && (
         // An alert is read out again whenever its text changes.

@@ -15,7 +15,7 @@ export interface VirtualList<Row, Container> {
   /** For the element that holds the rows. */
   readonly container: { readonly ref: RefObject<Container | null>; readonly style: { readonly height: string } };
   readonly items: readonly { readonly row: Row; readonly index: number; readonly props: RowProps }[];
-  scrollTo(index: number): void;
+  scrollTo(index: number, align?: "auto" | "start"): void;
 }
 
 /** For a row's outermost element. */
@@ -72,6 +72,6 @@ export function useVirtualList<Row extends Keyed, Container extends HTMLElement>
       const style = { transform: `translateY(${start - top}px)` };
       return row ? { row, index, props: { "data-index": index, ref: virtualizer.measureElement, style } } : [];
     }),
-    scrollTo: (index) => virtualizer.scrollToIndex(index),
+    scrollTo: (index, align) => virtualizer.scrollToIndex(index, { align }),
   };
 }

@@ -68,13 +68,13 @@ export function rowsOf(tree: Tree, route: SyncRoute): TreeRow[] {
   const isFound = (node: TreeNode): boolean =>
     matches(() => `${node.kind} ${node.namespace}/${node.name} ${node.status} ${node.message}`) ||
     childrenOf(node.key).some(isFound);
-  const isExpanded = (node: TreeNode): boolean =>
-    open.includes(node.key) ||
-    leadsToChoice(node) ||
-    // The path to a cause is open, and so is a ReplicaSet: whoever opens a Deployment is after its Pods.
-    (!closed.includes(node.key) &&
-      (childrenOf(node.key).some(({ rank }) => rank !== undefined) ||
-        (node.kind === "ReplicaSet" && parentKeyOf(node.key) !== "")));
+  const isExpanded = (node: TreeNode): boolean => {
+    if (open.includes(node.key) || leadsToChoice(node)) return true;
+    const leadsToCause = childrenOf(node.key).some(({ rank }) => rank !== undefined);
+    // Whoever opens a Deployment is after its Pods.
+    const onlyReplicaSet = node.kind === "ReplicaSet" && childrenOf(parentKeyOf(node.key)).length === 1;
+    return !closed.includes(node.key) && (leadsToCause || onlyReplicaSet);
+  };
 
   const rows: TreeRow[] = [];
   const add = (nodes: readonly TreeNode[], level: number, remarks: readonly Remark[]): void => {

@@ -11,6 +11,8 @@ import { parentKeyOf, withExpanded, type TreeRow } from "./tree-model.ts";
 
 export const TREE_ID = "tree";
 const ROWS_PER_PAGE = 12;
+/** As in sync.css. */
+const DETAILS_COVER_TREE = "(width < 60rem)";
 
 interface TreeProps {
   readonly route: SyncRoute;
@@ -32,7 +34,7 @@ export function ObjectTree({ route, rows, live, withBasis }: TreeProps): JSX.Ele
   useEffect(() => {
     if (chosen < 0) return;
     setActiveKey(route.object);
-    scrollTo(chosen);
+    scrollTo(chosen, matchMedia(DETAILS_COVER_TREE).matches ? "start" : "auto");
   }, [route.object, chosen < 0]);
 
   const expand = ({ key }: TreeRow, expanded: boolean): void => navigate(withExpanded(route, key, expanded), true);
