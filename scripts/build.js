@@ -35,7 +35,8 @@ const { metafile } = await build({
   minifySyntax: true,
   legalComments: "none",
   metafile: true,
-  define: { STABILIZER_VERSION: JSON.stringify(version), STABILIZER_PAGE: JSON.stringify(page.files) },
+  // esbuild puts a string where it is used. It would put an object in a chunk that every command loads.
+  define: { STABILIZER_VERSION: JSON.stringify(version), STABILIZER_PAGE: JSON.stringify(JSON.stringify(page.files)) },
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

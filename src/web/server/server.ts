@@ -7,8 +7,11 @@ import { Hono } from "hono";
 import { UserError } from "../../util/errors.ts";
 import { LOOPBACK, noStore, ownOriginOnly, readOnly, strictHeaders, tokenOnly } from "./guards.ts";
 
-/** The page's files by their path, with their content types. The build puts them here. */
-declare const STABILIZER_PAGE: Readonly<Record<string, { readonly type: string; readonly text: string }>>;
+/** The JSON of `PageFiles`, which the build puts here. */
+declare const STABILIZER_PAGE: string;
+
+/** By the path that each is served at. */
+type PageFiles = Record<string, { readonly type: string; readonly text: string }>;
 
 const LISTEN_ERRORS: Readonly<Record<string, string>> = {
   EADDRINUSE: "is in use",
@@ -30,7 +33,7 @@ export async function servePage(wantedPort: number, dataRoutes: () => Hono): Pro
 
   const app = new Hono().use(strictHeaders, noStore, ownOriginOnly(port), readOnly);
   // These hold no cluster data. Without the token, the page says how to get it.
-  for (const [path, { type, text }] of Object.entries(STABILIZER_PAGE)) {
+  for (const [path, { type, text }] of Object.entries(JSON.parse(STABILIZER_PAGE) as PageFiles)) {
     app.get(path, (c) => c.body(text, 200, { "Content-Type": `${type}; charset=utf-8` }));
   }
   app.use("/internal/*", tokenOnly(token)).route("/internal", dataRoutes());
