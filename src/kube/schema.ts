@@ -1,8 +1,9 @@
 import { asArray, asObject, asObjects, type JsonObject } from "../util/json.ts";
 import type { Resource } from "./resource.ts";
 
+/** `reposyncs.configsync.gke.io`, or `pods` for a resource of the core group. */
 export function crdNameOf({ plural, group }: Resource): string {
-  return `${plural}.${group}`;
+  return group ? `${plural}.${group}` : plural;
 }
 
 /** One entry of a CRD's `spec.versions`. */

@@ -9,12 +9,8 @@ export function oneLine(text: string): string {
 /** A line of a program's output. It keeps its spacing, loses its colours, and has other control characters escaped. */
 export function plainLine(line: string): string {
   // eslint-disable-next-line no-control-regex
-  return escapeControls(
-    line
-      .replace(/\x1b\[[\d;]*m/g, "")
-      .replaceAll("\t", "    ")
-      .trimEnd(),
-  );
+  const colourless = line.replace(/\x1b\[[\d;]*m/g, "");
+  return escapeControls(colourless.replaceAll("\t", "    ").trimEnd());
 }
 
 export function escapeControls(text: string): string {
