@@ -31,9 +31,12 @@ test.skipIf(!controllerManager)("the demo fails early, and with --keep stays up 
   expect(commits[2].reasons).not.toContain("Failed");
   expect(demo.stdout).toMatch(/\$ stabilizer history\n.* Failed [^\n]* 1 changed\n[^\n]*exit code 3\n/s);
   expect(await runCli(["status", "--check", "--kubeconfig", kubeconfig])).toMatchObject({ code: 0 });
+  const page = new URL(/http:\S+token=\w+/.exec(demo.stdout)![0]);
+  expect((await fetch(`${page.origin}/internal/ping${page.search}`)).status).toBe(204);
 
   expect(await demo.stop("SIGINT")).toMatchObject({ code: 0 });
   expect(existsSync(kubeconfig)).toBe(false);
+  await expect(fetch(page)).rejects.toThrow();
 });
 
 test("the demo shows the same endings without kube-controller-manager", async () => {
