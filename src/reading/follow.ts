@@ -86,7 +86,7 @@ async function followPublished(source: Source, deadline: Deadline): Promise<void
 async function followAll({ context, connection, found, query, listener }: Source, deadline: Deadline): Promise<void> {
   const { api } = connection;
   const absent = query.scope.name !== undefined && !query.scope.labels && found.syncs.length === 0;
-  const absence = absent ? await deadline.within(describeAbsence(api, found.scope)) : undefined;
+  const absence = absent && { absent, error: await deadline.within(describeAbsence(api, found.scope)) };
   const watch = new ClusterReports(api, found, query);
   try {
     await deadline.within(watch.start());
@@ -114,7 +114,7 @@ async function followAll({ context, connection, found, query, listener }: Source
     });
   listener.offer(() => {
     const reports = watch.reports();
-    const failure = watch.problem ? failureOf(watch.problem) : { error: reports.length === 0 ? absence : undefined };
+    const failure = watch.problem ? failureOf(watch.problem) : reports.length === 0 && absence;
     return { context, confinedTo: confinementOf(found, query), reports, recaps, ...failure, now: api.clock.now() };
   }, api);
 }

@@ -51,6 +51,8 @@ export interface ClusterResult extends ContextResult {
   readonly unreachable?: boolean;
   /** Whether the error is that the user's credentials or rights were refused. */
   readonly forbidden?: boolean;
+  /** Set by `follow` if the error is only that no sync has the name that was asked for. */
+  readonly absent?: boolean;
   /** Set by `--poll` until the context has given its first result. */
   readonly connecting?: boolean;
 }

@@ -33,6 +33,8 @@ export interface ClusterState {
   readonly lostAt?: number;
   /** The context's own namespace, if the user may not read the others. */
   readonly confinedTo?: string;
+  /** Says that no sync has the name that the command was given, and names the nearest. */
+  readonly absence?: string;
 }
 
 /** Names one sync, or a ResourceGroup that has none. */

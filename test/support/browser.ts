@@ -24,5 +24,6 @@ export function launchBrowser(): Promise<Browser> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error(MISSING);
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-quic"];
-  return chromium.launch({ executablePath, args });
+  // With no graphics card it would emulate one, at the cost of most of a core.
+  return chromium.launch({ executablePath, args: [...args, "--disable-gpu"] });
 }

@@ -26,12 +26,12 @@ export function useRoute(): Route {
   return route;
 }
 
-/** Once a screen has its data, goes back to where the user left it, or to its top. */
+/** After a step from another screen, and once this one has its data, goes back to where the user left it, or to its top. */
 export function useArrival(ready: boolean): void {
   useEffect(() => {
-    if (!ready) return;
+    if (!ready || scrollPositions.size === 0) return;
     scrollTo(0, scrollPositions.get(location.hash) ?? 0);
     // The link that led here is gone, and with it the focus.
-    if (scrollPositions.size > 0) document.querySelector("main")?.focus({ preventScroll: true });
+    document.querySelector("main")?.focus({ preventScroll: true });
   }, [ready]);
 }

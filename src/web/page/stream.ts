@@ -68,8 +68,12 @@ function subscribe<Parts, Row extends Keyed>(
     source = new EventSource(url);
     source.onerror = () => void failed();
     source.onmessage = ({ data }: MessageEvent<string>) => {
-      update({ connection: "live", view: apply(JSON.parse(data)), heardAt: new Date() });
-      after(LONGEST_SILENCE, () => void failed());
+      const view = apply(JSON.parse(data));
+      // It is drawn in a task of its own, and not at all if a later event is already waiting.
+      after(0, () => {
+        update({ connection: "live", view, heardAt: new Date() });
+        after(LONGEST_SILENCE, () => void failed());
+      });
     };
     after(LONGEST_SILENCE, () => void failed());
   }

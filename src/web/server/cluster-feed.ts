@@ -65,8 +65,8 @@ export class ClusterFeed {
 }
 
 function snapshotOf(result: ClusterResult, previous: ClusterSnapshot): ClusterSnapshot {
-  const { context, error, unreachable, forbidden, confinedTo, reports, now } = result;
-  if (!error) return { cluster: { context, state: "live", confinedTo }, reports, now };
+  const { context, error, unreachable, forbidden, absent, confinedTo, reports, now } = result;
+  if (!error || absent) return { cluster: { context, state: "live", confinedTo, absence: error }, reports, now };
   const state = unreachable ? "unreachable" : forbidden ? "forbidden" : "error";
   const lostAt = previous.cluster.state === "live" ? now : previous.cluster.lostAt;
   return { cluster: { context, state, error, lostAt, confinedTo }, reports, now };

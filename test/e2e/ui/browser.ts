@@ -3,7 +3,7 @@ import axe from "axe-core";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { hasChromium, launchBrowser } from "../../support/browser.ts";
-import { PATIENCE } from "../../support/index.ts";
+import { PATIENCE, poll } from "../../support/index.ts";
 
 export const browserFound = hasChromium();
 
@@ -47,6 +47,15 @@ export async function shows(locator: Locator, text: string | RegExp): Promise<vo
       `${locator} never showed ${text}. The page has:\n${await locator.page().locator("body").innerText()}`,
     );
   }
+}
+
+/** Waits until an element is within the window, which Playwright's own "visible" does not ask. */
+export async function inView(locator: Locator): Promise<void> {
+  const isWithin = (element: Element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight + 1;
+  };
+  await poll(`${locator} to be in view`, () => locator.evaluate(isWithin));
 }
 
 /** Runs axe in light and in dark, and in a wide and a narrow window, which must not scroll sideways. */

@@ -5,7 +5,7 @@ import { freePort, namespace as namespaceObject, sha } from "../../support/index
 import { useControlPlane } from "../../support/vitest.ts";
 import { CRASH, tenant } from "../cli/fleet.ts";
 import { proxyTo, READ_SYNCS } from "../cli/scene.ts";
-import { browserFound, expectAccessible, shows, textsOf, useBrowser } from "./browser.ts";
+import { browserFound, expectAccessible, inView, shows, textsOf, useBrowser } from "./browser.ts";
 import { connection, fleetRows, heading, repoSync, serve, short, verdict } from "./scene.ts";
 
 const totals = (page: Page) => page.getByRole("list", { name: "Totals" }).getByRole("link");
@@ -238,10 +238,42 @@ describe.skipIf(!browserFound)("the fleet", () => {
     await shows(page.getByRole("main"), "Reading cluster test. If it needs a login, look at the terminal.");
     await expectAccessible(page);
     release();
-    await shows(page.getByRole("main"), /No syncs.*start the command without those flags/);
+    await shows(page.getByRole("main"), /No syncs.*start the command without that choice/);
     await expectAccessible(page);
     await tenant(eu, "Succeeded", { namespace });
     await shows(heading(page), "Every sync has succeeded");
+  });
+
+  test("a cluster that lacks the named sync is live, and suggests the nearest", async () => {
+    const { namespace } = await tenant(eu, "Succeeded");
+    const page = await open((await serve(["repo-snyc", "--kubeconfig", eu.kubeconfig(), "-n", namespace])).url);
+    await shows(page.getByRole("main"), /In cluster test there is no sync named repo-snyc .*did you mean repo-sync/);
+    expect([await textsOf(heading(page)), await textsOf(connection(page))]).toEqual([["No syncs"], ["Live"]]);
+  });
+
+  test("Back returns to the same place in a long fleet", async () => {
+    const namespace = await eu.namespace();
+    await Promise.all(
+      Array.from({ length: 60 }, (_, n) => tenant(eu, "Succeeded", { namespace, name: `app-${100 + n}` })),
+    );
+    const page = await open((await serve(["--kubeconfig", eu.kubeconfig(), "-n", namespace])).url);
+    await shows(fleetRows(page), "app-100");
+    expect(await fleetRows(page).count()).toBeLessThan(30);
+    await page.evaluate(() => scrollTo(0, 2000));
+    await fleetRows(page).getByRole("link", { name: "app-140 in test" }).click();
+    await shows(heading(page), "app-140");
+    await page.goBack();
+    await inView(fleetRows(page).filter({ hasText: "app-140" }));
+  });
+
+  test("a page that fails to draw says so, and leaves no green", async () => {
+    const { namespace, publish } = await tenant(eu, "Succeeded");
+    const page = await open((await serve(["--kubeconfig", eu.kubeconfig(), "-n", namespace])).url);
+    await shows(heading(page), "Every sync has succeeded");
+    await page.evaluate(() => void ((Number.prototype as any).toLocaleString = undefined));
+    await publish("Failed");
+    await shows(heading(page), "The page has failed");
+    expect(await page.locator(".good").count()).toBe(0);
   });
 
   test("more clusters than fit as columns are named in each cell, worst first", async () => {

@@ -4,9 +4,9 @@ import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import * as kit from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { startLogServer } from "../cli/log-server.ts";
-import { ORIGINS, publish, scene, type Origin } from "../cli/scene.ts";
-import { browserFound, expectAccessible, shows, textsOf, useBrowser } from "./browser.ts";
-import { details, fleetRows, heading, repoSync, serve, short, treeRows, verdict } from "./scene.ts";
+import { ORIGINS, publish, READ_SYNCS, scene, type Origin } from "../cli/scene.ts";
+import { browserFound, expectAccessible, inView, shows, textsOf, useBrowser } from "./browser.ts";
+import { connection, details, fleetRows, heading, repoSync, serve, short, treeRows, verdict } from "./scene.ts";
 
 const { configMap, deployment, Kubelet, PROBED, resource, sha } = kit;
 const controllerManager = Boolean(await kit.optionalProgram("kube-controller-manager"));
@@ -210,7 +210,10 @@ describe.skipIf(!browserFound || !controllerManager)("a sync", () => {
     expect(await treeRows(page).count()).toBeLessThan(60);
     await page.getByRole("tree").press("End");
     await shows(activeRow(page), "settings-1399");
-    await page.waitForFunction(() => document.querySelector(".active")!.getBoundingClientRect().top < innerHeight);
+    await inView(activeRow(page));
+    await page.keyboard.press("Enter");
+    await page.reload();
+    await inView(page.getByRole("treeitem", { selected: true, name: "settings-1399" }));
 
     await plane.api.delete(objects[250]);
     await page.getByLabel("Problems only").check();
@@ -220,6 +223,19 @@ describe.skipIf(!browserFound || !controllerManager)("a sync", () => {
     await shows(page.getByRole("heading"), "No object matches");
     await page.getByLabel("Problems only").uncheck();
     await shows(treeRows(page).first(), "settings-1300");
+  });
+
+  test("a kind that may not be read makes its own sync Unobservable, and the cluster stays live", async () => {
+    const { namespace, reconciler } = await scene(plane, "live");
+    await reconciler.commit(sha(1), [kit.secret(namespace, "db")]);
+    const user = plane.users.withNoRights();
+    await plane.grant(user, READ_SYNCS, namespace);
+    const { url } = await serve(["--kubeconfig", plane.kubeconfig({ user, namespace })]);
+    const page = await open(`${url}#/sync?${repoSync(namespace)}`);
+    await shows(status(page), /^Unobservable$/);
+    await shows(row(page, /^Secret/), /Unknown.*forbidden/);
+    expect(await textsOf(connection(page))).toEqual(["Live"]);
+    await expectAccessible(page);
   });
 
   test("a sync with nothing applied says so, and one that is deleted says that", async () => {

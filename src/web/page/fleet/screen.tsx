@@ -81,7 +81,7 @@ function Fleet({ route, view: { parts, rows: syncs, now }, connected }: FleetPro
           <p>
             A RootSync or a RepoSync appears here as soon as it is created.{" "}
             {scope
-              ? "To see others, start the command without those flags."
+              ? "To see others, start the command without that choice."
               : "To read other clusters, pass --contexts."}
           </p>
         </Empty>
@@ -95,7 +95,7 @@ function ClusterNotices({
   now,
 }: Pick<FleetParts, "clusters"> & Pick<FleetProps["view"], "now">): JSX.Element {
   const notices = clusters
-    .filter(({ state, confinedTo }) => state !== "live" || confinedTo)
+    .filter(({ state, confinedTo, absence }) => state !== "live" || confinedTo || absence)
     .sort((a, b) => Number(!a.error) - Number(!b.error))
     .map((cluster) => <ClusterNotice key={cluster.context} cluster={cluster} now={now[cluster.context] ?? 0} />);
   return (

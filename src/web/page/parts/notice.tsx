@@ -52,7 +52,7 @@ const PROBLEMS = {
 
 /** Says why a cluster is not live, or that only a part of it is shown. */
 export function ClusterNotice({ cluster, now }: { cluster: ClusterState; now: number }): JSX.Element | null {
-  const { context, state, error = "", lostAt, confinedTo } = cluster;
+  const { context, state, error = "", lostAt, confinedTo, absence } = cluster;
   if (state === "connecting") {
     return (
       <Notice tone="neutral" icon={LoaderCircle} title={`Reading cluster ${context}.`}>
@@ -60,6 +60,7 @@ export function ClusterNotice({ cluster, now }: { cluster: ClusterState; now: nu
       </Notice>
     );
   }
+  if (absence) return <Notice tone="neutral">{sentence(`in cluster ${context} ${absence}`)}</Notice>;
   if (state === "live") {
     return confinedTo ? (
       <Notice tone="neutral" title={`Only namespace ${confinedTo} of ${context} is shown.`}>

@@ -26,7 +26,7 @@ export interface RowProps {
 }
 
 /** Tab can reach only what is in the document, so there are always some rows past the window's edges. */
-const OVERSCAN = 8;
+const OVERSCAN = 5;
 /** The height of the bars that stay at the top of the window. */
 const COVERED = 100;
 
@@ -39,6 +39,10 @@ export function useVirtualList<Row extends Keyed, Container extends HTMLElement>
   const ref = useRef<Container>(null);
   const [top, setTop] = useState(0);
   const [, render] = useReducer((renders: number, _: unknown) => renders + 1, 0);
+  const locate = (): number => Math.round((ref.current?.getBoundingClientRect().top ?? 0) + scrollY);
+  // Drawing rows, measuring them and placing them again would make one long task if each followed at once.
+  const renderSoon = useLater(() => render(undefined));
+  const locateSoon = useLater(() => setTop(locate()));
   const options = {
     count: rows.length,
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
@@ -50,7 +54,7 @@ export function useVirtualList<Row extends Keyed, Container extends HTMLElement>
       },
       [keptIndex],
     ),
-    ...{ overscan: OVERSCAN, scrollMargin: top, scrollPaddingStart: COVERED, onChange: render },
+    ...{ overscan: OVERSCAN, scrollMargin: top, scrollPaddingStart: COVERED, onChange: renderSoon },
     getScrollElement: () => window,
     initialOffset: () => scrollY,
     observeElementRect: observeWindowRect,
@@ -62,7 +66,7 @@ export function useVirtualList<Row extends Keyed, Container extends HTMLElement>
   useLayoutEffect(() => virtualizer._didMount(), []);
   useLayoutEffect(() => {
     virtualizer._willUpdate();
-    setTop(Math.round((ref.current?.getBoundingClientRect().top ?? 0) + scrollY));
+    locateSoon();
   });
 
   return {
@@ -73,5 +77,17 @@ export function useVirtualList<Row extends Keyed, Container extends HTMLElement>
       return row ? { row, index, props: { "data-index": index, ref: virtualizer.measureElement, style } } : [];
     }),
     scrollTo: (index, align) => virtualizer.scrollToIndex(index, { align }),
+  };
+}
+
+/** Gives a function that has the action run in a later task, once however often it is called until then. */
+function useLater(action: () => void): () => void {
+  const timer = useRef<number>(undefined);
+  useLayoutEffect(() => () => clearTimeout(timer.current), []);
+  return () => {
+    timer.current ??= window.setTimeout(() => {
+      timer.current = undefined;
+      action();
+    });
   };
 }

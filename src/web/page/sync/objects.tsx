@@ -1,7 +1,7 @@
 // The tab with the tree of objects, and beside it the details of one.
 import { CircleCheck, Inbox, SearchX } from "lucide-preact";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { TreeNode } from "../../protocol.ts";
 import { Filters } from "../parts/filters.tsx";
 import { Empty } from "../parts/notice.tsx";
@@ -21,6 +21,7 @@ interface ObjectsProps {
 export function ObjectsTab({ route, nodes, live, now }: ObjectsProps): JSX.Element {
   const tree = useMemo(() => treeOf(nodes), [nodes]);
   const rows = useMemo(() => rowsOf(tree, route), [tree, route]);
+  const revealed = useRef<string>(undefined);
   const inventory = tree.get("") ?? [];
   if (inventory.length === 0) {
     return (
@@ -42,7 +43,7 @@ export function ObjectsTab({ route, nodes, live, now }: ObjectsProps): JSX.Eleme
       </Filters>
       <div class={route.object ? "objects with-details" : "objects"}>
         {rows.length > 0 ? (
-          <ObjectTree route={route} rows={rows} live={live} withBasis={inventory.some(({ basis }) => basis)} />
+          <ObjectTree {...{ route, rows, live, revealed }} withBasis={inventory.some(({ basis }) => basis)} />
         ) : (
           <Empty
             icon={route.search ? SearchX : CircleCheck}

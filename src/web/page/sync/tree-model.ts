@@ -26,7 +26,7 @@ export type Tree = ReadonlyMap<string, readonly TreeNode[]>;
 /** One workload with many Pods must not push the next problem off the screen. */
 const CHILDREN_SHOWN = 5;
 /** The URL keeps this many of the latest choices of each sort. */
-const CHOICES_KEPT = 30;
+export const CHOICES_KEPT = 30;
 
 export function parentKeyOf(key: string): string {
   return key.slice(0, Math.max(key.lastIndexOf(PATH_SEPARATOR), 0));
@@ -45,8 +45,8 @@ export function treeOf(nodes: readonly TreeNode[]): Tree {
 }
 
 /** The inventory's objects whose dependents the server must read, beside those of the objects in the way. */
-export function openedObjects({ open = [], object = "" }: SyncRoute): string[] {
-  const keys = [...open, parentKeyOf(object)].map((key) => key.split(PATH_SEPARATOR)[0] ?? "");
+export function openedObjects({ open = [], all = [], object = "" }: SyncRoute): string[] {
+  const keys = [...open, ...all, parentKeyOf(object)].map((key) => key.split(PATH_SEPARATOR)[0] ?? "");
   return [...new Set(keys)].filter(Boolean).sort();
 }
 
@@ -103,12 +103,13 @@ export function rowsOf(tree: Tree, route: SyncRoute): TreeRow[] {
 type Remark = Pick<TreeRow, "key" | "remark" | "moreOf">;
 
 function remarksUnder({ key, dependents, dependentsError }: TreeNode, children: number, shown: number): Remark[] {
+  // Under an object whose dependents have not been read are only those that the verdict names.
+  const partial = dependents === "unread" && children > 0;
+  const more = shown < children ? `Show ${count(children - shown, "more object")}` : partial && "Show all that it owns";
   const nothing = dependents === "read" ? "It owns no workloads or Pods." : "Reading what it owns…";
-  const remark = dependentsError ?? (children === 0 ? nothing : undefined);
-  const more = {
-    key: `${key}${PATH_SEPARATOR}more`,
-    remark: `Show ${count(children - shown, "more object")}`,
-    moreOf: key,
-  };
-  return [...(shown < children ? [more] : []), ...(remark ? [{ key: `${key}${PATH_SEPARATOR}remark`, remark }] : [])];
+  const remark = dependentsError ?? (children === 0 && nothing);
+  return [
+    ...(more ? [{ key: `${key}${PATH_SEPARATOR}more`, remark: more, moreOf: key }] : []),
+    ...(remark ? [{ key: `${key}${PATH_SEPARATOR}remark`, remark }] : []),
+  ];
 }

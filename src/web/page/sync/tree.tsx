@@ -1,13 +1,13 @@
 // The objects as an ARIA tree. The focus stays on the tree, and the arrow keys move its active row.
 import { ChevronDown, ChevronRight } from "lucide-preact";
-import type { JSX } from "preact";
+import type { JSX, RefObject } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { TreeNode } from "../../protocol.ts";
 import { navigate } from "../navigation.ts";
 import { Badge } from "../parts/badge.tsx";
 import { useVirtualList } from "../parts/virtual-list.ts";
 import type { SyncRoute } from "../route.ts";
-import { parentKeyOf, withExpanded, type TreeRow } from "./tree-model.ts";
+import { CHOICES_KEPT, parentKeyOf, withExpanded, type TreeRow } from "./tree-model.ts";
 
 export const TREE_ID = "tree";
 const ROWS_PER_PAGE = 12;
@@ -20,19 +20,22 @@ interface TreeProps {
   readonly live: boolean;
   /** A published verdict gives few objects a basis, and the column is left out if none has one. */
   readonly withBasis: boolean;
+  /** The last chosen object that was scrolled to. It outlives the tree, which a search may remove. */
+  readonly revealed: RefObject<string | undefined>;
 }
 
-export function ObjectTree({ route, rows, live, withBasis }: TreeProps): JSX.Element {
+export function ObjectTree({ route, rows, live, withBasis, revealed }: TreeProps): JSX.Element {
   const [activeKey, setActiveKey] = useState(route.object);
   const indexOf = (key: string | undefined): number => rows.findIndex((row) => row.key === key);
   const found = indexOf(activeKey);
   const active = Math.max(found < 0 ? indexOf(parentKeyOf(activeKey ?? "")) : found, 0);
   const { container, items, scrollTo } = useVirtualList<TreeRow, HTMLDivElement>(rows, 38, active);
 
-  // After a reload or Back, the chosen object may be far down.
+  // After a reload or Back, the chosen object may be far down. A search that hides it for a while must not scroll again.
   const chosen = indexOf(route.object);
   useEffect(() => {
-    if (chosen < 0) return;
+    if (chosen < 0 || revealed.current === route.object) return;
+    revealed.current = route.object;
     setActiveKey(route.object);
     scrollTo(chosen, matchMedia(DETAILS_COVER_TREE).matches ? "start" : "auto");
   }, [route.object, chosen < 0]);
@@ -40,7 +43,7 @@ export function ObjectTree({ route, rows, live, withBasis }: TreeProps): JSX.Ele
   const expand = ({ key }: TreeRow, expanded: boolean): void => navigate(withExpanded(route, key, expanded), true);
   const choose = ({ key, node, moreOf }: TreeRow): void => {
     setActiveKey(key);
-    if (moreOf) navigate({ ...route, all: [...(route.all ?? []), moreOf] }, true);
+    if (moreOf) navigate({ ...route, all: [...(route.all ?? []), moreOf].slice(-CHOICES_KEPT) }, true);
     else if (node && key !== route.object) navigate({ ...route, object: key, log: false });
   };
   const moveTo = (wanted: number): void => {
