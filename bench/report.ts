@@ -77,6 +77,18 @@ function gateTable({ gate = {} }: Results): string {
   return table(["verdicts", "peak memory, MiB", "last apply to exit, ms", "watches"], 1, rows);
 }
 
+function pageTable({ page = {} }: Results): string {
+  const rows = Object.entries(page).flatMap(([name, origins]) =>
+    Object.entries(origins).map(([origin, figures]) => [
+      ...[name, origin, figures.startSeconds, figures.usableMs],
+      `${figure(figures.changeMs.median)} / ${figure(figures.slowestChangeMs)}`,
+      ...[figures.longestTaskMs || "under 50", figures.peakMiB],
+    ]),
+  );
+  const times = ["start, s", "usable, ms", "a change, ms (median / slowest)", "longest task, ms"];
+  return table(["workload", "verdicts", ...times, "command's memory, MiB"], 2, rows);
+}
+
 function verdictsTable({ verdicts }: Results): string {
   if (!verdicts) return "";
   const { failing, slow, mending, good, baseline } = verdicts;
@@ -173,6 +185,7 @@ export function report(results: Results, targets: readonly Target[]): Promise<st
     ...Object.entries(COLUMNS).map(([title, columns]) => [title, workloadTable(results, columns)]),
     ["Commands and the rollout", otherTable(results)],
     ["`wait --all` over a fleet", gateTable(results)],
+    ["The web page", pageTable(results)],
     ["From a push to the exit of `wait` (median / slowest)", verdictsTable(results)],
     ["Beside a costly neighbour", neighboursTable(results)],
     ["From a push to its cause", causesTable(results)],

@@ -13,6 +13,7 @@ import { measureGate, type GateFigures } from "./gate.ts";
 import { measureLeak, type Leak } from "./leak.ts";
 import { measureNeighbours, type Neighbour } from "./neighbours.ts";
 import { measureNotifications, type NotifyFigures } from "./notifications.ts";
+import { measurePage, type PageFigures } from "./page.ts";
 import { PEER_BIN } from "./peer.ts";
 import { measureRollout, type Rollout } from "./rollout.ts";
 import { Session, type ColdStart, type Latency } from "./session.ts";
@@ -55,6 +56,8 @@ export interface Results {
   workloads: Partial<Record<ShapeName, Comparison>>;
   status?: StatusTimes;
   gate?: Record<string, GateFigures>;
+  /** By workload, and then by the origin of the verdicts. */
+  page?: Record<string, Record<string, PageFigures>>;
   help?: { helpMs: number; nodeMs: number };
   rollout?: Rollout;
   verdicts?: Verdicts;
@@ -78,6 +81,8 @@ export const WORKLOADS = [
   "help",
   ...(Object.keys(SHAPES) as ShapeName[]),
   "gate",
+  "ui-fleet",
+  "ui-large",
   "rollout",
   "neighbours",
   "causes",
@@ -116,7 +121,10 @@ export async function runWorkload(
     else if (name === "gate") results.gate = await measureGate(plane, SHAPES.fleet, progress);
     else if (name === "causes") results.causes = await measureCauses(plane, progress);
     else if (name === "owners") results.owners = await measureOwners(plane, progress);
-    else if (name === "rollout") {
+    else if (name === "ui-fleet" || name === "ui-large") {
+      const shape = name === "ui-fleet" ? SHAPES["fleet-x10"] : SHAPES.large;
+      results.page = { ...results.page, [name]: await measurePage(plane, shape, settings.samples, progress) };
+    } else if (name === "rollout") {
       const [tenant] = await load(plane.api, { syncs: 1, objects: 500, deploymentEvery: 1 }, progress);
       results.rollout = await measureRollout(plane, tenant!);
     } else await compare(plane, name, results, settings);

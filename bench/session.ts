@@ -26,7 +26,7 @@ export interface Latency {
 }
 
 /** Longer than the controller's pacing of one object's writes, so that each change comes after a quiet spell. */
-const QUIET = 1100;
+export const QUIET = 1100;
 const CHURN_UPDATES = 2000;
 const REST = 10_000;
 /** The most syncs that are timed in a round. */

@@ -24,7 +24,7 @@ const ratio = (a?: number, b?: number): number | undefined => (a === undefined |
 
 /** A target whose figures were not measured in this run is left out. */
 export function targetsOf(results: Results): Target[] {
-  const { workloads, bareNodeMiB, status, gate, help, rollout, neighbours, verdicts, leak } = results;
+  const { workloads, bareNodeMiB, status, gate, page, help, rollout, neighbours, verdicts, leak } = results;
   const targets: Target[] = [];
   const adder =
     (workload?: ShapeName) =>
@@ -75,6 +75,13 @@ export function targetsOf(results: Results): Target[] {
   add("`status -o table`, times faster than `nomos status`", ratio(status?.nomosMs, status?.tableMs), "≥", 3);
   for (const [form, { peakMiB }] of Object.entries(gate ?? {})) add(`\`wait --all\`, ${form}: MiB`, peakMiB, "<", 100);
   add("`--help`, times bare Node's start", ratio(help?.helpMs, help?.nodeMs), "≤", 2);
+  for (const [name, origins] of Object.entries(page ?? {})) {
+    const worst = (figure: "usableMs" | "slowestChangeMs" | "longestTaskMs"): number =>
+      Math.max(...Object.values(origins).map((figures) => figures[figure]));
+    add(`${name}: the page is usable, ms`, worst("usableMs"), "≤", 2000);
+    add(`${name}: slowest change to the screen, ms`, worst("slowestChangeMs"), "≤", 500);
+    add(`${name}: longest task of the page, ms`, worst("longestTaskMs"), "<", 200);
+  }
   if (neighbours) {
     const changeCpu = (wanted: string): number | undefined => neighbours.find(({ name }) => name === wanted)?.changeCpu;
     const stall = Math.max(...neighbours.map(({ longestStallMs }) => longestStallMs));
