@@ -84,7 +84,8 @@ In another terminal, try:
   kubectl get rootsync root-sync -n ${ROOT_NAMESPACE} -o yaml${runsPods ? crash : ""}
   kubectl delete configmap settings -n shop
 
-Changes of the condition appear here and on the page. Ctrl-C stops everything and cleans up.`);
+Changes of the condition appear here and on the page. The Pods run no containers, so they have no logs.
+Ctrl-C stops everything and cleans up.`);
   await new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
   await ui.stop();
 }

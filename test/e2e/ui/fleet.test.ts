@@ -128,7 +128,7 @@ describe.skipIf(!browserFound)("the fleet", () => {
     const comeBack = proxy.goDown();
     await shows(
       page.getByRole("alert"),
-      /^Cluster us is unreachable\..*(ECONNRESET|127\.0\.0\.1).*last known to be true/,
+      /^Cluster us is unreachable\..*(ECONNRESET|127\.0\.0\.1).*what is shown is from before/,
     );
     await shows(heading(page), "1 sync is broken, and 1 cluster is down");
     await shows(connection(page), "1 cluster not live");

@@ -1,6 +1,6 @@
 import { Search } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { navigate } from "../navigation.ts";
 import type { Route } from "../route.ts";
 
@@ -15,7 +15,7 @@ interface FiltersProps {
 /** The search box, which `/` goes to, and the switch that hides what is healthy. Both are kept in the URL. */
 export function Filters({ route, label, placeholder, children }: FiltersProps): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target === input.current) return;
       event.preventDefault();

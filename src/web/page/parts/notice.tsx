@@ -74,7 +74,7 @@ export function ClusterNotice({ cluster, now }: { cluster: ClusterState; now: nu
       {sentence(error)}{" "}
       {lostAt !== undefined && (
         // An alert is read out again whenever its text changes.
-        <span aria-live="off">What is shown of it was last known to be true {ago(lostAt, now)}. </span>
+        <span aria-live="off">That was noticed {ago(lostAt, now)}, and what is shown is from before. </span>
       )}
       Retrying.
     </Notice>

@@ -1,7 +1,7 @@
 // One object's conditions, warnings and last lines. They are read only while this panel is open.
 import { RefreshCw, ScrollText, X } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CrashLog, ObjectDetails, ObjectState, Readable, TreeNode, Warning } from "../../protocol.ts";
 import { navigate } from "../navigation.ts";
 import { Ago, Fact } from "../parts/text.tsx";
@@ -29,7 +29,7 @@ export function Details(props: DetailsProps): JSX.Element {
     navigate({ ...route, object: undefined, log: false });
     document.getElementById(TREE_ID)?.focus({ preventScroll: true });
   };
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKey = ({ key, target }: KeyboardEvent): void => {
       if (key === "Escape" && !(target instanceof HTMLInputElement)) close();
     };
@@ -49,7 +49,11 @@ export function Details(props: DetailsProps): JSX.Element {
       {node ? (
         <NodeDetails key={node.key} {...props} node={node} />
       ) : (
-        <p class="muted">This object is gone, or has not been read yet. Choose another in the tree.</p>
+        <p class="muted">
+          {props.live
+            ? "This object is gone, or has not been read yet. Choose another in the tree."
+            : "This object is shown again when the page is live."}
+        </p>
       )}
     </section>
   );
