@@ -113,11 +113,11 @@ export class ClusterReports {
     return this.#engine.sessionsWithKey(keyOf(named)).flatMap((session) => this.#reporters.get(session)?.report ?? []);
   }
 
-  /** Why the reports may be out of date. 410 Gone is routine, and a blind kind already shows in its objects. */
+  /** Why the reports may be out of date. A blind kind already shows in its objects. */
   get problem(): ApiError | undefined {
     const objects = [...this.#engine.inventories.objects.watches()].filter(({ state }) => state === "broken");
     const watches = [...this.#engine.informers.watches(), ...objects];
-    return watches.find(({ error }) => error && error.code !== 410)?.error;
+    return watches.find(({ outage }) => outage)?.outage;
   }
 
   /** Set if a watch has only ever been forbidden. A restarting server also answers 403 until it has loaded its roles. */

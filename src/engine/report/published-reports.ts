@@ -21,9 +21,9 @@ export class PublishedReports {
     return merge(...informers.flatMap(({ changes$, health$, errors$ }) => [changes$, health$, errors$]));
   }
 
-  /** Why the reports may be out of date. 410 Gone is routine. */
+  /** Why the reports may be out of date. */
   get problem(): ApiError | undefined {
-    return [...this.#informers.watches()].find(({ error }) => error && error.code !== 410)?.error;
+    return [...this.#informers.watches()].find(({ outage }) => outage)?.outage;
   }
 
   /** Resolves when the first lists have arrived. */

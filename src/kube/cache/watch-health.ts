@@ -39,6 +39,7 @@ export class WatchHealth {
   #progressAt = -Infinity;
   #state: WatchState = "starting";
   #error: ApiError | undefined;
+  #outage: ApiError | undefined;
   #wider: Failure["wider"];
 
   constructor(kind: string, namespace: string, log: Log) {
@@ -61,6 +62,14 @@ export class WatchHealth {
     return this.#error;
   }
 
+  /**
+   * As `error`, but never a 410 Gone, which is routine. A server that is back from an outage may answer 410, and the
+   * cache is then out of date until the next list is in, so the failure before it stands.
+   */
+  get outage(): ApiError | undefined {
+    return this.#outage;
+  }
+
   /** The failure in words that any tenant of this watch may read. */
   get problem(): string {
     return this.#error ? messageForTenant(this.#error, this.#wider) : "the API server has not answered";
@@ -74,12 +83,13 @@ export class WatchHealth {
   markLive(): void {
     this.#goBlindAt(Infinity);
     this.#enter("live");
-    this.#error = undefined;
+    this.#error = this.#outage = undefined;
   }
 
   markFailed(error: ApiError, { permanent, wider }: Failure = {}): void {
     this.#wider = wider;
     this.#error = error;
+    if (error.code !== 410) this.#outage = error;
     if (permanent) {
       this.#goBlindAt(Infinity);
       this.#enter("blind");

@@ -45,6 +45,8 @@ function useVisible(): boolean {
   useEffect(() => {
     const changed = (): void => setVisible(!document.hidden);
     document.addEventListener("visibilitychange", changed);
+    // It may have been shown since it was first drawn.
+    changed();
     return () => document.removeEventListener("visibilitychange", changed);
   }, []);
   return visible;

@@ -154,6 +154,35 @@ test("after the first event, only what has changed is sent", async () => {
   expect(await events.until('"Failed"')).toMatchObject({ parts: {}, rows: [{ name: "repo-sync" }], removed: [] });
 });
 
+test("after an outage, a cluster is not live while its syncs are still being listed again", async () => {
+  const proxy = await proxyTo(plane);
+  const { namespace, publish } = await tenant(plane, "Succeeded");
+  const { url } = await serve(["--kubeconfig", plane.kubeconfig({ server: proxy.server }), "-n", namespace]);
+  const { stream } = clientOf(url);
+  const events = await stream("fleet?");
+  await events.until('"state":"live"');
+  const comeBack = proxy.goDown();
+  await events.until('"state":"unreachable"');
+  await publish("Failed");
+
+  // As a server that has restarted does, it says that each watch's version is too old.
+  const since = Date.now();
+  const expired = ["rootsyncs", "reposyncs", "resourcegroups"];
+  for (const resource of expired) proxy.on({ verb: "watch", resource }, (watch) => watch.refuse(410, "Expired"), 1);
+  const release = proxy.hold({ verb: "list" });
+  comeBack();
+  await proxy.until(() => expired.every((resource) => proxy.seen({ verb: "list", resource }, since).length > 0));
+  // A new stream starts with the whole view, and the heartbeats make sure that it is a recent one.
+  const waiting = await stream("fleet?");
+  for (let heartbeat = 0; heartbeat < 2; heartbeat++) await waiting.until("data:");
+  expect(await (await stream("fleet?")).until("data:")).toMatchObject({
+    parts: { clusters: [{ state: "unreachable" }] },
+    rows: [{ verdict: "Succeeded" }],
+  });
+  release();
+  await events.until('"verdict":"Failed"');
+});
+
 test("Pods are watched only for a page that shows them, and no longer", async () => {
   const proxy = await proxyTo(plane);
   const namespace = await plane.namespace();
