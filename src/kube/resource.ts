@@ -13,6 +13,11 @@ export function apiVersionOf({ group, version }: Pick<Resource, "group" | "versi
   return group ? `${group}/${version}` : version;
 }
 
+/** A copy of an item of a list, with the apiVersion and kind that such an item may lack. */
+export function withType(item: JsonObject, resource: Resource): JsonObject {
+  return { ...item, apiVersion: apiVersionOf(resource), kind: resource.kind };
+}
+
 /** Escapes one path segment. Names come from users' objects, so they must not allow path traversal. */
 export function segment(text: string): string {
   return text === "." || text === ".." ? text.replaceAll(".", "%252E") : encodeURIComponent(text);
@@ -73,8 +78,16 @@ export const PODS: Resource = { group: "", version: "v1", kind: "Pod", plural: "
 
 export const EVENTS: Resource = { group: "", version: "v1", kind: "Event", plural: "events", namespaced: true };
 
-/** One of Kubernetes' own workload kinds, such as a ReplicaSet or a Job. */
-export function workloadResource(group: "apps" | "batch", kind: string): Resource {
+export const REPLICA_SETS: Resource = workloadResource("apps", "ReplicaSet");
+
+export const JOBS: Resource = workloadResource("batch", "Job");
+
+/** The kinds that roll out a new revision of their Pods. */
+export const WORKLOADS: readonly Resource[] = ["Deployment", "StatefulSet", "DaemonSet"].map((kind) =>
+  workloadResource("apps", kind),
+);
+
+function workloadResource(group: "apps" | "batch", kind: string): Resource {
   return { group, version: "v1", kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
 }
 

@@ -2,7 +2,7 @@
 import type { ObjectReference } from "../../configsync/reference.ts";
 import { groupKindOf, isBuiltInGroup, kindKey, type GroupKind } from "../../kstatus/identity.ts";
 import { latestTime, managersOf } from "../../kube/managed-fields.ts";
-import { apiVersionOf, identityOf, type Resource } from "../../kube/resource.ts";
+import { identityOf, withType, type Resource } from "../../kube/resource.ts";
 import { asObject, asObjects, asString, asTime, type JsonObject } from "../../util/json.ts";
 import { podStatusOf, type Receipt } from "../diagnosis/pod-status.ts";
 import type { WorkloadPods } from "../diagnosis/workload-pods.ts";
@@ -94,9 +94,7 @@ export function dependentOf(
     if ((asObject(object.spec).restartPolicy ?? "Always") !== "Always") return { ...link, task };
     if (state === "ended") return undefined;
   }
-  // The items of a list have no apiVersion or kind.
-  const typed = { ...object, apiVersion: apiVersionOf(resource), kind: resource.kind };
-  const status = observe(typed, previous?.status, { now: receipt.now });
+  const status = observe(withType(object, resource), previous?.status, { now: receipt.now });
   return status.workload && status.result.basis !== "ignored" ? { ...link, status } : undefined;
 }
 

@@ -1,7 +1,7 @@
 import { kindKey, type GroupKind } from "../../kstatus/identity.ts";
 import type { Api } from "../../kube/api.ts";
 import type { Discovery } from "../../kube/discovery.ts";
-import { PODS, workloadResource, type Resource } from "../../kube/resource.ts";
+import { PODS, WORKLOADS, type Resource } from "../../kube/resource.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { endOfSecond } from "../../util/json.ts";
 import { STOPPED } from "../../util/timers.ts";
@@ -22,8 +22,6 @@ export interface GraphScope {
   /** Whether it is for cluster-scoped owners. Only they can have a cluster-scoped object below them. */
   readonly clusterScoped: boolean;
 }
-
-const WORKLOADS = ["Deployment", "StatefulSet", "DaemonSet"].map((kind) => workloadResource("apps", kind));
 
 /** How many owner references may lie between a custom resource and a workload or Pod. */
 const MAX_DEPTH = 5;

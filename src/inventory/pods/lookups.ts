@@ -2,7 +2,7 @@
 import type { Api } from "../../kube/api.ts";
 import { ApiError, hasCode } from "../../kube/errors.ts";
 import { list, type ListOptions } from "../../kube/list.ts";
-import { EVENTS, workloadResource, type Resource } from "../../kube/resource.ts";
+import { EVENTS, REPLICA_SETS, type Resource } from "../../kube/resource.ts";
 import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { FairQueue } from "../../util/fair-queue.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
@@ -12,8 +12,6 @@ import { controllerOf } from "../diagnosis/pod-status.ts";
 import type { Workload } from "../diagnosis/workload.ts";
 import { replicaSetSummaryOf, type ReplicaSetSummary } from "../diagnosis/workload-pods.ts";
 import type { Refusals } from "./refusals.ts";
-
-const REPLICA_SETS = workloadResource("apps", "ReplicaSet");
 
 /** Up to this many lookups in a namespace are made one by one, each with its own selector. */
 const SEPARATE_LOOKUPS = 2;

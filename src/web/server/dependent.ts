@@ -5,7 +5,7 @@ import { replicaSetSummaryOf } from "../../inventory/diagnosis/workload-pods.ts"
 import type { StatusOptions } from "../../inventory/status-watcher/status-watcher.ts";
 import { compute } from "../../kstatus/compute.ts";
 import { groupKindOf, isBuiltInGroup, kindKey, type GroupKind } from "../../kstatus/identity.ts";
-import { apiVersionOf, identityOf, PODS, workloadResource, type Resource } from "../../kube/resource.ts";
+import { identityOf, JOBS, PODS, REPLICA_SETS, withType, WORKLOADS, type Resource } from "../../kube/resource.ts";
 import { formatCause } from "../../stabilizing/message.ts";
 import { asObject, asObjects, asString, type JsonObject } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
@@ -22,12 +22,7 @@ export interface Dependent extends ObjectReference {
   readonly pod?: PodStatus;
 }
 
-const REPLICA_SETS = workloadResource("apps", "ReplicaSet");
-const JOBS = workloadResource("batch", "Job");
-const OWNED_BY_CUSTOM_RESOURCES = [
-  ...["Deployment", "StatefulSet", "DaemonSet"].map((kind) => workloadResource("apps", kind)),
-  ...[REPLICA_SETS, JOBS, PODS],
-];
+const OWNED_BY_CUSTOM_RESOURCES = [...WORKLOADS, REPLICA_SETS, JOBS, PODS];
 const OWNED_KINDS = new Map([
   ["apps/Deployment", [REPLICA_SETS]],
   ["argoproj.io/Rollout", [REPLICA_SETS]],
@@ -60,9 +55,7 @@ export function dependentOf(
   const owners = references.map((owner) => ownerKeyOf({ ...groupKindOf(owner), name: asString(owner.name) }));
   const { group, kind } = resource;
   const { namespace, name, uid } = identityOf(object);
-  // The items of a list have no apiVersion or kind.
-  const typed = { ...object, apiVersion: apiVersionOf(resource), kind };
-  const { status, message } = compute(typed, { ...options, now: receipt.now });
+  const { status, message } = compute(withType(object, resource), { ...options, now: receipt.now });
   const dependent = { group, kind, namespace, name, uid, owners, status, message };
 
   if (resource === PODS) {

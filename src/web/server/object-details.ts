@@ -7,7 +7,7 @@ import { conditionsOf, readCondition } from "../../kstatus/conditions.ts";
 import { kindKey } from "../../kstatus/identity.ts";
 import { hasCode } from "../../kube/errors.ts";
 import { list } from "../../kube/list.ts";
-import { apiVersionOf, EVENTS, fieldSelector, nameSelector, type Resource } from "../../kube/resource.ts";
+import { EVENTS, fieldSelector, nameSelector, withType, type Resource } from "../../kube/resource.ts";
 import { crdNameOf } from "../../kube/schema.ts";
 import { readLog } from "../../reading/read-logs.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
@@ -65,9 +65,10 @@ async function readState(reader: ClusterReader, reference: ObjectReference, sign
   );
   if (!object) throw new UserError("It does not exist in the cluster.");
 
-  // The items of a list may have no apiVersion or kind.
-  const typed = { ...object, apiVersion: apiVersionOf(resource), kind };
-  const { basis, field } = compute(typed, { ...reader.statusOptions, now: reader.api.clock.now() });
+  const { basis, field } = compute(withType(object, resource), {
+    ...reader.statusOptions,
+    now: reader.api.clock.now(),
+  });
   return {
     ...{ basis, field },
     conditions: conditionsOf(object)
