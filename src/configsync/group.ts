@@ -4,6 +4,7 @@ import { asNumber, asObject, asObjects, asString, type JsonObject } from "../uti
 import { hasReconcilerObserved, isReconciler, isStockController } from "./group-writers.ts";
 import * as names from "./names.ts";
 import { referenceKey, type ObjectReference } from "./reference.ts";
+import { digestOf, isShard, namesShardOf, parseManifest, SHARDS_ANNOTATION, type Manifest } from "./shards.ts";
 
 /** One object of a group's spec, with what the group's status says about it. */
 export interface InventoryEntry extends ObjectReference {
@@ -30,7 +31,20 @@ export interface Group extends Identity {
   readonly items: readonly InventoryEntry[];
   /** The entries of `status.resourceStatuses` that belong to no item. */
   readonly orphanedStatuses: readonly JsonObject[];
+  /** Without its shards. */
   readonly subgroups: readonly NamespacedName[];
+  /** Set for the named group of a sharded inventory. */
+  readonly manifest?: Manifest;
+  /** The subgroups that are its shards. */
+  readonly shardNames: readonly string[];
+  /** Set by `joinShards`: the named group as it is stored, and then its shards. `items` are then those of them all. */
+  readonly parts?: readonly Group[];
+  /** Set by `joinShards` if no client is at work, and yet the shards are not as it left them. */
+  readonly shardProblem?: string;
+  /** Whether it is labelled as a shard, and so is no inventory of its own. */
+  readonly isShard: boolean;
+  /** Set for a shard. */
+  readonly digest?: string;
   /** The ResourceGroups among the items. They are judged by their status, like any other object. */
   readonly listedGroups: readonly NamespacedName[];
   /** The `group/kind` of the items, each once. */
@@ -57,7 +71,13 @@ export function parseGroup(object: JsonObject): Group {
   const generation = asNumber(metadata.generation) ?? 0;
   const managed = labels[names.MANAGED_BY] === names.MANAGED_BY_CONFIG_SYNC;
   const managers = managersOf(object);
-  const subgroups = asObjects(spec.subgroups).map(referenceOf);
+  const identity = identityOf(object);
+  const named = asObjects(spec.subgroups).map(referenceOf);
+  const subgroups = [
+    ...new Map(named.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values(),
+  ];
+  const manifest = parseManifest(annotations[SHARDS_ANNOTATION]);
+  const namesShard = manifest ? namesShardOf(identity) : () => false;
   const { items, orphanedStatuses } = pairWithEntries(asObjects(spec.resources), asObjects(status.resourceStatuses));
   return {
     items,
@@ -72,15 +92,17 @@ export function parseGroup(object: JsonObject): Group {
     sourceCommit: asString(annotations[names.SOURCE_COMMIT]),
     statusDisabled: annotations[names.STATUS_MODE] === "disabled",
     reconcilerObservedGeneration: !managed || hasReconcilerObserved(generation, spec, status),
-    subgroups: [
-      ...new Map(subgroups.map(({ namespace, name }) => [keyOf({ namespace, name }), { namespace, name }])).values(),
-    ],
+    subgroups: subgroups.filter((subgroup) => !namesShard(subgroup)),
+    manifest,
+    shardNames: subgroups.filter(namesShard).map(({ name }) => name),
+    isShard: isShard(object),
+    digest: isShard(object) ? digestOf(items) : undefined,
     status,
     appliedAt: latestTime(managers.filter(isReconciler)),
     stockControlled: managers.some(isStockController),
     ownedFields: Object.keys(statusFieldsOf(managers, names.FIELD_MANAGER)).map((field) => field.slice(2)),
     ownedConditions: conditionTypesOf(managers, names.FIELD_MANAGER),
-    ...identityOf(object),
+    ...identity,
   };
 }
 
@@ -144,7 +166,8 @@ function isEntryOf(item: InventoryEntry | undefined, { group, kind, namespace, n
 
 /** A value that changes whenever what a group leads to does: its objects, its subgroups, or the groups that it lists. */
 export function specVersionOf(group: Group | undefined): string {
-  return group ? [group.uid, group.generation, group.ignored, group.droppedSize].join() : "";
+  // Each call that changes a shard raises the generation of the named group too.
+  return group ? [group.uid, group.generation, group.ignored, group.droppedSize, group.items.length].join() : "";
 }
 
 /** Whether two versions of a group agree on all that a reconciler writes: what is listed, and what was done to it. */
@@ -158,11 +181,24 @@ export function sameInventory(a: Group | undefined, b: Group | undefined): boole
     "statusDisabled",
     "reconcilerObservedGeneration",
     "droppedSize",
+    "shardProblem",
   ] as const;
   return (
     fields.every((field) => a[field] === b[field]) &&
     // The reconciler's managedFields entry disappears when we take over its last field. That is not a new apply.
     (a.appliedAt === b.appliedAt || b.appliedAt === undefined) &&
+    a.parts?.length === b.parts?.length &&
+    (a.parts ?? [a]).every((part, i) => sameEntries(part, b.parts?.[i] ?? b))
+  );
+}
+
+/** Whether two versions of a group that is stored as one object list the same objects, with the same actuations. */
+export function sameEntries(a: Group, b: Group): boolean {
+  if (a === b) return true;
+  if (a.uid !== b.uid || a.items.length !== b.items.length) return false;
+  if (a.digest !== undefined || b.digest !== undefined) return a.digest === b.digest;
+  return (
+    a.generation === b.generation &&
     a.items.every(
       ({ strategy, actuation }, i) => strategy === b.items[i]?.strategy && actuation === b.items[i].actuation,
     )

@@ -83,7 +83,7 @@ export class Engine {
     // The health of a sync's own watch is part of every snapshot.
     const health$ = merge(...Array.from(this.informers.syncs.values(), ({ health$ }) => health$));
     this.#subscriptions.add(health$.subscribe(() => this.sessions().forEach((session) => this.#invalidate(session))));
-    this.#subscriptions.add(merge(...all.map(({ changes$ }) => changes$)).subscribe((named) => this.#update(named)));
+    this.#subscriptions.add(this.informers.changes$.subscribe((named) => this.#update(named)));
 
     // Each object of each inventory gets a cache entry here, which is too much work for one turn of the event loop.
     const slices = new TimeSlices();

@@ -18,10 +18,11 @@ import {
   type RolloutState,
 } from "../stabilizing/rollout-state.ts";
 import { RolloutSummary, type Selector, type SummaryView } from "../stabilizing/rollout-summary.ts";
+import type { ShouldPause } from "../stabilizing/pass.ts";
 import type { SyncSnapshot } from "../stabilizing/snapshot.ts";
 import { unevaluated } from "../stabilizing/status.ts";
 import type { Timing } from "../stabilizing/timing.ts";
-import type { Clock } from "../util/clock.ts";
+import { monotonicNow, type Clock } from "../util/clock.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Log } from "../util/log.ts";
 import { ResettableTimer } from "../util/timers.ts";
@@ -51,6 +52,8 @@ interface Failure {
 }
 
 const RETRY_AFTER = 10_000;
+/** How long one turn of the event loop may spend on counting a large inventory again, in milliseconds. */
+const LONGEST_COUNT = 15;
 
 /**
  * The I/O around `evaluate` for one sync: it keeps the state and the counts, makes the reads and sets the timer.
@@ -65,6 +68,7 @@ export class SyncEvaluator {
   #health: RolloutHealth;
   readonly #kindLookups: KindLookups;
   readonly #timer: ResettableTimer;
+  readonly #requeue: () => void;
   #healthContext: HealthContext | undefined;
   /** The condition that was stored when we started, until the inventory is there to read it with. */
   #stored: Stabilizing | undefined;
@@ -75,7 +79,7 @@ export class SyncEvaluator {
   /** Set after something threw, until everything has been counted again. */
   #failure: Failure | undefined;
 
-  /** `requeue` is called when the time comes that the latest evaluation asked to be repeated at. */
+  /** `requeue` is called when an evaluation is to be repeated: at the time that it asked for, or because it paused. */
   constructor(
     session: SyncSession,
     inventory: Inventory,
@@ -90,6 +94,7 @@ export class SyncEvaluator {
     this.#options = options;
     this.#health = new RolloutHealth(inventory, nextSeq);
     this.#kindLookups = new KindLookups(discovery, requeue);
+    this.#requeue = requeue;
     this.#timer = new ResettableTimer(requeue, options.clock);
     this.#stored = session.sync?.stabilizing;
     this.#state = initialState(session.sync?.stabilizing);
@@ -169,9 +174,12 @@ export class SyncEvaluator {
   #evaluate(now: number): Evaluation {
     const snapshot = this.#snapshot();
     const advanced = advance(snapshot, this.#state, now);
-    const judged = this.#alignHealth(snapshot, advanced, now);
-    this.#summary.align(snapshot.inventory.members, advanced.criteria, now);
-    for (const member of judged) this.#summary.update(member, now);
+    if (!this.#align(snapshot, advanced, now)) {
+      // The state is kept, so that the next turn goes on with the same rollout.
+      this.#state = advanced.state;
+      this.#requeue();
+      return { status: undefined, requeueAt: Infinity };
+    }
     const { state, status, reads, lookUp, ...result } = evaluate(snapshot, this.#state, now, advanced);
     const requeueAt = Math.min(result.requeueAt, this.#health.wakeAt);
     this.#state = state;
@@ -187,7 +195,18 @@ export class SyncEvaluator {
     this.#health.close();
   }
 
-  #alignHealth(snapshot: SyncSnapshot, advanced: Advanced, now: number): Member[] {
+  /** Brings the amendments and the counts up to date. Returns false if that will take another turn of the event loop. */
+  #align(snapshot: SyncSnapshot, advanced: Advanced, now: number): boolean {
+    const pauseAt = monotonicNow() + LONGEST_COUNT;
+    const shouldPause = (): boolean => monotonicNow() >= pauseAt;
+    const judged = this.#alignHealth(snapshot, advanced, now, shouldPause);
+    const { members } = snapshot.inventory;
+    const counted = !this.#health.paused && this.#summary.align(members, advanced.criteria, now, shouldPause);
+    for (const member of judged) this.#summary.update(member, now);
+    return counted;
+  }
+
+  #alignHealth(snapshot: SyncSnapshot, advanced: Advanced, now: number, shouldPause: ShouldPause): Member[] {
     const { members } = snapshot.inventory;
     const { backdate = false, statusOptions } = this.#options;
     const options = { backdate, kstatusOnly: statusOptions.kstatusOnly === true };
@@ -205,7 +224,7 @@ export class SyncEvaluator {
       );
       this.#stored = undefined;
     }
-    return this.#health.align(members, context, this.#storedFailures, now);
+    return this.#health.align(members, context, this.#storedFailures, now, shouldPause);
   }
 
   #snapshot(): SyncSnapshot {

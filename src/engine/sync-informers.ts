@@ -1,3 +1,4 @@
+import { merge, type Observable } from "rxjs";
 import type { Group } from "../configsync/group.ts";
 import { kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
 import { GroupInformers, type GroupInformerOptions } from "../inventory/group-informers.ts";
@@ -5,7 +6,7 @@ import type { Api } from "../kube/api.ts";
 import { Informer } from "../kube/cache/informer.ts";
 import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import type { ApiError } from "../kube/errors.ts";
-import { nameSelector, type Identity } from "../kube/resource.ts";
+import { nameSelector, type Identity, type NamespacedName } from "../kube/resource.ts";
 import { crdNameOf } from "../kube/schema.ts";
 import { parseSync, type Sync } from "../stabilizing/sync.ts";
 import { UserError } from "../util/errors.ts";
@@ -52,8 +53,12 @@ export class SyncInformers {
    */
   async start(): Promise<void> {
     await this.startWithoutGroups();
-    const failure = await this.#firstList(this.groups.main);
-    if (failure) throw explain(failure, this.groups.main);
+    const { main } = this.groups;
+    const failure = await this.#firstList(main.informer);
+    if (failure) throw explain(failure, main.informer);
+    // If the shards cannot be listed, that is for the status of their sync to say.
+    const unlisted = [...main.shardInformers()].filter(({ hasSynced }) => !hasSynced);
+    await Promise.all(unlisted.map((informer) => informer.waitForList(() => true)));
   }
 
   async startWithoutGroups(): Promise<void> {
@@ -62,7 +67,12 @@ export class SyncInformers {
 
   /** The informers of the syncs, and then that of the groups. */
   all(): (Informer<Sync> | Informer<Group>)[] {
-    return [...this.syncs.values(), this.groups.main];
+    return [...this.syncs.values(), this.groups.main.informer];
+  }
+
+  /** Names each sync or group that has changed, or has been read again. */
+  get changes$(): Observable<NamespacedName> {
+    return merge(...Array.from(this.syncs.values(), ({ changes$ }) => changes$), this.groups.main.changes$);
   }
 
   stop(): void {

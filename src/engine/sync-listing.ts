@@ -1,6 +1,8 @@
 // Lists the syncs and groups in a scope once, with no watch. It takes up to three lists however many there are.
 import { parseGroup, type Group } from "../configsync/group.ts";
+import { joinAllShards } from "../configsync/join-shards.ts";
 import { GROUPS, kindIn, SYNCS, type SyncKind } from "../configsync/names.ts";
+import { shardSelector } from "../configsync/shards.ts";
 import type { Scope } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
 import { hasCode } from "../kube/errors.ts";
@@ -74,7 +76,13 @@ export async function listSyncs(api: Api, scope: SyncScope, options: ListingOpti
     throw new UserError(`the CRD ${crdNameOf(GROUPS)} is not installed; install Config Sync, or check the context`);
   }
   const kinds = KINDS.filter((_, index) => Array.isArray(lists[index]));
-  return { scope, withGroups, kinds, syncs: pair(syncs, groups, scope) };
+  // A list by name does not have that group's shards.
+  const shardLists = (name === undefined ? [] : groups.filter(({ manifest }) => manifest)).map((group) => {
+    const options = { namespace: group.namespace, labelSelector: shardSelector(group.name), pageSize: 100 };
+    return list(api, GROUPS, options, parseGroup);
+  });
+  const shards = (await Promise.all(shardLists)).flatMap(({ items }) => items);
+  return { scope, withGroups, kinds, syncs: pair(syncs, joinAllShards([...groups, ...shards]), scope) };
 }
 
 /** A user who may not read every namespace gets the context's own, as with kubectl. */

@@ -76,7 +76,7 @@ export class SyncSessions {
       return sync ? [{ reference: { namespace, name, kind: sync.kind, uid: sync.uid }, sync, informer }] : [];
     });
     const group = this.#loneGroups && syncs.length === 0 ? this.#informers.groups.main.get(named) : undefined;
-    if (!group) return syncs;
+    if (!group || group.isShard) return syncs;
     return [{ reference: { ...named, kind: "ResourceGroup", uid: group.uid }, sync: undefined, informer: undefined }];
   }
 }

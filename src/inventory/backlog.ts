@@ -30,6 +30,16 @@ export class Backlog<Task> {
     else getOrCreate(this.#waiting, namespace, () => new Set<Task>()).add(task);
   }
 
+  /** For a task that has done one turn's work and has more to do. */
+  continueLater(namespace: string, task: Task): void {
+    getOrCreate(this.#waiting, namespace, () => new Set<Task>()).add(task);
+    this.#draining ??= this.#drain();
+  }
+
+  isWaiting(namespace: string, task: Task): boolean {
+    return this.#waiting.get(namespace)?.has(task) === true;
+  }
+
   /** Runs a task now if it is waiting, and gives the amount of work that it took. */
   finish(namespace: string, task: Task): number {
     return this.#take(namespace, task) ? this.#run(task) : 0;

@@ -1,6 +1,7 @@
 import { map, merge, mergeMap, Subject, type Observable } from "rxjs";
 import { parseGroup, type Group } from "../configsync/group.ts";
 import { GROUPS } from "../configsync/names.ts";
+import { shardSelector } from "../configsync/shards.ts";
 import type { Api } from "../kube/api.ts";
 import { Informer } from "../kube/cache/informer.ts";
 import type { WatchHealth } from "../kube/cache/watch-health.ts";
@@ -8,6 +9,7 @@ import { keyOf, nameSelector, type NamespacedName } from "../kube/resource.ts";
 import { getOrCreate } from "../util/collections.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
+import { GroupCache } from "./group-cache.ts";
 import { GroupIndex } from "./group-index.ts";
 
 /** Narrows what is watched to a namespace, or to one name in it. */
@@ -22,14 +24,17 @@ export interface GroupInformerOptions extends Scope {
 }
 
 interface RetainedGroup {
-  readonly informer: Informer<Group>;
+  readonly cache: GroupCache;
   /** The inventories that have it as their group, or reach it from there. */
   readonly inventoryKeys: Set<string>;
 }
 
-/** One informer for the ResourceGroups in a scope, and one more for each group that they lead to outside it. */
+/**
+ * One informer for the ResourceGroups in a scope, and one more for each group that they lead to outside it. An informer
+ * for a single name gets another for that group's shards.
+ */
 export class GroupInformers {
-  readonly main: Informer<Group>;
+  readonly main: GroupCache;
   /** The groups in `main`, by namespace. */
   readonly index: GroupIndex;
   /** The key of each inventory that has retained a group, when the group or the health of its watch may have changed. */
@@ -45,63 +50,77 @@ export class GroupInformers {
     this.#scope = options;
     this.#log = log;
     this.index = new GroupIndex(options.namespaceLimit ?? Infinity);
-    this.main = this.#informerFor(options, (object) => this.index.admit(parseGroup(object)));
-    this.main.changes$.subscribe((named) => this.index.record(named, this.main.get(named)));
+    const informer = this.#informerFor(options, (object) => this.index.admit(parseGroup(object)));
+    informer.changes$.subscribe((named) => this.index.record(named, informer.get(named)));
+    this.main = this.#cacheFor(informer, options);
     const usersOfMain = (): Set<string> =>
       new Set(
-        [...this.#retained.values()].flatMap(({ informer, inventoryKeys }) =>
-          informer === this.main ? [...inventoryKeys] : [],
+        [...this.#retained.values()].flatMap(({ cache, inventoryKeys }) =>
+          cache === this.main ? [...inventoryKeys] : [],
         ),
       );
     this.changes$ = merge(
       merge(this.main.changes$.pipe(map(keyOf)), this.#changesOutsideScope).pipe(
         mergeMap((key) => [...(this.#retained.get(key)?.inventoryKeys ?? [])]),
       ),
-      this.main.health$.pipe(mergeMap(usersOfMain)),
+      informer.health$.pipe(mergeMap(usersOfMain)),
     );
   }
 
   *watches(): Generator<WatchHealth> {
-    yield this.main.health;
-    for (const { informer } of this.#retained.values()) if (informer !== this.main) yield informer.health;
+    yield* this.main.watches();
+    for (const { cache } of this.#retained.values()) if (cache !== this.main) yield* cache.watches();
   }
 
-  /** Gives the informer that caches a group, and keeps it running until every inventory has released the group. */
-  retain(named: NamespacedName, inventoryKey: string): Informer<Group> {
+  /** Gives the cache that has a group, and keeps its informer running until every inventory has released the group. */
+  retain(named: NamespacedName, inventoryKey: string): GroupCache {
     const retained = getOrCreate(this.#retained, keyOf(named), () => ({
-      informer: this.#isInScope(named) ? this.main : this.#startOutsideScope(named),
+      cache: this.#isInScope(named) ? this.main : this.#startOutsideScope(named),
       inventoryKeys: new Set<string>(),
     }));
     retained.inventoryKeys.add(inventoryKey);
-    return retained.informer;
+    return retained.cache;
   }
 
   release(named: NamespacedName, inventoryKey: string): void {
     const retained = this.#retained.get(keyOf(named));
     if (!retained?.inventoryKeys.delete(inventoryKey) || retained.inventoryKeys.size > 0) return;
     this.#retained.delete(keyOf(named));
-    if (retained.informer === this.main) this.main.forget(named);
-    else retained.informer.stop();
+    const { informer } = retained.cache;
+    if (retained.cache === this.main) informer.forget(named);
+    else informer.stop();
   }
 
   #isInScope({ namespace, name }: NamespacedName): boolean {
     return (this.#scope.namespace ?? namespace) === namespace && (this.#scope.name ?? name) === name;
   }
 
-  #startOutsideScope(named: NamespacedName): Informer<Group> {
+  #startOutsideScope(named: NamespacedName): GroupCache {
     const informer = this.#informerFor(named, parseGroup);
+    const cache = this.#cacheFor(informer, named);
     const key = keyOf(named);
-    merge(informer.changes$, informer.health$).subscribe(() => this.#changesOutsideScope.next(key));
+    merge(cache.changes$, informer.health$).subscribe(() => this.#changesOutsideScope.next(key));
     informer.start();
-    return informer;
+    return cache;
   }
 
-  #informerFor({ namespace, name }: Scope, parse: (object: JsonObject) => Group): Informer<Group> {
+  #cacheFor(informer: Informer<Group>, scope: Scope): GroupCache {
+    return new GroupCache(informer, ({ namespace, name }) =>
+      scope.name === undefined ? informer : this.#informerFor({ namespace }, parseGroup, shardSelector(name)),
+    );
+  }
+
+  #informerFor(
+    { namespace, name }: Scope,
+    parse: (object: JsonObject) => Group,
+    labelSelector?: string,
+  ): Informer<Group> {
     const fieldSelector = name === undefined ? undefined : nameSelector(name);
     return new Informer(this.#api, {
       resource: GROUPS,
       namespace,
       fieldSelector,
+      labelSelector,
       pageSize: 100,
       parse,
       log: this.#log,

@@ -6,7 +6,7 @@ import type { Log } from "../util/log.ts";
 import type { Access } from "./access.ts";
 import { Backlog, WORK_PER_TURN } from "./backlog.ts";
 import type { GroupInformers } from "./group-informers.ts";
-import { Inventory, type InventoryContext } from "./inventory.ts";
+import { Inventory, type Amended, type InventoryContext } from "./inventory.ts";
 import { NamespaceUsage } from "./namespace-usage.ts";
 import type { Member } from "./snapshot.ts";
 import type { EntryUpdate } from "./status-watcher/cache-entry.ts";
@@ -29,6 +29,9 @@ const MOST_ROUTED = 100_000;
 
 /** The work of catching up an empty inventory, in entries. */
 const TASK_WORK = 10;
+
+/** More updated members than this are emitted over several turns. */
+const MEMBERS_PER_CHANGE = 1000;
 
 interface Retained {
   readonly inventory: Inventory;
@@ -56,8 +59,8 @@ export class Inventories {
   readonly objects: StatusWatcher<TrackedObject>;
   /** Inventories follow their groups only while this stream has a subscriber. */
   readonly changes$: Observable<InventoryChange>;
-  /** The key of each inventory in which a rollout has just amended an object's status. */
-  readonly amended$: Observable<string>;
+  /** Each object whose status a rollout has just amended, with the key of its inventory. */
+  readonly amended$: Observable<Amended>;
   readonly #context: InventoryContext;
   readonly #log: Log;
   readonly #retained = new Map<string, Retained>();
@@ -71,7 +74,7 @@ export class Inventories {
 
   constructor(api: Api, groups: GroupInformers, options: InventoriesOptions) {
     const groupReads = new Subject<string>();
-    const amended = new Subject<string>();
+    const amended = new Subject<Amended>();
     this.amended$ = amended;
     this.objects = new StatusWatcher(api, options);
     this.#context = { groups, objects: this.objects, access: options.access, groupReads, amended };
@@ -99,12 +102,13 @@ export class Inventories {
 
   /**
    * Applies every change that has arrived for an inventory, and emits it on `changes$`. If that was a whole turn's
-   * work, the caller is told to decide in a later turn, but never twice in a row.
+   * work, the caller is told to decide in a later turn, but never twice in a row unless there is more to apply.
    */
   catchUp({ key, namespace }: Inventory): "decide" | "later" {
     const retained = this.#retained.get(key);
     if (!retained) return "decide";
     const work = this.#backlog.finish(namespace, retained.tenant) + this.#backlog.finish(namespace, retained);
+    if (this.#backlog.isWaiting(namespace, retained)) return "later";
     retained.putOff = work > WORK_PER_TURN && !retained.putOff;
     return retained.putOff ? "later" : "decide";
   }
@@ -170,7 +174,7 @@ export class Inventories {
     const byInventory = new Map<string, Member[]>();
     for (const entry of entries) {
       for (const member of this.objects.holdersOf(entry)) {
-        getOrCreate(byInventory, member.inventoryKey, () => []).push(member);
+        if (member.active) getOrCreate(byInventory, member.inventoryKey, () => []).push(member);
       }
     }
     for (const [key, members] of byInventory) this.#objectsChanged(this.#retained.get(key), members, changed);
@@ -217,14 +221,29 @@ export class Inventories {
     // No inventory is built while its namespace may be past the limit.
     this.#backlog.finish(inventory.namespace, tenant);
     const { groupChanged, statusChanged } = retained;
+    const { pastLimit } = tenant.usage;
+    if (groupChanged && !pastLimit && inventory.prepare()) {
+      this.#backlog.continueLater(inventory.namespace, retained);
+      return WORK_PER_TURN;
+    }
+
     const updated = retained.updated === "all" ? inventory.members : retained.updated;
+    if (updated && updated.length > MEMBERS_PER_CHANGE) {
+      retained.updated = updated.slice(MEMBERS_PER_CHANGE);
+      this.#backlog.continueLater(inventory.namespace, retained);
+      this.#changes.next({
+        type: "objects",
+        key,
+        members: updated.slice(0, MEMBERS_PER_CHANGE),
+        changed: statusChanged,
+      });
+      return MEMBERS_PER_CHANGE;
+    }
     retained.groupChanged = retained.statusChanged = false;
     retained.updated = undefined;
     if (updated) this.#changes.next({ type: "objects", key, members: updated, changed: statusChanged });
-    if (groupChanged) {
-      inventory.refresh(tenant.usage.pastLimit);
-      this.#changes.next({ type: "group", key });
-    }
-    return TASK_WORK + (updated?.length ?? 0) + (groupChanged ? Math.max(size, inventory.size) : 0);
+    const work = groupChanged ? inventory.refresh(pastLimit) : 0;
+    if (groupChanged) this.#changes.next({ type: "group", key });
+    return TASK_WORK + (updated?.length ?? 0) + work;
   }
 }

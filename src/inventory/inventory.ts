@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Observer } from "rxjs";
 import { sameInventory, specVersionOf, type Group, type InventoryEntry } from "../configsync/group.ts";
-import type { Informer } from "../kube/cache/informer.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 import { retryAfterOf } from "../kube/errors.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
@@ -10,15 +9,17 @@ import { monotonicNow } from "../util/clock.ts";
 import { getOrCreate } from "../util/collections.ts";
 import { ResettableTimer } from "../util/timers.ts";
 import type { Access } from "./access.ts";
+import type { GroupCache } from "./group-cache.ts";
 import type { GroupInformers } from "./group-informers.ts";
 import { groupLimitOf, groupPastLimit, namespacePastLimit } from "./limits.ts";
 import { outlineOf, type Outline } from "./outline.ts";
 import { InventoryOwners } from "./owned/inventory-owners.ts";
-import { resolveEntries, type ResolvedEntry } from "./resolve-entries.ts";
-import type { Amendment, InventorySnapshot, Member, ReadRequest } from "./snapshot.ts";
+import { resolvePart } from "./resolve-entries.ts";
+import { ShardMembers } from "./shard-members.ts";
+import type { Amendment, InventorySnapshot, Member, ReadRequest, ShardSnapshot } from "./snapshot.ts";
 import { CacheEntry } from "./status-watcher/cache-entry.ts";
 import type { StatusWatcher } from "./status-watcher/status-watcher.ts";
-import { TrackedObject, type TrackingContext } from "./tracked-object.ts";
+import { releaseAll, TrackedObject, type TrackingContext } from "./tracked-object.ts";
 
 /** What all the inventories of one cluster share. */
 export interface InventoryContext {
@@ -27,13 +28,18 @@ export interface InventoryContext {
   readonly access: Access;
   /** Is given an inventory's key when a read of its groups has succeeded, or has failed and may be tried again. */
   readonly groupReads: Pick<Observer<string>, "next">;
-  /** Is given an inventory's key when a rollout has amended the status of one of its objects. */
-  readonly amended: Pick<Observer<string>, "next">;
+  readonly amended: Pick<Observer<Amended>, "next">;
+}
+
+/** A rollout has amended the status of this member of the inventory with this key. */
+export interface Amended {
+  readonly key: string;
+  readonly member: Member;
 }
 
 /** The group, one of its subgroups, or a group that could close a cycle. */
 interface GroupNode extends NamespacedName {
-  readonly informer: Informer<Group>;
+  readonly cache: GroupCache;
   /** The version that the members were made from. */
   group: Group | undefined;
   blind: boolean;
@@ -55,6 +61,8 @@ export class Inventory implements NamespacedName {
   /** By key. Empty before the first `refresh`, and after `close`. */
   #nodes = new Map<string, GroupNode>();
   #members: readonly TrackedObject[] = [];
+  #membersOutsideShards: readonly TrackedObject[] = [];
+  readonly #shards: ShardMembers;
   #changedSeq: Seq = 0;
   #awaitingActuation = false;
   #namespacePastLimit = false;
@@ -70,7 +78,22 @@ export class Inventory implements NamespacedName {
     this.#context = context;
     const owners = new InventoryOwners(context.objects.owned);
     this.#tracking = { key: this.key, watcher: context.objects, amendments: new WeakMap(), owners };
+    this.#shards = new ShardMembers(this.#tracking, context.access);
     this.#root = this.#retainGroup(named);
+  }
+
+  /** The version that the members were made from. */
+  get group(): Group | undefined {
+    return this.#root.group;
+  }
+
+  /** The group's own shards, by name. */
+  get shards(): ReadonlyMap<string, ShardSnapshot> {
+    return this.#shards.present;
+  }
+
+  get membersOutsideShards(): readonly Member[] {
+    return this.#membersOutsideShards;
   }
 
   get members(): readonly Member[] {
@@ -90,19 +113,19 @@ export class Inventory implements NamespacedName {
   /** Its cost depends on the number of subgroups, and not on the number of objects. */
   snapshot(): InventorySnapshot {
     const visible = this.#visibleNodes();
-    const unlisted = [...this.#nodes.values()].some(({ informer, blind }) => !blind && !informer.hasSynced);
+    const unlisted = [...this.#nodes.values()].some((node) => !node.blind && !node.cache.hasSynced(node));
     const untracked = this.#untracked;
-    const { kind, state, problem } = this.#root.informer.healthOf(this.#root);
+    const { kind, state, problem } = this.#root.cache.healthOf(this.#root);
     return {
       untracked,
       group: this.#root.group,
       members: this.#members,
       changedSeq: this.#changedSeq,
       // A blind subgroup's objects are dropped, but the group's own objects are kept, so its last read always counts.
-      readSeq: untracked ? 0 : Math.min(...[this.#root, ...visible].map((node) => node.informer.readSeq(node))),
+      readSeq: untracked ? 0 : Math.min(...[this.#root, ...visible].map((node) => node.cache.readSeq(node))),
       awaitingActuation: this.#awaitingActuation,
       loading: unlisted || this.#nodes.size === 0,
-      interrupted: visible.some(({ informer }) => informer.health.state === "broken"),
+      interrupted: visible.some((node) => node.cache.healthOf(node).state === "broken"),
       watch: { kind, state, problem },
     };
   }
@@ -122,34 +145,60 @@ export class Inventory implements NamespacedName {
   }
 
   /** Sets or removes the amendment of a member's status. */
-  amend({ cacheEntry }: Member, amendment: Amendment | undefined): void {
+  amend(member: Member, amendment: Amendment | undefined): void {
+    const { cacheEntry } = member;
     const { amendments } = this.#tracking;
     if (!cacheEntry) return;
     const before = amendments.get(cacheEntry);
     if (before === amendment || isDeepStrictEqual(before, amendment)) return;
     if (amendment) amendments.set(cacheEntry, amendment);
     else amendments.delete(cacheEntry);
-    this.#context.amended.next(this.key);
+    this.#context.amended.next({ key: this.key, member });
   }
 
-  /** Brings the members up to date with the groups in the informers. */
-  refresh(namespacePastLimit: boolean): void {
+  /** Does one turn's share of what a large, sharded group needs before `refresh`. Says whether there is more to do. */
+  prepare(): boolean {
+    const root = this.#root;
+    const group = root.cache.get(root);
+    if (!group?.parts || (group === root.group && this.#nodes.size > 0 && !this.#untracked)) return false;
+    return root.cache.hasSynced(root) && !this.#isTooLarge(group) && this.#shards.prepare(group);
+  }
+
+  /** Brings the members up to date with the groups in the informers. Gives about how much work that was, in entries. */
+  refresh(namespacePastLimit: boolean): number {
+    const sizeBefore = this.size;
     let outdated = this.#nodes.size === 0 || namespacePastLimit !== this.#namespacePastLimit;
     this.#namespacePastLimit = namespacePastLimit;
-    const renewals = new Map<InventoryEntry | undefined, Group | undefined>();
+    const renewals = new Map<InventoryEntry | undefined, Group>();
     for (const node of new Set([this.#root, ...this.#nodes.values()])) {
       const before = node.group;
       if (this.#refreshNode(node)) outdated = true;
-      else if (node.included && node.group !== before) renewals.set(before?.items[0], node.group);
+      else if (node.included && before && node.group && node.group !== before) {
+        const earlier = before.parts ?? [before];
+        (node.group.parts ?? [node.group]).forEach((part, index) => {
+          if (part === earlier[index]) return;
+          if (node === this.#root && index > 0) this.#shards.renew(part);
+          else renewals.set(earlier[index]?.items[0], part);
+        });
+      }
     }
-    if (outdated) this.#rebuild();
-    else if (renewals.size > 0) this.#renewItems(renewals);
+    if (outdated) {
+      this.#rebuild();
+      return Math.max(sizeBefore, this.size);
+    }
+    if (renewals.size > 0) this.#renewItems(renewals);
+    return this.#membersOutsideShards.length + this.#nodes.size + this.shards.size;
   }
 
   close(): void {
     this.#retry.cancel();
     this.#nodes.set(this.key, this.#root);
-    this.#replace([], new Map());
+    this.#replace(undefined, new Map());
+  }
+
+  /** A sidecar's shards are not in the index of their namespace, so their size is checked here too. */
+  #isTooLarge({ droppedSize, parts, items }: Group): boolean {
+    return droppedSize !== undefined || (parts !== undefined && items.length > this.#context.groups.index.limit);
   }
 
   /** The group and its subgroups, unless their watch is blind. */
@@ -163,12 +212,13 @@ export class Inventory implements NamespacedName {
 
   #readGroups(after: Seq): void {
     if (this.#reading) return;
+    // Of a sharded group only the named group is read, since its digests show whether the cached shards are its own.
     const stale = this.#visibleNodes().filter(
-      (node) => node.informer.hasSynced && node.informer.readSeq(node) <= after,
+      (node) => node.cache.informer.hasSynced && node.cache.informer.readSeq(node) <= after,
     );
     if (stale.length === 0) return;
     this.#reading = true;
-    Promise.all(stale.map((node) => node.informer.readLive(node))).then(
+    Promise.all(stale.map((node) => node.cache.informer.readLive(node))).then(
       () => {
         this.#backoff.reset();
         this.#readEnded();
@@ -186,17 +236,18 @@ export class Inventory implements NamespacedName {
   }
 
   #retainGroup({ namespace, name }: NamespacedName): GroupNode {
-    const informer = this.#context.groups.retain({ namespace, name }, this.key);
-    const node: GroupNode = { namespace, name, informer, group: undefined, blind: false, included: false };
+    const cache = this.#context.groups.retain({ namespace, name }, this.key);
+    const node: GroupNode = { namespace, name, cache, group: undefined, blind: false, included: false };
     this.#refreshNode(node);
     return node;
   }
 
   /** Copies a group from its informer, and says whether the members must be made again. */
   #refreshNode(node: GroupNode): boolean {
-    const { informer, group: before, included } = node;
-    const group = informer.get(node);
-    const blind = informer.healthOf(node).state === "blind";
+    const { cache, group: before, included } = node;
+    // A group that has just been sharded keeps its objects until its shards have been listed.
+    const group = (cache.hasSynced(node) ? undefined : before) ?? cache.get(node);
+    const blind = cache.healthOf(node).state === "blind";
     const changed = included
       ? !sameInventory(before, group) || blind !== node.blind
       : before !== group && specVersionOf(before) !== specVersionOf(group);
@@ -207,17 +258,18 @@ export class Inventory implements NamespacedName {
   }
 
   #noteChange(node: GroupNode): void {
-    this.#changedSeq = Math.max(this.#changedSeq, node.informer.observedSeq(node));
+    this.#changedSeq = Math.max(this.#changedSeq, node.cache.observedSeq(node));
   }
 
   /**
    * Points the members at new versions of groups, which differ only in what status controllers write. Each is given
    * under the first item of its old version.
    */
-  #renewItems(renewals: ReadonlyMap<InventoryEntry | undefined, Group | undefined>): void {
-    this.#members.forEach((member, start) => {
+  #renewItems(renewals: ReadonlyMap<InventoryEntry | undefined, Group>): void {
+    const members = this.#membersOutsideShards;
+    members.forEach((member, start) => {
       renewals.get(member.item)?.items.forEach((item, offset) => {
-        const renewed = this.#members[start + offset];
+        const renewed = members[start + offset];
         if (renewed) renewed.item = item;
       });
     });
@@ -236,12 +288,13 @@ export class Inventory implements NamespacedName {
       const node = nodeOf(named);
       included.add(node);
       if (node.group?.droppedSize) return new Error(namespacePastLimit(node.namespace, limit));
-      return node.blind ? new Error(node.informer.healthOf(node).problem) : node.group;
+      return node.blind ? new Error(node.cache.healthOf(node).problem) : node.group;
     };
 
     let outline: Outline | undefined;
     this.#untracked = undefined;
-    if (this.#namespacePastLimit || group?.droppedSize) this.#untracked = namespacePastLimit(this.namespace, limit);
+    if (this.#namespacePastLimit || (group && this.#isTooLarge(group)))
+      this.#untracked = namespacePastLimit(this.namespace, limit);
     else if (group)
       outline = outlineOf(group, { access, subgroup, related: (named) => nodeOf(named).group }, groupLimit);
     if (outline && outline.size > groupLimit) this.#untracked = groupPastLimit(groupLimit);
@@ -250,16 +303,23 @@ export class Inventory implements NamespacedName {
       if (!node.included && included.has(node) && (node.group || node.blind)) this.#noteChange(node);
       node.included = included.has(node);
     }
-    this.#replace(outline && !this.#untracked ? resolveEntries(outline, access) : [], nodes);
+    this.#replace(this.#untracked ? undefined : outline, nodes);
   }
 
   /** The new members are retained before the old ones are released, so that no watch stops in between. */
-  #replace(entries: readonly ResolvedEntry[], nodes: Map<string, GroupNode>): void {
-    const old = this.#members;
-    this.#members = entries.map((entry) => new TrackedObject(entry, this.#tracking));
-    this.#awaitingActuation = entries.some(({ item }) => item.actuation === "Pending");
+  #replace(outline: Outline | undefined, nodes: Map<string, GroupNode>): void {
+    const old = this.#membersOutsideShards;
+    const make = (part: Outline["parts"][number]): TrackedObject[] =>
+      outline
+        ? resolvePart(part, outline, this.#context.access).map((entry) => new TrackedObject(entry, this.#tracking))
+        : [];
+    const [own = [], ...others] = outline?.parts.map(make) ?? [];
+    const { inShards, unneeded } = this.#shards.rebuild(outline, this.#changedSeq);
+    this.#membersOutsideShards = others.length > 0 ? own.concat(others.flat()) : own;
+    this.#members = inShards.length > 0 ? own.concat(...inShards, others.flat()) : this.#membersOutsideShards;
+    this.#awaitingActuation = this.#members.some(({ item }) => item.actuation === "Pending");
     this.#tracking.owners.align(this.#members);
-    for (const member of old) member.release();
+    void releaseAll([old, ...unneeded]);
     for (const [key, node] of this.#nodes) if (!nodes.has(key)) this.#context.groups.release(node, this.key);
     this.#nodes = nodes;
   }

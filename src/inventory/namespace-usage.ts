@@ -35,7 +35,8 @@ export class NamespaceUsage {
   /** Updates `pastLimit`. Gives the amount of work that it took, which is never much more than the limit. */
   measure(): number {
     const { namespace } = this;
-    const { index, main } = this.#groups;
+    const { index } = this.#groups;
+    const main = this.#groups.main.informer;
     const own: Group[] = [];
     let listed = 0;
     for (const name of index.namesIn(namespace)) {
@@ -70,6 +71,7 @@ export class NamespaceUsage {
     const included = new Set<Group>();
     const kinds = new Set<string>();
     let [entries, work] = [0, 0];
+    // These are as stored, so each shard counts once, by itself.
     for (const root of own) {
       const { parts, size } = outlineOf(root, source, groupLimit);
       entries += Math.min(size, groupLimit);
@@ -90,7 +92,8 @@ export class NamespaceUsage {
   async #reread(): Promise<void> {
     if (this.#rereading) return;
     const { signal } = (this.#rereading = new AbortController());
-    const { index, main } = this.#groups;
+    const { index } = this.#groups;
+    const main = this.#groups.main.informer;
     const { namespace } = this;
     const backoff = new Backoff();
     while (this.#unread.length > 0 && !signal.aborted) {

@@ -17,10 +17,12 @@ export interface GroupSource {
   related(named: NamespacedName): Group | undefined;
 }
 
-/** The entries of the group, or of a subgroup. `branch` is the key of the top-level subgroup that they are under. */
-interface Contents {
+/** The entries of the group, a subgroup or a shard. `branch` is the key of the top-level subgroup that they are under. */
+export interface Contents {
   readonly branch: string | undefined;
   readonly group: Group;
+  /** Whether a Config Sync reconciler manages the group, or the one that it is a shard of. */
+  readonly managed: boolean;
   /** The namespaces of the groups on the way to it, each once. */
   readonly namespaces: readonly string[];
 }
@@ -36,6 +38,8 @@ export interface Outline {
   readonly root: Group;
   /** The group's contents, then each subgroup followed by its own. */
   readonly parts: readonly (Contents | SubgroupEntry)[];
+  /** The contents of the group's own shards. They do not count towards `size`, since they are built one by one. */
+  readonly shards: readonly Contents[];
   /** By key, the status of each group that is listed as a resource and whose own status depends on the root's. */
   readonly cycles: ReadonlyMap<string, ObjectStatus>;
   /** What it counts towards the limits. If that is more than the limit that was given, the outline is incomplete. */
@@ -51,6 +55,7 @@ const TOO_MANY = syntheticStatus("Unknown", `the group has more than ${SUBGROUP_
 
 export function outlineOf(root: Group, source: GroupSource, limit: number): Outline {
   const parts: (Contents | SubgroupEntry)[] = [];
+  const shards: Contents[] = [];
   const groups = new Set<Group>();
   /** The keys of the groups from the root down to the one that is being visited. */
   const path = new Set<string>();
@@ -75,8 +80,12 @@ export function outlineOf(root: Group, source: GroupSource, limit: number): Outl
   const visit = (group: Group, above: readonly string[], seen: Set<string>, branch?: string): void => {
     const namespaces = above.includes(group.namespace) ? above : [...above, group.namespace];
     // The group itself was counted where it was named.
-    size += listedSizeOf(group) - GROUP_WEIGHT;
-    parts.push({ branch, group, namespaces });
+    size -= GROUP_WEIGHT;
+    for (const [index, part] of (group.parts ?? [group]).entries()) {
+      const isOwnShard = index > 0 && branch === undefined;
+      (isOwnShard ? shards : parts).push({ branch, group: part, managed: group.managed, namespaces });
+      if (!isOwnShard) size += listedSizeOf(part);
+    }
     groups.add(group);
     path.add(keyOf(group));
     for (const named of group.subgroups) {
@@ -99,7 +108,7 @@ export function outlineOf(root: Group, source: GroupSource, limit: number): Outl
   const lookup = (from: NamespacedName, named: NamespacedName): Group | undefined =>
     obstacleTo(entryOf(named), [root.namespace, from.namespace], source.access) ? undefined : source.related(named);
   const { cycles, steps } = findCycles(root, groups, lookup, (limit - size) / GROUP_WEIGHT);
-  return { root, parts, cycles, size: size + GROUP_WEIGHT * steps };
+  return { root, parts, shards, cycles, size: size + GROUP_WEIGHT * steps };
 }
 
 /** Why an object is not read. It is visible only if the groups of all these namespaces may see it. */

@@ -2,7 +2,7 @@ import { isGroup, type Group, type InventoryEntry } from "../configsync/group.ts
 import { GROUPS, SYNCS } from "../configsync/names.ts";
 import { keyOf } from "../kube/resource.ts";
 import type { Access } from "./access.ts";
-import { obstacleTo, type Outline } from "./outline.ts";
+import { obstacleTo, type Contents, type Outline } from "./outline.ts";
 import { syntheticStatus, type ObjectStatus } from "./status-watcher/object-status.ts";
 
 /** An entry of a group or of one of its subgroups, and where it was found. */
@@ -18,25 +18,24 @@ export interface ResolvedEntry {
 
 const ITSELF = syntheticStatus("Current", "the sync itself");
 
-/** Every object that counts for a group: its own, then each subgroup followed by what it holds. */
-export function resolveEntries({ root, parts, cycles }: Outline, access: Access): ResolvedEntry[] {
+/** The entries of one part of an outline: a subgroup itself, or the objects that a group or a shard lists. */
+export function resolvePart(part: Outline["parts"][number], outline: Outline, access: Access): ResolvedEntry[] {
+  if (!("item" in part)) return resolveContents(part, outline, access);
+  return [{ item: part.item, branch: part.branch, managed: false, fixed: part.fixed }];
+}
+
+export function resolveContents(
+  { group, branch, managed, namespaces }: Contents,
+  { root, cycles }: Pick<Outline, "root" | "cycles">,
+  access: Access,
+): ResolvedEntry[] {
   // Of a group that is being pruned, it matters only whether it is gone.
   const cycleThrough = (item: InventoryEntry): ObjectStatus | undefined =>
     isGroup(item) && item.strategy !== "Delete" ? cycles.get(keyOf(item)) : undefined;
-  const resolved: ResolvedEntry[] = [];
-  for (const part of parts) {
-    const { branch } = part;
-    if ("item" in part) {
-      resolved.push({ item: part.item, branch, managed: false, fixed: part.fixed });
-      continue;
-    }
-    const { items, managed } = part.group;
-    for (const item of items) {
-      const fixed = isOwnerOf(root, item) ? ITSELF : (obstacleTo(item, part.namespaces, access) ?? cycleThrough(item));
-      resolved.push({ item, branch, managed, fixed });
-    }
-  }
-  return resolved;
+  return group.items.map((item) => {
+    const fixed = isOwnerOf(root, item) ? ITSELF : (obstacleTo(item, namespaces, access) ?? cycleThrough(item));
+    return { item, branch, managed, fixed };
+  });
 }
 
 /** A sync that lists itself, or its own group, must not wait on itself. */

@@ -14,6 +14,8 @@ export interface Member {
   readonly item: InventoryEntry;
   /** The key of the top-level subgroup that it is under. Undefined for the group's own objects. */
   readonly branch: string | undefined;
+  /** The name of the shard that lists it, if that is one of the group's own. */
+  readonly shard?: string;
   /** Whether a Config Sync reconciler manages the group that lists it. */
   readonly managed: boolean;
   /** Its status by what the object itself says. Undefined until it has been read. */
@@ -60,7 +62,7 @@ export interface Amendment {
 export type WatchSnapshot = Pick<WatchHealth, "kind" | "state" | "problem">;
 
 export interface InventorySnapshot {
-  /** Undefined if the ResourceGroup does not exist. */
+  /** Undefined if the ResourceGroup does not exist. A sharded one is joined with its shards. */
   readonly group: Group | undefined;
   /** The group's objects and those of its subgroups. It is a new array whenever the reconciler changes a group. */
   readonly members: readonly Member[];
@@ -78,6 +80,11 @@ export interface InventorySnapshot {
   readonly untracked?: string;
   /** The group's own watch. */
   readonly watch: WatchSnapshot;
+}
+
+/** One shard of an inventory. */
+export interface ShardSnapshot extends Pick<InventorySnapshot, "members" | "changedSeq"> {
+  readonly group: Group;
 }
 
 /** Asks for a read from the API server that starts later than `after`. Nothing is sent if there has been one. */

@@ -1,6 +1,7 @@
 import type { InventoryEntry } from "../configsync/group.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 import type { WatchState } from "../kube/cache/watch-health.ts";
+import { TimeSlices } from "../util/time-slices.ts";
 import type { Cause } from "./diagnosis/cause.ts";
 import type { WorkloadPods } from "./diagnosis/workload-pods.ts";
 import { isLoading, type Owned } from "./owned/dependent.ts";
@@ -13,6 +14,8 @@ import type { StatusWatcher } from "./status-watcher/status-watcher.ts";
 
 const EXPIRED = syntheticStatus("Current", "completed, and removed after its time to live");
 
+const RELEASED_AT_ONCE = 1000;
+
 /** What the objects of one inventory share. */
 export interface TrackingContext {
   readonly key: string;
@@ -20,6 +23,8 @@ export interface TrackingContext {
   /** By cache entry, so that they outlast a change of the group, which makes the members anew. */
   readonly amendments: WeakMap<object, Amendment>;
   readonly owners: InventoryOwners;
+  /** Set in the copy for one shard. */
+  readonly shard?: string;
 }
 
 /** One object of one inventory: its entry in the ResourceGroup, joined with its cached status. */
@@ -28,16 +33,23 @@ export class TrackedObject implements Member {
   readonly branch: string | undefined;
   readonly managed: boolean;
   readonly cacheEntry: CacheEntry | undefined;
+  /** False while it is made ready for a later version of the inventory, and once it has left. It then gets no updates. */
+  active: boolean;
   readonly #fixed: ObjectStatus | undefined;
   readonly #context: TrackingContext;
 
-  constructor({ item, branch, managed, fixed }: ResolvedEntry, context: TrackingContext) {
+  constructor({ item, branch, managed, fixed }: ResolvedEntry, context: TrackingContext, active = true) {
+    this.active = active;
     this.item = item;
     this.branch = branch;
     this.managed = managed;
     this.#fixed = fixed;
     this.#context = context;
-    this.cacheEntry = fixed ? undefined : context.watcher.retain(item, this);
+    this.cacheEntry = fixed ? undefined : context.watcher.retain(item, this, active);
+  }
+
+  get shard(): string | undefined {
+    return this.#context.shard;
   }
 
   get inventoryKey(): string {
@@ -98,6 +110,11 @@ export class TrackedObject implements Member {
     return owned ? isLoading(owned) : cacheEntry !== undefined && this.#context.watcher.isLookupPending(cacheEntry);
   }
 
+  activate(): void {
+    this.active = true;
+    this.cacheEntry?.allowRead();
+  }
+
   release(): void {
     if (this.cacheEntry) this.#context.watcher.release(this.item, this.cacheEntry, this);
   }
@@ -123,5 +140,19 @@ export class TrackedObject implements Member {
     if (result.status === "Terminating") return result.expiring === true;
     if (result.status !== "NotFound") return false;
     return gone?.expired ?? (stored?.reconcile ? stored.reconcile === "Succeeded" : stored?.status === "Current");
+  }
+}
+
+const slices = new TimeSlices();
+
+/** Releases the members that have left an inventory. If they are many, that takes several turns of the event loop. */
+export async function releaseAll(lists: readonly (readonly TrackedObject[])[]): Promise<void> {
+  for (const members of lists) for (const member of members) member.active = false;
+  let released = 0;
+  for (const members of lists) {
+    for (const member of members) {
+      if (++released % RELEASED_AT_ONCE === 0) while (slices.spent()) await slices.next;
+      member.release();
+    }
   }
 }

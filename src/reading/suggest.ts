@@ -1,16 +1,22 @@
 import { distance } from "fastest-levenshtein";
 import { GROUPS, SYNCS } from "../configsync/names.ts";
+import { isShard } from "../configsync/shards.ts";
 import type { Scope } from "../inventory/group-informers.ts";
 import type { Api } from "../kube/api.ts";
 import { list } from "../kube/list.ts";
 import { identityOf, keyOf, type Identity, type Resource } from "../kube/resource.ts";
+import type { JsonObject } from "../util/json.ts";
 
 const SUGGESTED = 5;
+
+function unlessShard(object: JsonObject): Identity | undefined {
+  return isShard(object) ? undefined : identityOf(object);
+}
 
 /** Says that nothing has this name, and names the nearest that exist, as far as the user may see. */
 export async function describeAbsence(api: Api, { namespace, name = "" }: Scope): Promise<string> {
   const read = async (resource: Resource, within?: string): Promise<Identity[]> =>
-    (await list(api, resource, { namespace: within, metadataOnly: true }, identityOf)).items;
+    (await list(api, resource, { namespace: within, metadataOnly: true }, unlessShard)).items;
   const lists = [...Object.values(SYNCS), GROUPS].map((resource) =>
     read(resource)
       .catch(() => (namespace ? read(resource, namespace) : []))

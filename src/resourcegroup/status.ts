@@ -154,7 +154,8 @@ function subgroupEntries(group: Group, inputs: readonly EntryInput[], now: numbe
   });
 }
 
-function contributionOf({ item, objectStatus }: EntryInput): Status {
+/** What one object makes of the status of the subgroup that it is in. */
+export function contributionOf({ item, objectStatus }: EntryInput): Status {
   const status = objectStatus?.result.status ?? "Unknown";
   if (item.actuation === "Pending") return "InProgress";
   if (item.actuation === "Failed") return "Failed";

@@ -14,7 +14,10 @@ export interface GroupPlan extends Plan {
   readonly reads?: readonly ReadRequest[];
 }
 
-type InventoryInput = Pick<InventorySnapshot, "members" | "changedSeq" | "loading">;
+interface InventoryInput extends Pick<InventorySnapshot, "members" | "changedSeq" | "loading"> {
+  /** For a sharded group: what stands in for the members of its shards. */
+  readonly summaries?: readonly EntryInput[];
+}
 
 const WRITE_INTERVAL = 1000;
 /**
@@ -136,11 +139,15 @@ function isApplying({ managed, sourceCommit, items, status }: Group): boolean {
   return !sourceCommit && items.every(({ actuation }) => actuation === "Pending");
 }
 
-function inputsOf({ members, loading }: InventoryInput, trusted: (member: Member) => boolean): EntryInput[] {
-  return members.map((member) => {
+function inputsOf(
+  { members, loading, summaries = [] }: InventoryInput,
+  trusted: (member: Member) => boolean,
+): EntryInput[] {
+  const inputs = members.map((member): EntryInput => {
     const { item, branch } = member;
     // A subgroup that has not been listed yet would look as if it did not exist.
     const known = trusted(member) && !(loading && branch !== undefined);
     return { item, branch, objectStatus: known ? member.objectStatus : undefined };
   });
+  return inputs.concat(summaries);
 }

@@ -89,6 +89,7 @@ function ruleInputOf({ inventory, summary, syncWatch }: SyncSnapshot, advanced: 
   return {
     progress,
     group,
+    shardProblem: inventory.group?.shardProblem,
     groupFresh,
     counts,
     watchFailure: blind ? `${blind.kind} cannot be watched: ${blind.problem}` : inventory.untracked,

@@ -2,6 +2,7 @@ import { describeKind } from "../configsync/reference.ts";
 import type { Member } from "../inventory/snapshot.ts";
 import { unhealthySince, type RestoredClocks } from "./deadline-clock.ts";
 import { isObstacle, phaseOf, PHASES, type ApplyEvidence, type Counts, type ObjectPhase } from "./object-phase.ts";
+import { NEVER_PAUSE, Pass, type ShouldPause } from "./pass.ts";
 
 /**
  * Says whether an object counts. `fresh` is whether it was read after the apply. The answer is undefined if it depends
@@ -88,6 +89,7 @@ export class RolloutSummary implements SummaryView {
   readonly #counts = Object.fromEntries(PHASES.map((phase) => [phase, 0])) as Record<ObjectPhase, number>;
   #members: readonly Member[] = [];
   #criteria: SummaryCriteria | undefined;
+  #recount = new Pass<Member>();
   /** The objects that have been Current in this rollout, by cache entry. Only they get a grace period. */
   #wasCurrent = new WeakSet<object>();
   /** Since when each of those has been InProgress. */
@@ -119,15 +121,20 @@ export class RolloutSummary implements SummaryView {
     return member.readSeq > (this.#criteria?.freshAfter ?? Infinity);
   }
 
-  /** Counts everything again if the members or the criteria have changed, and ends the grace periods that are over. */
-  align(members: readonly Member[], criteria: SummaryCriteria, now: number): void {
+  /**
+   * Counts everything again if the members or the criteria have changed, and ends the grace periods that are over.
+   * Returns false if it has paused. The counts then mean nothing until another call has returned true.
+   */
+  align(
+    members: readonly Member[],
+    criteria: SummaryCriteria,
+    now: number,
+    shouldPause: ShouldPause = NEVER_PAUSE,
+  ): boolean {
     const before = this.#criteria;
     const newRollout = before?.commit !== criteria.commit || before.generation !== criteria.generation;
     const cleared = newRollout || members !== this.#members;
-    if (cleared) {
-      for (const member of this.#members) this.#remove(member);
-      this.#states.clear();
-    }
+    if (cleared) this.#clear();
     if (newRollout) {
       this.#wasCurrent = new WeakSet();
       this.#graceStartedAt = new WeakMap();
@@ -136,9 +143,11 @@ export class RolloutSummary implements SummaryView {
     }
     this.#members = members;
     this.#criteria = criteria;
-    if (cleared || !sameCriteria(before, criteria)) for (const member of members) this.#count(member, criteria, now);
+    if (cleared || !sameCriteria(before, criteria)) this.#recount = new Pass(members);
+    if (!this.#recount.resume((member) => this.#count(member, criteria, now), shouldPause)) return false;
     for (const [member, end] of this.#graceEnds) if (end <= now) this.#count(member, criteria, now);
     if (this.#counts.loading + this.#counts.watchFailing === 0 && members.length > 0) this.#assumeWasCurrent = false;
+    return true;
   }
 
   /** Counts one member again after a change, and says whether that could change the sync's status. */
@@ -183,6 +192,15 @@ export class RolloutSummary implements SummaryView {
       this.awaitingLabels.add(member);
     }
     if (wasUnhealthy || UNHEALTHY.has(phase)) this.lastUnhealthyAt = now;
+  }
+
+  #clear(): void {
+    const { obstacles, unconfirmed, inProgressBeforeRollout, awaitingLabels, awaitingConfirmation } = this;
+    for (const set of [obstacles, unconfirmed, inProgressBeforeRollout, awaitingLabels, awaitingConfirmation])
+      set.clear();
+    for (const map of [this.#states, this.#graceEnds, this.assumedKinds]) map.clear();
+    for (const phase of PHASES) this.#counts[phase] = 0;
+    this.notFresh = this.awaitingRead = 0;
   }
 
   /** Takes a member out of the totals and the sets. Its entry in `#states` is left for the caller to replace. */

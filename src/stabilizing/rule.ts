@@ -14,6 +14,8 @@ export type GroupState =
 export interface RuleInput {
   readonly progress: ApplyProgress;
   readonly group: GroupState;
+  /** What is wrong with the group's shards. */
+  readonly shardProblem?: string;
   /** Why the sync or the group itself cannot be watched, or why the group's objects are not tracked. */
   readonly watchFailure?: string;
   /** Whether the group was read no earlier than the latest step of the apply. */
@@ -84,8 +86,8 @@ export function decide(input: RuleInput): RuleResult {
 }
 
 /** Why the commit is not fully applied: empty if the objects say why, and undefined if it is. */
-function obstacleTo({ progress, group, counts, appliedOnce }: RuleInput): string | undefined {
-  const structural = progress.notReadyReason ?? (appliedOnce ? undefined : GROUP_OBSTACLES[group]);
+function obstacleTo({ progress, group, shardProblem, counts, appliedOnce }: RuleInput): string | undefined {
+  const structural = progress.notReadyReason ?? shardProblem ?? (appliedOnce ? undefined : GROUP_OBSTACLES[group]);
   if (structural) return structural;
   if (progress.awaitsDependency) return "some objects wait for one that they depend on";
   if (!progress.applySucceeded && !appliedOnce) {

@@ -51,13 +51,32 @@ const FLOORS = {
   "a re-sync at rest": 20,
 };
 
+/** The same, for the histories that have shards. */
+const SHARDED_FLOORS = {
+  "entered Succeeded": 20,
+  "entered Failed": 12,
+  "entered Blocked": 10,
+  sharded: 45,
+  "merged back": 8,
+  "a new shard": 1,
+  "wrote a shard": 30,
+  "a crash of the client": 8,
+  "a crash with the lock-step open": 18,
+  "an early Failed": 1,
+  "an event 1 s late": 22,
+  "a read that was overtaken": 18,
+  "a check at rest": 90,
+};
+
+const floorsOf = (sharded = false) => (sharded ? SHARDED_FLOORS : FLOORS);
+
 /** The windows of docs/condition.md. An excuse that is often needed could hide a fault, so each has a greatest share. */
 const CEILINGS = {
   "excused: the old spec's ending": 2,
   "excused: a new spec's apply went unseen": 1,
 };
 
-export type Milestone = keyof typeof FLOORS | keyof typeof CEILINGS;
+export type Milestone = keyof typeof FLOORS | keyof typeof SHARDED_FLOORS | keyof typeof CEILINGS;
 
 /** What a workload's or a Pod's new version shows to have happened. */
 export function sightingIn({ ref, object }: Version, previous: Version | undefined): Milestone | undefined {
@@ -84,9 +103,9 @@ export interface Coverage {
 const shareOf = ({ reached, histories }: Coverage, what: string) => (100 * (reached[what] ?? 0)) / histories;
 
 /** What too few histories reached, or too many. */
-export function shortfalls(survey: Coverage): string[] {
+export function shortfalls(survey: Coverage, sharded?: boolean): string[] {
   const say = (what: string, bound: string) => `${what}: ${shareOf(survey, what).toFixed(1)}% of histories, ${bound}`;
-  const rare = Object.entries(FLOORS).filter(([what, floor]) => !(shareOf(survey, what) >= floor));
+  const rare = Object.entries(floorsOf(sharded)).filter(([what, floor]) => !(shareOf(survey, what) >= floor));
   const common = Object.entries(CEILINGS).filter(([what, ceiling]) => shareOf(survey, what) > ceiling);
   return [
     ...rare.map(([what, floor]) => say(what, `and at least ${floor}% must`)),
@@ -94,10 +113,10 @@ export function shortfalls(survey: Coverage): string[] {
   ];
 }
 
-export function coverageTable(survey: Coverage): string {
+export function coverageTable(survey: Coverage, sharded?: boolean): string {
   const row = (what: string) =>
     `${String(survey.reached[what] ?? 0).padStart(8)} ${shareOf(survey, what).toFixed(1).padStart(5)}%  ${what}`;
-  return Object.keys({ ...FLOORS, ...CEILINGS })
+  return Object.keys({ ...floorsOf(sharded), ...CEILINGS })
     .map(row)
     .join("\n");
 }

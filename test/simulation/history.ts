@@ -53,6 +53,8 @@ export type Event =
   /** New Helm values: other objects under the same commit. An invalid spec stalls the sync until the next. */
   | { do: "change spec"; changes: Changes; invalid?: boolean; quietly?: boolean }
   | { do: "replace pod" }
+  /** The reconciler dies just after so many more writes of its sharding client, and stays down for a time. */
+  | { do: "crash client"; writes: number; down: number }
   /** Stock reports error 2005, or stops. */
   | { do: "fight"; on: boolean }
   | { do: "disturb"; name: Name; to: Disturbance }
@@ -76,6 +78,8 @@ export interface Setting {
   /** Decides the jitter of every delay, the engine's own included. */
   seed: number;
   reconciler: "stock" | "stock 1.20" | "tokenless";
+  /** Whether it writes its inventory with the real inventory client, which shards it. */
+  shards?: boolean;
   /** Extended CRDs key their conditions by type, and declare the fields for generations. */
   crds: "stock" | "extended";
   mode: "sidecar" | "standalone";
@@ -272,6 +276,42 @@ const supplied = fc.record({
 export const histories = fc
   .oneof({ weight: 5, arbitrary: withoutPods }, { weight: 4, arbitrary: aboutPods }, supplied)
   .map((drawn) => ({ ...PLAIN, ...drawn }) as History);
+
+const crash = step(1, "crash client", {
+  after: fc.nat(150),
+  writes: fc.integer({ min: 1, max: 24 }),
+  down: one(0, 2000, 20_000),
+}).arbitrary;
+const healthy = some(NAMES, one<Fate[]>("healthy"), 0, 10);
+/** A commit that takes many objects away or brings many, so that shards come and go. */
+const resize = step(1, "commit", {
+  changes: some(NAMES, one<Fate[]>("removed", "removed", "healthy"), 2, 8),
+}).arbitrary;
+const shardSteps = (others: fc.Arbitrary<Step>) => {
+  const call = fc.oneof(resize, STEPS[0]!.arbitrary, others);
+  const round = fc.oneof(fc.tuple(others), fc.tuple(resize), fc.tuple(crash, call));
+  return fc.array(round, { maxLength: 6, size: "max" }).map((rounds) => rounds.flat());
+};
+const crowded = (others: fc.Arbitrary<Changes>) =>
+  fc.tuple(healthy, others).map(([some, more]) => ({ ...some, ...more }));
+
+/** Histories in which the inventory is sharded, and its client crashes. */
+export const shardedHistories = fc
+  .oneof(
+    {
+      weight: 5,
+      arbitrary: fc.record({ steps: shardSteps(fc.oneof(...STEPS)), objects: crowded(objects), ...SETTING }),
+    },
+    fc.record({
+      steps: shardSteps(fc.oneof(...STEPS, ...POD_STEPS)),
+      objects: crowded(withPods(objects, 0)),
+      ...POD_SETTING,
+    }),
+  )
+  .map((drawn) => {
+    const reconciler = drawn.reconciler === "stock" ? "stock" : "tokenless";
+    return { ...PLAIN, ...drawn, reconciler, shards: true } as History;
+  });
 
 const brief = fc.oneof(fc.nat(150), fc.nat(3000), one(8000));
 const faultyWrites = (kind: string, how: fc.Arbitrary<WriteFault>, times: fc.Arbitrary<number>) =>

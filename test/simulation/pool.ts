@@ -12,6 +12,7 @@ export interface Plan {
   readonly from: number;
   readonly histories: number;
   readonly workers: number;
+  readonly sharded?: boolean;
 }
 
 /** Plays histories in worker processes. They run a bundle, which is faster than the same code behind a loader. */
@@ -27,7 +28,7 @@ export async function surveyInWorkers(plan: Plan, progress?: (total: Survey, par
     while (next < end) {
       const [first, count] = [next, Math.min(BATCH, end - next)];
       next += count;
-      worker.send({ first, count });
+      worker.send({ first, count, sharded: plan.sharded });
       const [part] = await once(worker, "message", { signal: died.signal }).catch(() => {
         next = end;
         throw new Error(`a worker died among the ${count} seeds from ${first}`);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import type { Coverage } from "./coverage.ts";
-import { histories, PLAIN, type History } from "./history.ts";
+import { histories, PLAIN, shardedHistories, type History } from "./history.ts";
 import { simulate } from "./simulate.ts";
 import type { Violation } from "./truth/referee.ts";
 
@@ -15,7 +15,10 @@ export interface Survey extends Coverage {
 /** One seed is one history, so that any of them can be played again alone. */
 const drawing = (seed: number) => ({ seed, numRuns: 1, unbiased: true });
 
-export const historyOf = (seed: number): History => fc.sample(histories, drawing(seed))[0]!;
+const generatorOf = (sharded = false) => (sharded ? shardedHistories : histories);
+
+export const historyOf = (seed: number, sharded?: boolean): History =>
+  fc.sample(generatorOf(sharded), drawing(seed))[0]!;
 
 export const emptySurvey = (): Survey => ({ histories: 0, reached: {}, findings: [] });
 
@@ -26,10 +29,10 @@ export function add(total: Survey, part: Survey) {
 }
 
 /** Plays the histories of `count` seeds in a row. */
-export async function survey(first: number, count: number): Promise<Survey> {
+export async function survey(first: number, count: number, sharded?: boolean): Promise<Survey> {
   const total = emptySurvey();
   for (let seed = first; seed < first + count; seed++) {
-    const { violation, reached } = await simulate(historyOf(seed));
+    const { violation, reached } = await simulate(historyOf(seed, sharded));
     const once = Object.fromEntries([...reached].map((what) => [what, 1]));
     add(total, { histories: 1, reached: once, findings: violation ? [{ ...violation, seed }] : [] });
   }
@@ -37,11 +40,11 @@ export async function survey(first: number, count: number): Promise<Survey> {
 }
 
 /** The smallest history that fast-check can find which fails in the same way as the seed's. */
-export async function shrink({ seed, ...violation }: Finding): Promise<History> {
+export async function shrink({ seed, ...violation }: Finding, sharded?: boolean): Promise<History> {
   const kindOf = (found?: Violation) => `${found?.promise} ${found?.detail.replace(/\d/g, "")}`;
   const keeps = async (history: History) => kindOf((await simulate(history)).violation) !== kindOf(violation);
-  const { counterexample } = await fc.check(fc.asyncProperty(histories, keeps), drawing(seed));
-  return counterexample?.[0] ?? historyOf(seed);
+  const { counterexample } = await fc.check(fc.asyncProperty(generatorOf(sharded), keeps), drawing(seed));
+  return counterexample?.[0] ?? historyOf(seed, sharded);
 }
 
 /** A history as JSON, without the settings that are plain. */

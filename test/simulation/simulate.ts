@@ -6,6 +6,7 @@ import { silent } from "../../src/util/log.ts";
 import type { Condition } from "../support/conditions.ts";
 import { Connection, type Link } from "./cluster/connection.ts";
 import { Faults } from "./cluster/faults.ts";
+import { inventoryOf } from "./cluster/inventory.ts";
 import { conditionOf, GROUP, SYNC, WIDGETS, type Json } from "./cluster/kinds.ts";
 import { CONFIG, Receivers } from "./cluster/receivers.ts";
 import { Records } from "./cluster/records.ts";
@@ -140,6 +141,7 @@ class Run {
     await pass(this.#faults.outageLeft);
     this.#trace?.("## the faults end");
     this.#faults.clear();
+    world.crashClient(Infinity, 0);
     await settle(CHANCE);
     // A Pod that is stuck makes one more attempt, and then the clocks that waited for it run out.
     world.workloads.kubelet.tired = true;
@@ -157,7 +159,9 @@ class Run {
     await pass(SILENCE);
     if (referee.violation || !referee.succeeded) return;
     // Without Syncing, a re-sync that drops a pruned object cannot be told from any other open lock-step.
-    const prunes = world.store.get(GROUP).status.resourceStatuses?.some(({ strategy }: Json) => strategy === "Delete");
+    const prunes = inventoryOf(world.store).status.resourceStatuses?.some(
+      ({ strategy }: Json) => strategy === "Delete",
+    );
     if (prunes && !world.dialect.tokens) return;
 
     // The reconciler wipes the group's verdicts, so only the sync can stay unwritten.
@@ -255,6 +259,8 @@ class Run {
         return world.changeSpec(event.changes, event.invalid, event.quietly);
       case "replace pod":
         return world.replacePod();
+      case "crash client":
+        return world.crashClient(event.writes, event.down);
       case "fight":
         return world.fight(event.on);
       case "disturb":

@@ -10,6 +10,12 @@ test("the promises hold through 500 histories, which reach every reason and ever
   expect(shortfalls(result)).toEqual([]);
 });
 
+test("they hold through 500 histories in which the inventory is sharded, and its client crashes", async () => {
+  const result = await surveyInWorkers({ from: 0, histories: 500, workers: 1, sharded: true });
+  expect(result.findings.map(describeFinding), "see one with: npm run soak -- --sharded --replay SEED").toEqual([]);
+  expect(shortfalls(result, true)).toEqual([]);
+});
+
 test("a seed plays the same way each time", async () => {
   const traceOf = async (seed: number) => {
     const lines: string[] = [];

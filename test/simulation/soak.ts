@@ -24,6 +24,7 @@ const options = program
   .option("--histories <count>", "how many to play", whole(1), 100_000)
   .option("--from <seed>", "the first seed", whole(0), 0)
   .option("--workers <count>", "processes to play them in", whole(1), availableParallelism())
+  .option("--sharded", "play histories in which the inventory is sharded, and its client crashes")
   .option("--replay <seed>", "play one history, shrunk if it fails, and print every step", whole(0))
   .option("--history <json>", "the same for a history as --replay prints it", (text) => JSON.parse(text) as History)
   .parse()
@@ -37,8 +38,8 @@ async function show(history: History): Promise<boolean> {
 }
 
 async function replay(seed: number): Promise<boolean> {
-  const { violation } = await simulate(historyOf(seed));
-  return show(violation ? await shrink({ ...violation, seed }) : historyOf(seed));
+  const { violation } = await simulate(historyOf(seed, options.sharded));
+  return show(violation ? await shrink({ ...violation, seed }, options.sharded) : historyOf(seed, options.sharded));
 }
 
 async function soak(plan: Plan): Promise<boolean> {
@@ -54,10 +55,11 @@ async function soak(plan: Plan): Promise<boolean> {
     console.error(`${done} of ${histories} histories in ${seconds} s, ${findings.length} failed`);
   });
 
-  console.log(coverageTable(total));
-  const missed = histories >= ENOUGH_FOR_COVERAGE ? shortfalls(total) : [];
+  console.log(coverageTable(total, plan.sharded));
+  const missed = histories >= ENOUGH_FOR_COVERAGE ? shortfalls(total, plan.sharded) : [];
   for (const line of missed) console.log(`Out of bounds: ${line}`);
-  if (total.findings[0]) console.log(`To see one: npm run soak -- --replay ${total.findings[0].seed}`);
+  if (total.findings[0])
+    console.log(`To see one: npm run soak --${plan.sharded ? " --sharded" : ""} --replay ${total.findings[0].seed}`);
   return total.findings.length + missed.length === 0;
 }
 

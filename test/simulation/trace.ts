@@ -32,7 +32,9 @@ export function describeVersion({ ref, revision, type, object }: Version): strin
     const entries = (status.resourceStatuses ?? []).map(
       (entry: Json) => `${entry.name}:${entry.strategy}/${entry.actuation}/${entry.reconcile}/${entry.status}`,
     );
-    return [head, generations, short(metadata.annotations?.[SOURCE_COMMIT]), ...entries].join(" ");
+    const summaries = (status.subgroupStatuses ?? []).map((entry: Json) => `[${entry.status}]`);
+    const commit = type === "DELETED" ? "gone" : short(metadata.annotations?.[SOURCE_COMMIT]);
+    return [`${head}/${ref.name}`, generations, commit, ...entries, ...summaries].join(" ");
   }
   if (ref.kind === "CustomResourceDefinition") return `${head}/${ref.name}`;
   if (ref.kind === "Event") return `${head}/${ref.name} ${object.message}`;

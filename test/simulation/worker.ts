@@ -1,5 +1,5 @@
 import { survey } from "./search.ts";
 
-process.on("message", ({ first, count }: { first: number; count: number }) => {
-  void survey(first, count).then((result) => process.send!(result));
+process.on("message", ({ first, count, sharded }: { first: number; count: number; sharded?: boolean }) => {
+  void survey(first, count, sharded).then((result) => process.send!(result));
 });

@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
-import { parseGroup } from "../../configsync/group.ts";
+import { parseGroup, type Group, type InventoryEntry } from "../../configsync/group.ts";
+import { joinAllShards } from "../../configsync/join-shards.ts";
 import { GROUPS } from "../../configsync/names.ts";
 import { describeKind, describeReference, faultOf, type ObjectReference } from "../../configsync/reference.ts";
 import { tenancy } from "../../inventory/access.ts";
@@ -71,17 +72,26 @@ export async function rbac(flags: RbacFlags): Promise<void> {
 }
 
 async function readInventories(api: Api): Promise<Inventory[]> {
-  const transform = (group: JsonObject): Inventory => {
-    const wellFormed = parseGroup(group).items.filter((member) => !faultOf(member));
-    const samples = new Map(wellFormed.map((member) => [`${describeKind(member)} ${member.namespace}`, member]));
-    return { ...identityOf(group), samples: [...samples.values()], namespaces: searchedNamespaces(wellFormed) };
+  const transform = (object: JsonObject): Group => {
+    const group = parseGroup(object);
+    return { ...group, status: {}, items: samplesOf(group.items.filter((member) => !faultOf(member))) };
   };
   try {
-    return (await list(api, GROUPS, { pageSize: 50 }, transform)).items;
+    const groups = joinAllShards((await list(api, GROUPS, { pageSize: 50 }, transform)).items);
+    return groups.map(({ namespace, name, items }) => {
+      return { namespace, name, samples: samplesOf(items, false), namespaces: searchedNamespaces(items) };
+    });
   } catch (error) {
     if (!hasCode(error, 404)) throw error;
     throw new UserError(`${api.server} has no ResourceGroup CRD; install Config Sync, or check --context`);
   }
+}
+
+/** One entry for each combination of kind and namespace, and with `everyNamespace`, each Namespace as well. */
+function samplesOf(items: readonly InventoryEntry[], everyNamespace = true): InventoryEntry[] {
+  const keyOfSample = (item: InventoryEntry): string =>
+    `${describeKind(item)} ${everyNamespace && item.kind === "Namespace" ? item.name : item.namespace}`;
+  return [...new Map(items.map((item) => [keyOfSample(item), item])).values()];
 }
 
 async function discover(api: Api, inventories: readonly Inventory[]): Promise<Kinds> {

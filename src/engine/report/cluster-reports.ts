@@ -153,7 +153,7 @@ export class ClusterReports {
     await Promise.all(reads);
     // The group is read too if there is no sync, or if a selection might match nothing in its present inventory.
     const decidedByGroup = reports.filter(({ sync, mismatch }) => !sync || mismatch);
-    await Promise.all(decidedByGroup.map((report) => groups.main.readLive(report)));
+    await Promise.all(decidedByGroup.map((report) => groups.main.informer.readLive(report)));
   }
 
   #updateOn(changes$: Observable<Pick<SyncChange, "open" | "closed">>): void {

@@ -29,15 +29,22 @@ export function labelsFor(metadata: JsonObject, request: UpdateRequest): MapChan
   return change(metadata, "labels", request.labels, { [MANAGED_BY]: MANAGED_BY_CONFIG_SYNC, [INVENTORY_ID]: id });
 }
 
-export function annotationsFor(metadata: JsonObject, request: UpdateRequest): MapChange {
-  return change(metadata, "annotations", request.annotations, { [SOURCE_COMMIT]: request.commit });
+/** Keys to set, and with `undefined`, keys to remove. */
+type Fixed = Readonly<Record<string, string | undefined>>;
+
+export function annotationsFor(metadata: JsonObject, request: UpdateRequest, fixed?: Fixed): MapChange {
+  return change(metadata, "annotations", request.annotations, { [SOURCE_COMMIT]: request.commit, ...fixed });
 }
 
-function change(metadata: JsonObject, field: string, given: StringMap | undefined, fixed: StringMap): MapChange {
+/** With `given`, the keys of earlier calls are removed. */
+export function change(metadata: JsonObject, field: string, given: StringMap | undefined, fixed: Fixed): MapChange {
   const stored = new Map(Object.entries(asObject(metadata[field]) as StringMap));
   const result = new Map(stored);
   if (given) for (const key of keysOwnedOnlyByUs(metadata, field)) result.delete(key);
-  for (const [key, value] of Object.entries({ ...given, ...fixed })) result.set(key, value);
+  for (const [key, value] of Object.entries({ ...given, ...fixed })) {
+    if (value === undefined) result.delete(key);
+    else result.set(key, value);
+  }
 
   const changed = [...stored.keys(), ...result.keys()].filter((key) => stored.get(key) !== result.get(key));
   const patch = Object.fromEntries(changed.map((key) => [key, result.get(key) ?? null]));

@@ -11,7 +11,7 @@ import { apiVersionOf } from "../../kube/resource.ts";
 import { asArray, asObject, asObjects, type JsonObject } from "../../util/json.ts";
 import { entryFor, isPending, pendingEntry } from "./entries.ts";
 import { annotationsFor, labelsFor, type MapChange } from "./metadata.ts";
-import { referenceOf, type ObjectReport, type UpdateRequest } from "./update-request.ts";
+import { referenceOf, type GroupName, type ObjectReport, type UpdateRequest } from "./update-request.ts";
 
 /** The desired state of the group after a call. */
 export interface Target {
@@ -21,6 +21,13 @@ export interface Target {
   readonly statusDisabled: boolean;
   readonly labels: MapChange;
   readonly annotations: MapChange;
+  /** Set if the list is to be replaced, as is the next. */
+  readonly subgroups?: readonly GroupName[];
+  readonly ownerReferences?: readonly JsonObject[];
+  /** Whether to leave the lock-step open. */
+  readonly open?: boolean;
+  /** Whether no actuation of an earlier commit is left to reset. */
+  readonly entriesReady?: boolean;
 }
 
 /** A new object, or a merge patch that holds only what changes. */
@@ -65,11 +72,11 @@ export function targetOf(
 /** The next write to make. Undefined when the group already matches the target. */
 export function nextWrite(
   live: JsonObject | undefined,
-  request: UpdateRequest,
+  named: GroupName,
   target: Target,
   extended: Extended,
 ): Write | undefined {
-  if (!live) return create(request, target);
+  if (!live) return create(named, target);
   const write = reset(live, target) ?? spec(target) ?? status(live, target, extended);
   if (!write) return undefined;
   // The resourceVersion makes the write fail if the group has changed since it was read.
@@ -77,10 +84,11 @@ export function nextWrite(
   return { ...write, body: { ...write.body, metadata } };
 }
 
-function create({ namespace, name }: UpdateRequest, { labels, annotations, members }: Target): Write {
-  const metadata = { namespace, name, labels: labels.result, annotations: annotations.result };
-  const body = { apiVersion: apiVersionOf(GROUPS), kind: GROUPS.kind, metadata, spec: { resources: members } };
-  return { step: "create", body };
+function create({ namespace, name }: GroupName, target: Target): Write {
+  const { labels, annotations, members, subgroups, ownerReferences } = target;
+  const metadata = { namespace, name, labels: labels.result, annotations: annotations.result, ownerReferences };
+  const spec = { resources: members, subgroups };
+  return { step: "create", body: { apiVersion: apiVersionOf(GROUPS), kind: GROUPS.kind, metadata, spec } };
 }
 
 /**
@@ -89,17 +97,23 @@ function create({ namespace, name }: UpdateRequest, { labels, annotations, membe
  */
 function reset(live: JsonObject, target: Target): Write | undefined {
   const stored = asObjects(asObject(live.status).resourceStatuses);
-  if (!target.annotations.patch?.[SOURCE_COMMIT] || stored.every(isPending)) return undefined;
+  // A sharded inventory has its entries for the new commit in place before it names that commit.
+  if (target.entriesReady || !target.annotations.patch?.[SOURCE_COMMIT] || stored.every(isPending)) return undefined;
   return {
     step: "reset",
     body: { status: { resourceStatuses: target.statusDisabled ? null : stored.map(pendingEntry) } },
   };
 }
 
-function spec({ labels, annotations, members, sameMembers }: Target): Write | undefined {
-  if (sameMembers && !labels.patch && !annotations.patch) return undefined;
-  const metadata = { labels: labels.patch, annotations: annotations.patch };
-  return { step: "spec", body: sameMembers ? { metadata } : { metadata, spec: { resources: members } } };
+function spec({ labels, annotations, members, sameMembers, subgroups, ownerReferences }: Target): Write | undefined {
+  const changes = {
+    ...(!sameMembers && { resources: members }),
+    ...(subgroups && { subgroups: subgroups.length > 0 ? subgroups : null }),
+  };
+  const changesSpec = Object.keys(changes).length > 0;
+  if (!changesSpec && !labels.patch && !annotations.patch && !ownerReferences) return undefined;
+  const metadata = { labels: labels.patch, annotations: annotations.patch, ownerReferences };
+  return { step: "spec", body: changesSpec ? { metadata, spec: changes } : { metadata } };
 }
 
 function status(live: JsonObject, target: Target, extended: Extended): Write | undefined {
@@ -109,7 +123,10 @@ function status(live: JsonObject, target: Target, extended: Extended): Write | u
   if (!isDeepStrictEqual(byKey(resourceStatuses), byKey(target.entries))) {
     changes.resourceStatuses = target.entries.length > 0 ? target.entries : null;
   }
+  const write = (): Write | undefined =>
+    Object.keys(changes).length > 0 ? { step: "status", body: { status: changes } } : undefined;
 
+  if (target.open) return write();
   if (extended === false) {
     // With status disabled a controller clears this field, and each call would only put it back.
     if (observedGeneration !== generation && !target.statusDisabled) changes.observedGeneration = generation;
@@ -119,5 +136,5 @@ function status(live: JsonObject, target: Target, extended: Extended): Write | u
     if (extended || !upToDate || "resourceStatuses" in changes)
       changes.observedGenerations = { reconciler: generation };
   }
-  return Object.keys(changes).length > 0 ? { step: "status", body: { status: changes } } : undefined;
+  return write();
 }

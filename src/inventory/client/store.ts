@@ -1,7 +1,9 @@
 import { GROUPS } from "../../configsync/names.ts";
+import { shardSelector } from "../../configsync/shards.ts";
 import type { Api } from "../../kube/api.ts";
 import { hasCode, isTooLarge } from "../../kube/errors.ts";
-import { CRDS, pathOf } from "../../kube/resource.ts";
+import { list } from "../../kube/list.ts";
+import { CRDS, keyOf, pathOf } from "../../kube/resource.ts";
 import { crdNameOf, fieldSchema } from "../../kube/schema.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
@@ -9,7 +11,7 @@ import { CLIENT_MANAGER } from "./metadata.ts";
 import type { Extended, Write } from "./plan.ts";
 import type { GroupName } from "./update-request.ts";
 
-/** The requests for one group. */
+/** The requests for one group and its shards. */
 export class GroupStore {
   readonly #api: () => Api;
   readonly #group: GroupName;
@@ -20,12 +22,33 @@ export class GroupStore {
     this.#group = group;
   }
 
-  async read(): Promise<JsonObject | undefined> {
+  async read(name = this.#group.name): Promise<JsonObject | undefined> {
     try {
-      return await this.#api().request({ path: pathOf(GROUPS, this.#group.namespace, this.#group.name) });
+      return await this.#api().request({ path: pathOf(GROUPS, this.#group.namespace, name) });
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
       throw error;
+    }
+  }
+
+  /** Every group that is labelled as a shard of this one. */
+  async listShards(): Promise<JsonObject[]> {
+    const { namespace, name } = this.#group;
+    const options = { namespace, labelSelector: shardSelector(name), pageSize: 50 };
+    try {
+      return (await list(this.#api(), GROUPS, options, (object) => object)).items;
+    } catch (error) {
+      // The CRD is missing, which the first write will say.
+      if (hasCode(error, 404)) return [];
+      throw this.#explainRefusal(error);
+    }
+  }
+
+  async deleteShard(name: string): Promise<void> {
+    try {
+      await this.#api().request({ method: "DELETE", path: pathOf(GROUPS, this.#group.namespace, name) });
+    } catch (error) {
+      if (!hasCode(error, 404)) throw this.#explainRefusal(error);
     }
   }
 
@@ -43,8 +66,8 @@ export class GroupStore {
   }
 
   /** Updates use a merge patch. Server-side apply would re-create a deleted group, and reject undeclared fields. */
-  async write({ step, body }: Write): Promise<JsonObject> {
-    const { namespace, name } = this.#group;
+  async write(name: string, { step, body }: Write): Promise<JsonObject> {
+    const { namespace } = this.#group;
     const request = { body, query: { fieldManager: CLIENT_MANAGER } };
     try {
       if (step === "create") {
@@ -56,6 +79,12 @@ export class GroupStore {
     } catch (error) {
       throw this.#explain(error, step);
     }
+  }
+
+  #explainRefusal(error: unknown): unknown {
+    if (!hasCode(error, 403)) return error;
+    const needs = `the shards of the inventory ${keyOf(this.#group)} need list and delete on ${crdNameOf(GROUPS)}`;
+    return new UserError(`${needs}: ${messageOf(error)}`, { cause: error });
   }
 
   #explain(error: unknown, step: Write["step"]): unknown {

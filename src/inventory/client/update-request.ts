@@ -1,6 +1,7 @@
-// Validates and copies a caller's arguments. A call makes up to three writes, so anything that the server would reject
+// Validates and copies a caller's arguments. A call makes several writes, so anything that the server would reject
 // in a later write is rejected here, before the first.
 import { describeReference, faultOf, referenceKey, type ObjectReference } from "../../configsync/reference.ts";
+import { SHARDS_ANNOTATION } from "../../configsync/shards.ts";
 import { isDNS1123Subdomain, isQualifiedName, isValidLabelValue } from "../../kube/validation.ts";
 import { UserError } from "../../util/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../util/json.ts";
@@ -52,6 +53,14 @@ export function checkGroupName(input: unknown): GroupName {
   return group;
 }
 
+export function checkOptions(options: unknown): { shard: boolean } {
+  const { shard = false } = asObject(options);
+  if (!isObject(options))
+    throw new UserError(`the options must be an object, such as { shard: true }; got ${quote(options)}`);
+  if (typeof shard !== "boolean") throw new UserError(`shard must be true or false; got ${quote(shard)}`);
+  return { shard };
+}
+
 export function checkUpdate(group: GroupName, update: unknown, prune: boolean): UpdateRequest {
   const { commit, objects, labels, annotations } = asObject(update);
   if (typeof commit !== "string" || !/^\S+$/.test(commit)) {
@@ -76,8 +85,14 @@ export function checkUpdate(group: GroupName, update: unknown, prune: boolean): 
   };
 }
 
-export function referenceOf({ group, kind, namespace, name }: JsonObject): ObjectReference {
+export function referenceOf({ group, kind, namespace, name }: JsonObject | ObjectReference): ObjectReference {
   return { group: asString(group), kind: asString(kind), namespace: asString(namespace), name: asString(name) };
+}
+
+/** A stored object in the form in which a caller may report it again. A value that it could not report is left out. */
+export function inventoryObjectOf(reference: ObjectReference, entry: JsonObject = {}): InventoryObject {
+  const known = Object.entries(CHOICES).filter(([field, choices]) => choices.includes(asString(entry[field])));
+  return { ...reference, ...Object.fromEntries(known.map(([field]) => [field, entry[field]])) };
 }
 
 function refusal(index: number, reference: ObjectReference, cause: string): UserError {
@@ -116,6 +131,7 @@ function checkMap(noun: "label" | "annotation", map: unknown): StringMap | undef
     if (!isQualifiedName(noun === "label" ? key : key.toLowerCase())) {
       throw new UserError(`${subject} has a malformed key; write it as name or example.com/name`);
     }
+    if (key === SHARDS_ANNOTATION) throw new UserError(`${subject} is the client's own; leave it out`);
     if (typeof value !== "string") throw new UserError(`${subject} must be a string; got ${quote(value)}`);
     if (noun === "label" && !isValidLabelValue(value)) {
       throw new UserError(`${subject} must be at most 63 letters, digits, "-", "_" and "."; got ${quote(value)}`);

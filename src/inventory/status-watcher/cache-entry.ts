@@ -37,6 +37,8 @@ export class CacheEntry implements VersionStamp {
   readSeq: Seq = 0;
   /** When the read that is in flight started, or 0. */
   pendingReadSeq: Seq = 0;
+  /** Set while it is one of many that are being added over several turns, so that one list reads them all at the end. */
+  readHeldBack = false;
   /** The last status that was computed, whatever the state of the watch. */
   last: ObjectStatus | undefined;
   /** Set for a workload whose Pods are being followed, or have been since it last changed. */
@@ -78,7 +80,13 @@ export class CacheEntry implements VersionStamp {
 
   /** Reads the object from the server, unless a read that started after `since` is done or in flight. */
   ensureFresh(since: Seq): void {
-    if (this.readSeq <= since && this.pendingReadSeq <= since) this.informer?.requestRead(this);
+    if (this.readSeq <= since && this.pendingReadSeq <= since && !this.readHeldBack) this.informer?.requestRead(this);
+  }
+
+  allowRead(): void {
+    if (!this.readHeldBack) return;
+    this.readHeldBack = false;
+    this.ensureFresh(this.createdSeq);
   }
 
   /** Replaces the status, and says whether that changed anything. */

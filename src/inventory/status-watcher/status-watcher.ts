@@ -96,9 +96,12 @@ export class StatusWatcher<Holder> {
     }
   }
 
-  retain({ group, kind, namespace, name }: ObjectReference, holder: Holder): CacheEntry {
+  /** Without `readNow`, a new entry asks for no read of its own until `allowRead`. */
+  retain({ group, kind, namespace, name }: ObjectReference, holder: Holder, readNow = true): CacheEntry {
     const informers = getOrCreate(this.#kinds, `${group}/${kind}`, () => this.#addKind({ group, kind }));
     const entry = informers.entryFor(namespace, name);
+    if (readNow) entry.allowRead();
+    else if (entry.holders.length === 0) entry.readHeldBack = true;
     entry.addHolder(holder);
     return entry;
   }

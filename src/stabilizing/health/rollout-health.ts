@@ -2,6 +2,7 @@ import { describeReference } from "../../configsync/reference.ts";
 import type { Amendment, Member, ReadRequest } from "../../inventory/snapshot.ts";
 import type { Seq } from "../../kube/cache/sequence.ts";
 import { isApplied } from "../object-phase.ts";
+import { NEVER_PAUSE, Pass, type ShouldPause } from "../pass.ts";
 import { readDuration } from "../timing.ts";
 import { Canaries } from "./canaries.ts";
 import { recordedArrivalOf, tellingTokenOf, type HealthContext } from "./context.ts";
@@ -42,6 +43,8 @@ export class RolloutHealth implements HealthView {
   readonly #annotationErrors = new Map<Member, string>();
   #members: readonly Member[] = [];
   #rollout: { context: HealthContext; readonly holds: Holds; stored: StoredFailures | undefined } | undefined;
+  /** Set while everything is being judged again. */
+  #passes: { readonly arrivals: Pass<Member>; readonly judging: Pass<Member> } | undefined;
   /** The version of the holds that the members in `#wakeAt` were last judged by. */
   #holdsVersion = 0;
   /** No later than the earliest time in `#wakeAt`. */
@@ -71,8 +74,19 @@ export class RolloutHealth implements HealthView {
     return [...this.#annotationErrors.values()].sort()[0];
   }
 
+  /** Whether `align` has paused, and must be called again. */
+  get paused(): boolean {
+    return this.#passes !== undefined;
+  }
+
   /** Judges everything again if the members or the context have changed, and otherwise those whose time has come. */
-  align(members: readonly Member[], context: HealthContext, stored: StoredFailures | undefined, now: number): Member[] {
+  align(
+    members: readonly Member[],
+    context: HealthContext,
+    stored: StoredFailures | undefined,
+    now: number,
+    shouldPause: ShouldPause = NEVER_PAUSE,
+  ): Member[] {
     const before = this.#rollout?.context;
     const newRollout = before?.rolloutKey !== context.rolloutKey;
     const rollout = newRollout || !this.#rollout ? { context, holds: new Holds(context), stored } : this.#rollout;
@@ -83,9 +97,18 @@ export class RolloutHealth implements HealthView {
       rollout.stored = stored;
       rollout.holds.align(members, context, now);
       if (members !== this.#members) this.#replace(members);
+      this.#passes = { arrivals: new Pass(members), judging: new Pass(members) };
+    }
+    if (this.#passes) {
+      const { arrivals, judging } = this.#passes;
       // Every arrival is recorded first, since a chance runs from the last one.
-      const applied = members.map((member) => this.#observeApply(member, now));
-      members.forEach((member, index) => this.#judge(member, applied[index] === true, now) && judged.push(member));
+      if (!arrivals.resume((member) => this.#observeApply(member, now), shouldPause)) return judged;
+      const judgeOne = (member: Member): void => {
+        if (this.#needsJudging(member) && this.#judge(member, this.#observeApply(member, now), now))
+          judged.push(member);
+      };
+      if (!judging.resume(judgeOne, shouldPause)) return judged;
+      this.#passes = undefined;
     }
     // Judging one object can end its hold on the others, which takes a second pass.
     for (let pass = 0; pass < 2 && this.wakeAt <= now; pass++) {
@@ -99,6 +122,12 @@ export class RolloutHealth implements HealthView {
 
   /** Judges one member again after a change. */
   update(member: Member, now: number): Member[] {
+    if (this.#passes?.arrivals.finished === false) {
+      // It is judged once every arrival has been recorded.
+      this.#canaries.pair(member);
+      this.#observeApply(member, now);
+      return [];
+    }
     return [member, ...this.#canaries.pair(member)].filter((each) =>
       this.#judge(each, this.#observeApply(each, now), now),
     );
@@ -134,13 +163,20 @@ export class RolloutHealth implements HealthView {
     return holds.observeApply(cacheEntry, isApplied(member, own, context) ? "applied" : "awaited", recordedAt, now);
   }
 
-  /** Returns false for an object that has no amendment and had none, such as a ConfigMap. */
+  /** False for an object that has no amendment and had none, such as a ConfigMap. */
+  #needsJudging({ cacheEntry, item, ownStatus }: Member): boolean {
+    return (
+      cacheEntry !== undefined &&
+      ((item.strategy !== "Delete" && !!ownStatus?.history) || this.#memories.has(cacheEntry))
+    );
+  }
+
+  /** Says whether it needed judging. */
   #judge(member: Member, applied: boolean, now: number): boolean {
     const { cacheEntry, item, ownStatus: own } = member;
-    if (!this.#rollout || !cacheEntry) return false;
+    if (!this.#rollout || !cacheEntry || !this.#needsJudging(member)) return false;
     const before = this.#memories.get(cacheEntry);
     const history = item.strategy === "Delete" ? undefined : own?.history;
-    if (!history && !before) return false;
 
     const { context, holds, stored } = this.#rollout;
     const judgement =

@@ -67,11 +67,11 @@ async function untilServed({ api }: ControlPlane, extended: boolean) {
 export function useClients(plane: ControlPlane) {
   const connections: Connection[] = [];
   afterAll(() => connections.forEach((connection) => connection.close()));
-  return async (options: { namespace?: string; user?: User; server?: string } = {}) => {
+  return async (options: { namespace?: string; user?: User; server?: string; shard?: boolean } = {}) => {
     const { namespace = await plane.namespace(), user = plane.users.withAllRights() } = options;
     const connection = await connect({ kubeconfig: plane.kubeconfig({ user, server: options.server }) });
     connections.push(connection);
-    const client = new InventoryClient(connection, { namespace, name: "repo-sync" });
+    const client = new InventoryClient(connection, { namespace, name: "repo-sync" }, { shard: options.shard });
     const group = resourceGroup(namespace, "repo-sync");
     const writes = (since?: number) => plane.audit.writes({ user: user.name, since });
     return { client, connection, group, namespace, user, writes };

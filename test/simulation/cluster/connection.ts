@@ -6,7 +6,8 @@ import type { Milestone } from "../coverage.ts";
 import type { WriteFault } from "../history.ts";
 import { jitter, serverNow, type Random } from "../virtual-time.ts";
 import type { Faults } from "./faults.ts";
-import { DISCOVERY, discoveryIndex, GROUP, SYNC, timestamp, WIDGETS, type Json, type Ref } from "./kinds.ts";
+import { groupRef } from "./inventory.ts";
+import { DISCOVERY, discoveryIndex, SYNC, timestamp, WIDGETS, type Json, type Ref } from "./kinds.ts";
 import { Knowledge } from "./knowledge.ts";
 import { RECORD, type Records } from "./records.ts";
 import { covers, scopeOf, type Scope } from "./scope.ts";
@@ -94,7 +95,8 @@ export class Connection implements Api {
     const { faults } = this.#link;
     if (request.path.includes("/rollouthistories")) return this.#record(request);
     const scope = scopeOf(request);
-    if (request.method === "PATCH") return this.#patch(request, scope.kind === SYNC.kind ? SYNC : GROUP);
+    if (request.method === "PATCH")
+      return this.#patch(request, scope.kind === SYNC.kind ? SYNC : groupRef(scope.name!));
     // A slow read is answered at once and delivered late, which is what makes it stale.
     return this.#exchange(request, scope.kind, faults.slowReads[scope.kind] ?? 0, () => this.#read(request, scope));
   }
@@ -246,7 +248,7 @@ export class Connection implements Api {
     const { metadata, status } = JSON.parse(JSON.stringify(request.body));
     const [knowledge, sentAt] = [this.#knowledge.copy(), serverNow()];
     const fault = faults.writes[ref.kind]?.shift();
-    trace?.(`  patch ${ref.kind} @${metadata.resourceVersion} sent${fault ? `: ${fault}` : ""}`);
+    trace?.(`  patch ${ref.kind}/${ref.name} @${metadata.resourceVersion} sent${fault ? `: ${fault}` : ""}`);
     this.#link.sent(ref);
 
     const apply = (): Json | ApiError => {

@@ -108,6 +108,7 @@ export class Store {
   delete(ref: Ref) {
     const before = this.get(ref);
     if (before) this.#append(ref, "DELETED", before);
+    this.#ownership.delete(keyOf(ref));
   }
 
   /** Moves the counter on by an unrelated write, and gives the last revision before it. */
@@ -117,13 +118,12 @@ export class Store {
   }
 
   #ownershipOf(ref: Ref): Ownership {
-    if (!this.#ownership.has(ref.kind)) this.#ownership.set(ref.kind, new Ownership(this.extended));
-    return this.#ownership.get(ref.kind)!;
+    return getOrCreate(this.#ownership, keyOf(ref), () => new Ownership(this.extended));
   }
 
   #append(ref: Ref, type: Version["type"], object: Json) {
     const revision = this.revision + 1;
-    const managedFields = this.#ownership.get(ref.kind)?.managedFields() ?? object.metadata.managedFields;
+    const managedFields = this.#ownership.get(keyOf(ref))?.managedFields() ?? object.metadata.managedFields;
     const metadata = { ...object.metadata, resourceVersion: String(revision), managedFields };
     const version = { ref, revision, at: serverNow(), type, object: { ...object, metadata } };
     this.log.push(version);

@@ -1,6 +1,7 @@
 // The first promise. An ending may be out of date, since every watch lags; it may not rest on anything from before the
 // rollout's apply, nor on anything that the writer had not been told or had been told was over.
 import type { Write } from "../cluster/connection.ts";
+import { inventoryOf, isInStep } from "../cluster/inventory.ts";
 import { conditionOf, GROUP, type Json, type Ref } from "../cluster/kinds.ts";
 import { healthOf, NAMES, REFS, SOURCE_COMMIT, TOKEN, type Health } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
@@ -33,7 +34,7 @@ export function falsehoodOf(write: Write, generation: number, truth: Truth): str
     return versions
       .slice(Math.max(first, 0))
       .filter((version) => version.revision <= knowledge.newest(ref))
-      .map(({ type, object }) => (type === "DELETED" ? undefined : object));
+      .map(({ type, object, revision }) => (type === "DELETED" ? undefined : inventoryOf(store, object, revision)));
   };
   const mayBe = (ref: Ref, revision: number, healths: Health[]) => {
     // An object whose apply was rejected is pruned without ever having existed.
@@ -117,15 +118,4 @@ function isWhollyApplied(group: Json): boolean {
   return (group.status?.resourceStatuses ?? []).every(
     ({ actuation }: Json) => !["Pending", "Failed"].includes(actuation),
   );
-}
-
-/** In this world, only a change of members changes a group's spec. An older reconciler's generation lags behind it. */
-export function isInStep({ metadata, spec, status }: Json): boolean {
-  const names = (entries: Json[] = []) =>
-    entries
-      .map(({ name }) => name)
-      .sort()
-      .join();
-  if (names(spec.resources) === names(status?.resourceStatuses)) return true;
-  return [status?.observedGeneration, status?.observedGenerations?.reconciler].includes(metadata.generation);
 }

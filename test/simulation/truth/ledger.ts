@@ -61,6 +61,8 @@ export class Ledger {
   /** Attempts in a row in which the reconciler lost a write to a conflict. */
   lostInARow = 0;
   readonly reached = new Set<Milestone>();
+  /** Is told when the inventory client has broken one of its own promises. */
+  broke = (detail: string): void => void detail;
 
   /** The revision at which the reconciler came back to its present commit from another, if it did. */
   returnedAt: number | undefined;

@@ -1,5 +1,6 @@
 // Bad news must come, too: the latest that a workload whose Pods are stuck may be named, and a failure be reported.
-import { conditionOf, GROUP, SYNC, type Json } from "../cluster/kinds.ts";
+import { inventoryOf } from "../cluster/inventory.ts";
+import { conditionOf, SYNC, type Json } from "../cluster/kinds.ts";
 import { serverNow } from "../virtual-time.ts";
 import { healthOf, REFS, TOKEN, type Name } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
@@ -129,7 +130,7 @@ export function tardinessOf(truth: Truth): Breach | undefined {
 
   for (const [name] of applied) {
     // A retry may hold an object back, for a dependency that has come since.
-    const entry = store.get(GROUP).status?.resourceStatuses?.find((each: Json) => each.name === name);
+    const entry = inventoryOf(store).status?.resourceStatuses?.find((each: Json) => each.name === name);
     if (entry?.actuation === "Skipped") continue;
     const object = store.get(REFS[name]);
     let due = healthOf(object) === "Failed" ? Math.max(arrivedAt, failureOf(store, name, object)[0]!.at) : Infinity;

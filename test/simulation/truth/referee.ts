@@ -1,11 +1,12 @@
 import type { Write } from "../cluster/connection.ts";
+import { isInStep } from "../cluster/inventory.ts";
 import { conditionOf, GROUP, SYNC, type Ref } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
 import type { Milestone } from "../coverage.ts";
 import { elapsed } from "../virtual-time.ts";
 import { isTrue } from "../world/dialects.ts";
 import type { Truth } from "./clocks.ts";
-import { falsehoodOf, isInStep } from "./endings.ts";
+import { falsehoodOf } from "./endings.ts";
 import { rolloutId, type Ledger, type RolloutId } from "./ledger.ts";
 import { tardinessOf } from "./promptness.ts";
 import { wrongCondition, wrongGroupStatus } from "./rest.ts";
@@ -42,6 +43,7 @@ export class Referee {
     this.#truth = truth;
     this.#store = truth.store;
     this.#ledger = truth.ledger;
+    this.#ledger.broke = (detail) => this.report(["broken inventory", detail]);
   }
 
   report(breach: Breach | undefined) {
@@ -54,14 +56,14 @@ export class Referee {
   }
 
   sent(ref: Ref) {
-    if (this.#silence?.of.includes(ref))
+    if (this.#silence?.of.some(({ kind }) => kind === ref.kind))
       this.report(["needless write", `the ${ref.kind} is patched ${this.#silence.when}`]);
   }
 
   written(write: Write) {
     const { reached } = this.#ledger;
-    if (write.ref === GROUP) {
-      reached.add("wrote the group");
+    if (write.ref.kind === GROUP.kind) {
+      reached.add(write.ref === GROUP ? "wrote the group" : "wrote a shard");
       return this.report(this.#keepsGroup ? breachOfGroup(write) : ["undone field", "the group is another's to keep"]);
     }
     this.report(breachOfSync(write, this.#ledger));

@@ -1,4 +1,5 @@
 // What the condition and the group's status must say once nothing moves, by the contract's tables.
+import { inventoryOf, shardsOf } from "../cluster/inventory.ts";
 import { conditionOf, GROUP, same, SYNC, type Json } from "../cluster/kinds.ts";
 import { serverNow } from "../virtual-time.ts";
 import { healthOf, REFS, TOKEN, type Health, type Name } from "../world/catalog.ts";
@@ -27,7 +28,7 @@ function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
 /** At rest the reconciler has run to its end, or the sync is Stalled. */
 function reasonAtRest(truth: Truth, heldTooLate: boolean): string {
   const { store } = truth;
-  const [sync, group] = [store.get(SYNC), store.get(GROUP)];
+  const [sync, group] = [store.get(SYNC), inventoryOf(store)];
   const commit = commitOf(sync, group);
   const errorsOf = (stage: string) => (sync.status[stage]?.commit === commit ? errorsIn(sync.status[stage]) : []);
   const unparsed = [...errorsOf("source"), ...errorsOf("rendering")];
@@ -82,9 +83,28 @@ export function wrongCondition(truth: Truth, overdue: boolean): string | undefin
 }
 
 export function wrongGroupStatus(truth: Truth): string | undefined {
+  const group = truth.store.get(GROUP);
+  const shards = shardsOf(truth.store, group);
+  const summaries = shards.map((shard) => `${shard.metadata.name} ${summaryOf(shard)}`);
+  const found = (group.status.subgroupStatuses ?? []).map(({ name, status }: Json) => `${name} ${status}`);
+  if (!same(found, summaries)) return `the shards are summed up as ${found}, and should be as ${summaries}`;
+  return [...shards, group].map((each) => wrongStatusOf(truth, each)).find(Boolean);
+}
+
+/** The worst status in a shard, going by what should have become of each object. */
+function summaryOf(shard: Json): string {
+  const statuses = (shard.status.resourceStatuses ?? []).map(({ strategy, actuation, status }: Json) => {
+    if (actuation === "Pending") return "InProgress";
+    if (actuation === "Failed") return "Failed";
+    if (strategy === "Apply") return status === "NotFound" || status === "Terminating" ? "Failed" : status;
+    return { NotFound: "Current", Terminating: "InProgress", Unknown: "Unknown" }[status as string] ?? "Failed";
+  });
+  return ["Failed", "InProgress", "Unknown"].find((status) => statuses.includes(status)) ?? "Current";
+}
+
+function wrongStatusOf(truth: Truth, { metadata, status }: Json): string | undefined {
   const { store } = truth;
-  const { metadata, status } = store.get(GROUP);
-  let stalled = false;
+  let stalled = status.subgroupStatuses?.some((subgroup: Json) => subgroup.status === "Failed") ?? false;
   for (const entry of status.resourceStatuses ?? []) {
     const object = store.get(entry);
     const health = healthAtRest(truth, entry.name, entry.status === "Failed");

@@ -1,12 +1,19 @@
 // The second and third promises, and the contract's rules against flapping, for one write.
 import type { Write } from "../cluster/connection.ts";
+import { isInStep } from "../cluster/inventory.ts";
 import { conditionOf, same, type Json } from "../cluster/kinds.ts";
 import { isTrue } from "../world/dialects.ts";
-import { isInStep } from "./endings.ts";
 import type { Ledger } from "./ledger.ts";
 
 export type Promised =
-  "false ending" | "late news" | "undone field" | "needless write" | "flapping" | "wrong at rest" | "crash";
+  | "false ending"
+  | "late news"
+  | "undone field"
+  | "needless write"
+  | "flapping"
+  | "wrong at rest"
+  | "broken inventory"
+  | "crash";
 export type Breach = readonly [Promised, string];
 
 const STATUS_OF: Record<string, string | undefined> = { InProgress: "True", Unobservable: "Unknown" };

@@ -1,4 +1,5 @@
 import { FIELD_MANAGER } from "../../../src/configsync/names.ts";
+import { inventoryOf } from "../cluster/inventory.ts";
 import { GROUP, same, SYNC, timestamp, WIDGETS, type Json, type Ref } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
 import type { Changes, Setting } from "../history.ts";
@@ -7,6 +8,7 @@ import { jitter, serverNow, type Random } from "../virtual-time.ts";
 import { healthOf, INVENTORY_ID, NAMES, REFS, TOKEN, type Name } from "./catalog.ts";
 import type { Dialect, Entry, Report } from "./dialects.ts";
 import { specFor } from "./fates.ts";
+import { ShardingClient } from "./sharding-client.ts";
 import { changed, type Contents, type Source } from "./source.ts";
 import type { Workloads } from "./workloads.ts";
 
@@ -20,6 +22,7 @@ export interface Surroundings {
   readonly random: Random;
   /** Whether another controller keeps undoing the reconciler's work on an object. */
   readonly fighting: boolean;
+  clientWrote(): void;
 }
 
 export interface SyncSpec {
@@ -62,6 +65,7 @@ const appliedNow = () => [
 export class Reconciler {
   readonly #world: Surroundings;
   readonly #spec: SyncSpec;
+  readonly #client: ShardingClient | undefined;
   /** The objects that the server has rejected once. */
   readonly #refused = new Set<string>();
   /** Whether the first apply tells the sync nothing that it already says. */
@@ -80,6 +84,7 @@ export class Reconciler {
     this.#world = world;
     this.#spec = spec;
     this.#quiet = quiet;
+    this.#client = world.setting.shards ? new ShardingClient(world) : undefined;
   }
 
   get busy(): boolean {
@@ -125,7 +130,8 @@ export class Reconciler {
       .some(({ ref, object }) => (ref === SYNC || ref === GROUP) && object.metadata.managedFields.some(dated));
     if (wrote) ledger.lastWrites.set(this.#spec.generation, serverNow());
     if (store.versions(SYNC).at(-1)!.revision > before) ledger.wroteSync();
-    this.#timer = done ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
+    this.#timer =
+      done || this.#dead ? undefined : setTimeout(() => this.#drive(routine), value ?? jitter(setting.pace, random));
   }
 
   *#republish(outcome: Report): Routine {
@@ -223,7 +229,7 @@ export class Reconciler {
 
   *#apply(commit: string, rollout: RolloutId, contents: Contents): Routine<Report["errors"]> {
     const { store, dialect, ledger, workloads, setting } = this.#world;
-    const listed: Name[] = store.get(GROUP)?.spec.resources?.map(({ name }: Json) => name) ?? [];
+    const listed: Name[] = inventoryOf(store)?.spec.resources?.map(({ name }: Json) => name) ?? [];
     const entries = NAMES.filter((name) => contents[name] || listed.includes(name)).map((name): Entry => ({
       name,
       strategy: contents[name] ? "Apply" : "Delete",
@@ -237,10 +243,14 @@ export class Reconciler {
       ledger.failing.add(rollout);
     };
     const partial = this.#leftOut;
+    const client = this.#client;
     const record = function* (members: Entry[]): Routine {
-      yield* dialect.inventory(store, commit, members);
-      if (partial || errors.length > 0 || members.some(({ actuation }) => actuation === "Pending")) return;
-      ledger.conclude(rollout, store.revision, members);
+      const conclude = () => {
+        if (partial || errors.length > 0 || members.some(({ actuation }) => actuation === "Pending")) return;
+        ledger.conclude(rollout, store.revision, members);
+      };
+      yield* client?.write(commit, members, conclude) ?? dialect.inventory(store, commit, members);
+      conclude();
     };
     yield;
     ledger.began(rollout, Object.keys(contents) as Name[]);

@@ -1,3 +1,4 @@
+import { isInStep } from "../cluster/inventory.ts";
 import { conditionOf, GROUP, SYNC, type Json, type Ref } from "../cluster/kinds.ts";
 import { Store } from "../cluster/store.ts";
 import type { Changes, History } from "../history.ts";
@@ -23,6 +24,7 @@ export class World implements Surroundings {
   /** reconciler-manager's next step. */
   #managing: ReturnType<typeof setTimeout> | undefined;
   #meddlings = 0;
+  #crash = { writesLeft: Infinity, down: 0 };
 
   constructor(history: History) {
     this.setting = history;
@@ -33,7 +35,7 @@ export class World implements Surroundings {
     this.random = seeded(history.seed + 1e4);
     this.workloads = new Workloads(this.store, this.random, history);
     this.#spec = { generation: 0, values: {} };
-    if (history.crdAfter > 0 && this.dialect !== TOKENLESS) this.workloads.leaveCrdToOperator();
+    if (history.crdAfter > 0 && this.dialect.tokens) this.workloads.leaveCrdToOperator();
   }
 
   /** Whether anything more will happen by itself. */
@@ -47,7 +49,7 @@ export class World implements Surroundings {
   }
 
   fight(on: boolean) {
-    if (this.dialect === TOKENLESS || this.fighting === on) return;
+    if (!this.dialect.tokens || this.fighting === on) return;
     this.fighting = on;
     this.#pod?.reportFight();
   }
@@ -78,6 +80,20 @@ export class World implements Surroundings {
         this.#manage(600, steps[1]!);
       });
     });
+  }
+
+  /** The reconciler dies just after so many more writes of its inventory client. */
+  crashClient(writes: number, down: number) {
+    this.#crash = { writesLeft: writes, down };
+  }
+
+  clientWrote() {
+    if (--this.#crash.writesLeft !== 0) return;
+    this.ledger.reached.add(
+      isInStep(this.store.get(GROUP)) ? "a crash of the client" : "a crash with the lock-step open",
+    );
+    this.#pod?.kill();
+    this.#manage(this.#crash.down, () => this.replacePod());
   }
 
   /** A third party sets a condition of its own, to something new. */
