@@ -8,6 +8,7 @@ import {
   type User,
 } from "../test/support/index.ts";
 import { peerProgram } from "./peer.ts";
+import { PROBE } from "./usage.ts";
 
 export interface Contender {
   /** Whether it publishes the Stabilizing condition as well as group status. */
@@ -16,6 +17,8 @@ export interface Contender {
   readonly lag: number;
   /** The fewest changes that are timed, one after another; or one for each sync, all waited for together. */
   readonly samples: number | "one pass";
+  /** Whether the probe is loaded into it. */
+  readonly probed?: boolean;
   start(plane: ControlPlane, user: User): Child;
 }
 
@@ -25,11 +28,13 @@ export const SIDECAR = ["--sync-kind", "RootSync", "--sync-namespace", ROOT_NAME
 export const kubeconfigFor = (plane: ControlPlane, user?: User): string =>
   plane.kubeconfig({ user, cluster: { "disable-compression": true } });
 
-export const stabilizer = (samples: number, flags: string[] = [], nodeFlags: string[] = []): Contender => ({
+export const stabilizer = (samples: number, flags: string[] = [], probed = false): Contender => ({
+  probed,
   publishesCondition: true,
   lag: 1000,
   samples,
-  start: (plane, user) => spawnCli(["run", "--kubeconfig", kubeconfigFor(plane, user), ...flags], { nodeFlags }),
+  start: (plane, user) =>
+    spawnCli(["run", "--kubeconfig", kubeconfigFor(plane, user), ...flags], { nodeFlags: probed ? PROBE : [] }),
 });
 
 /** It holds every event back for a fixed 30 s, so further passes would cost minutes and show the same. */

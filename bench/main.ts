@@ -23,7 +23,7 @@ const program = new Command("npm run bench --")
     new Option("--leak-for <duration>", "length of the leak run").argParser(duration).default(1_800_000, "30m"),
   )
   .addOption(new Option("--neighbours <name...>", "which of `neighbours` to run").choices(Object.keys(NEIGHBOURS)))
-  .option("--history", "install the RolloutHistory CRD, so that the controller keeps history")
+  .option("--no-history", "leave out the RolloutHistory CRD, so that the controller keeps no history")
   .option("--json <file>", "also write the results there")
   .parse();
 const flags = program.opts<{

@@ -24,6 +24,8 @@ const spread = (times?: Spread): Cell => times && `${figure(times.median)} / ${f
 const COLUMNS: Record<string, Record<string, (figures: Figures) => Cell>> = {
   "Cold start": {
     seconds: ({ coldStart }) => `${coldStart.unfinished ? "over " : ""}${figure(coldStart.seconds)}`,
+    "last condition, s": ({ coldStart }) => coldStart.conditionSeconds,
+    "its floor, s": ({ coldStartFloorSeconds }) => coldStartFloorSeconds,
     "CPU, s": ({ coldStart }) => coldStart.cpuSeconds,
     "server's CPU, s": ({ coldStart }) => coldStart.serverCpuSeconds,
     reads: ({ coldStart }) => coldStart.reads,
@@ -55,7 +57,8 @@ function workloadTable({ workloads }: Results, columns: (typeof COLUMNS)[string]
   return table(["workload", "program", ...Object.keys(columns)], 2, rows);
 }
 
-function otherTable({ bareNodeMiB, help, status, rollout }: Results): string {
+function otherTable({ bareNodeMiB, help, status, rollout, workloads }: Results): string {
+  const { commit } = workloads.sharded?.stabilizer ?? {};
   const rows: Cell[][] = [
     ["bare Node, peak MiB", bareNodeMiB],
     ["bare Node's start, ms", help?.nodeMs],
@@ -65,11 +68,20 @@ function otherTable({ bareNodeMiB, help, status, rollout }: Results): string {
     ["the same with `--check`, ms", status?.checkedTableMs],
     ["`nomos status` on fleet, ms", status?.nomosMs],
     ["the server's time for the lists of syncs and groups, ms", status?.listsMs],
+    ["fleet: reads of a cold start just after a rollout", workloads.fleet?.stabilizer.readsAfterRollout],
+    ["sharded: the client's two calls for a commit, s", commit?.callSeconds],
+    ["sharded: from the end of that apply to Succeeded, s", commit?.succeededSeconds],
     ["rollout: changes of health", rollout?.changes],
     ["rollout: writes of the group", rollout?.groupWrites],
   ];
   const measured = rows.filter(([, value]) => value !== undefined);
   return table(["what", "figure"], 1, measured);
+}
+
+function podsTable({ pods = [] }: Results): string {
+  const header = ["workloads of 10 Pods", "seconds", "reads", "CPU, s", "at rest, MiB", "peak, MiB"];
+  const rows = pods.map((row) => [row.workloads, row.seconds, row.reads, row.cpuSeconds, row.restMiB, row.peakMiB]);
+  return table(header, 0, rows);
 }
 
 function gateTable({ gate = {} }: Results): string {
@@ -184,6 +196,7 @@ export function report(results: Results, targets: readonly Target[]): Promise<st
     ["Targets", targetTables(targets)],
     ...Object.entries(COLUMNS).map(([title, columns]) => [title, workloadTable(results, columns)]),
     ["Commands and the rollout", otherTable(results)],
+    ["A rollout among 20,000 other Pods", podsTable(results)],
     ["`wait --all` over a fleet", gateTable(results)],
     ["The web page", pageTable(results)],
     ["From a push to the exit of `wait` (median / slowest)", verdictsTable(results)],

@@ -1,4 +1,5 @@
 // The workloads by name, and what is run on each.
+import { setTimeout as delay } from "node:timers/promises";
 import {
   historyCrd,
   installCrd,
@@ -15,12 +16,14 @@ import { measureNeighbours, type Neighbour } from "./neighbours.ts";
 import { measureNotifications, type NotifyFigures } from "./notifications.ts";
 import { measurePage, type PageFigures } from "./page.ts";
 import { PEER_BIN } from "./peer.ts";
+import { measurePods, type PodFigures } from "./pods.ts";
 import { measureRollout, type Rollout } from "./rollout.ts";
 import { Session, type ColdStart, type Latency } from "./session.ts";
-import { askProbe, peakMiB, PROBE, type Spread } from "./usage.ts";
+import { commitToShards, shard, type ShardedCommit } from "./sharded.ts";
+import { askProbe, peakMiB, type Spread } from "./usage.ts";
 import { measureOwners, type OwnerFigures } from "./owners.ts";
 import { measureVerdicts, type Verdicts } from "./verdicts.ts";
-import { load, type Shape, type Tenant } from "./workloads.ts";
+import { COMMIT, load, type Shape, type Tenant } from "./workloads.ts";
 
 export interface Figures {
   coldStart: ColdStart;
@@ -28,6 +31,10 @@ export interface Figures {
   churn?: { cpuSeconds: number; writes: number };
   latency?: Latency;
   floor?: { groupMs: Spread; conditionMs: Spread };
+  coldStartFloorSeconds?: number;
+  /** The reads of another cold start, made at once after the objects were created. */
+  readsAfterRollout?: number;
+  commit?: ShardedCommit;
   longestStallMs?: number;
   peakMiB: number;
 }
@@ -44,8 +51,10 @@ export const SHAPES = {
   large: { syncs: 1, objects: 5000 },
   fleet: { syncs: 200, objects: 25 },
   crowded: { syncs: 1, objects: 100, bystanders: 5000 },
+  mixed: { syncs: 100, objects: 100, mixed: true },
   "fleet-x10": { syncs: 2000, objects: 25 },
   "large-x10": { syncs: 10, objects: 5000 },
+  sharded: { syncs: 1, objects: 50_000, sharded: true },
 } satisfies Record<string, Shape>;
 
 export type ShapeName = keyof typeof SHAPES;
@@ -60,6 +69,7 @@ export interface Results {
   page?: Record<string, Record<string, PageFigures>>;
   help?: { helpMs: number; nodeMs: number };
   rollout?: Rollout;
+  pods?: PodFigures[];
   verdicts?: Verdicts;
   leak?: Leak;
   neighbours?: Neighbour[];
@@ -84,6 +94,7 @@ export const WORKLOADS = [
   "ui-fleet",
   "ui-large",
   "rollout",
+  "pods",
   "neighbours",
   "causes",
   "owners",
@@ -120,6 +131,7 @@ export async function runWorkload(
     else if (name === "verdicts") results.verdicts = await measureVerdicts(plane, settings.runs, progress);
     else if (name === "gate") results.gate = await measureGate(plane, SHAPES.fleet, progress);
     else if (name === "causes") results.causes = await measureCauses(plane, progress);
+    else if (name === "pods") results.pods = await measurePods(plane, progress);
     else if (name === "owners") results.owners = await measureOwners(plane, progress);
     else if (name === "ui-fleet" || name === "ui-large") {
       const shape = name === "ui-fleet" ? SHAPES["fleet-x10"] : SHAPES.large;
@@ -133,21 +145,46 @@ export async function runWorkload(
   }
 }
 
+/** For this long after an object has changed, a cold start reads its Pods, or what it owns. */
+const RECENT = 62_000;
+
 async function compare(plane: ControlPlane, name: ShapeName, results: Results, settings: Settings): Promise<void> {
-  const shape = SHAPES[name];
-  const tenants = await load(plane.api, shape, settings.progress);
+  const shape: Shape = SHAPES[name];
+  let tenants = await load(plane.api, shape, settings.progress);
+  const recentUntil = performance.now() + RECENT;
+  if (shape.sharded) tenants = [await shard(plane, tenants[0]!, COMMIT)];
   const tenfold = name.endsWith("-x10");
   const run = (who: string, contender: Contender, patience?: number): Promise<Figures> =>
     measure(plane, tenants, contender, { tenfold, patience, progress: (step) => settings.progress(`${who}: ${step}`) });
 
-  const ours = stabilizer(settings.samples, [], tenfold ? PROBE : []);
-  const comparison: Comparison = { shape, stabilizer: await run("stabilizer", ours) };
+  const ours = stabilizer(settings.samples, [], true);
+  const readsAfterRollout = name === "fleet" ? await readsOfColdStart(plane, tenants, ours) : undefined;
+  // Those reads are by namespace, so they are too few to matter where there is only one.
+  if (shape.syncs > 1) {
+    settings.progress("letting the objects age");
+    await delay(Math.max(recentUntil - performance.now(), 0));
+  }
+  const comparison: Comparison = { shape, stabilizer: { ...(await run("stabilizer", ours)), readsAfterRollout } };
   results.workloads[name] = comparison;
+  // The sidecar's memory is compared with bare Node's, so it runs without the probe.
   if (name === "small") comparison.sidecar = await run("sidecar", stabilizer(settings.samples, SIDECAR));
-  if (name === "fleet") results.status = await timeStatus(plane);
+  if (name === "fleet") {
+    // The floor of the cold start has left the groups with no verdicts.
+    await readsOfColdStart(plane, tenants, ours);
+    results.status = await timeStatus(plane);
+  }
   // Last, since the controller leaves alone a group that stock has written.
   const patience = tenfold ? Math.max(60, 11 * comparison.stabilizer.coldStart.seconds) : undefined;
-  if (PEER_BIN) comparison.stock = await run("stock", stock, patience);
+  if (PEER_BIN && !shape.sharded) comparison.stock = await run("stock", stock, patience);
+}
+
+async function readsOfColdStart(
+  plane: ControlPlane,
+  tenants: readonly Tenant[],
+  contender: Contender,
+): Promise<number> {
+  const session = await Session.start(plane, tenants, contender);
+  return (await session.coldStart().finally(() => session.stop())).reads;
 }
 
 interface Course {
@@ -179,11 +216,20 @@ async function measure(
       progress("latency");
       figures.latency = await session.latency();
     }
+    const patches = await session.writes();
+    if (tenants[0]!.shards) {
+      progress("commit");
+      figures.commit = await commitToShards(plane, tenants[0]!);
+    }
     const peak = peakMiB(session.child);
-    if (ours && tenfold) figures.longestStallMs = (await askProbe(session.child as Stabilizer)).longestStallMs;
+    if (contender.probed) figures.longestStallMs = (await askProbe(session.child as Stabilizer)).longestStallMs;
     if (ours) {
       progress("floor");
-      figures.floor = { conditionMs: await session.floor("sync", 20), groupMs: await session.floor("group", 6) };
+      figures.floor = {
+        conditionMs: await session.floor("sync", patches, 20),
+        groupMs: await session.floor("group", patches, 6),
+      };
+      if (!tenants[0]!.shards) figures.coldStartFloorSeconds = await session.coldStartFloor();
     }
     return { ...figures, peakMiB: peak };
   } finally {

@@ -1,17 +1,20 @@
 // One program on one loaded control plane, and what is measured of it.
 import { setTimeout as delay } from "node:timers/promises";
 import { setHealth, type AuditEntry, type Child, type ControlPlane, type User } from "../test/support/index.ts";
+import { replayColdStart } from "./bare-client.ts";
 import { Board, type State } from "./board.ts";
 import type { Contender } from "./contenders.ts";
 import { cpuSeconds, spreadOf, type Spread } from "./usage.ts";
 import { inParallel, range, resetStatuses, type Tenant } from "./workloads.ts";
 
 export interface ColdStart {
+  /** Until every status is published, and until the last condition is. */
   readonly seconds: number;
+  readonly conditionSeconds?: number;
   readonly cpuSeconds: number;
   /** Of kube-apiserver and etcd together. */
   readonly serverCpuSeconds: number;
-  /** Gets, lists, watches and discovery. */
+  /** Gets, lists, watches and discovery, but for those of history. */
   readonly reads: number;
   readonly statusWrites: number;
   readonly events: number;
@@ -28,9 +31,15 @@ export interface Latency {
 /** Longer than the controller's pacing of one object's writes, so that each change comes after a quiet spell. */
 export const QUIET = 1100;
 const CHURN_UPDATES = 2000;
-const REST = 10_000;
+/** CPU at rest is counted in windows of this length. */
+const WINDOW = 10_000;
+/** A window in which the program used more than this many millicores had a garbage collection in it. */
+const COLLECTING = 1.5;
 /** The most syncs that are timed in a round. */
 const SYNCS_TIMED = 100;
+
+export const isRead = ({ verb, resource }: AuditEntry): boolean =>
+  ["get", "list", "watch"].includes(verb) && resource !== "rollouthistories";
 
 export class Session {
   readonly user: User;
@@ -42,6 +51,7 @@ export class Session {
   readonly #contender: Contender;
   readonly #startedAt: number;
   readonly #serverCpuBefore: number;
+  #firstRequests: AuditEntry[] = [];
 
   private constructor(plane: ControlPlane, tenants: readonly Tenant[], contender: Contender, boards: [Board, Board]) {
     this.#plane = plane;
@@ -65,8 +75,11 @@ export class Session {
 
   /** From the start of the process until every status is published. */
   async coldStart(patienceSeconds = 800): Promise<ColdStart> {
-    const boards = this.#contender.publishesCondition ? [this.groups, this.syncs] : [this.groups];
-    const published = Promise.all(boards.map((board) => board.allHealthy(this.#tenants.length)));
+    const { length, 0: first } = this.#tenants;
+    const groups = this.groups.allHealthy(first!.shards ?? length);
+    const published = Promise.all(
+      this.#contender.publishesCondition ? [groups, this.syncs.allHealthy(length)] : [groups],
+    );
     const times = await Promise.race([
       published,
       this.#failure(),
@@ -76,6 +89,10 @@ export class Session {
     const [cpu, serverCpu] = [cpuSeconds(this.child), this.#serverCpu()];
     if (times) await this.#settle();
     const requests = await this.#plane.audit.requests({ user: this.user.name });
+    const lastCondition = requests.findLastIndex(
+      ({ verb, resource }) => verb === "patch" && resource?.endsWith("syncs"),
+    );
+    this.#firstRequests = requests.slice(0, lastCondition + 1);
     const all = await this.writes();
     const writes = all.filter(({ resource }) => resource !== "events" && resource !== "rollouthistories");
     const counts = new Map<string, number>();
@@ -85,9 +102,10 @@ export class Session {
     }
     return {
       seconds: (endedAt - this.#startedAt) / 1000,
+      conditionSeconds: times?.[1] && (times[1] - this.#startedAt) / 1000,
       cpuSeconds: cpu,
       serverCpuSeconds: serverCpu - this.#serverCpuBefore,
-      reads: requests.filter(({ verb }) => ["get", "list", "watch"].includes(verb)).length,
+      reads: requests.filter(isRead).length,
       statusWrites: writes.length,
       events: all.filter(({ resource }) => resource === "events").length,
       unfinished: !times,
@@ -134,10 +152,27 @@ export class Session {
     return { cpuSeconds: cpuSeconds(this.child) - before, writes: (await this.writes(since)).length };
   }
 
+  /** Over a minute that starts once the garbage of the step before has been collected. Go has none left, and gets 10 s. */
   async restMillicores(): Promise<number> {
-    const before = cpuSeconds(this.child);
-    await delay(REST);
-    return ((cpuSeconds(this.child) - before) * 1e6) / REST;
+    const over = async (time: number): Promise<number> => {
+      const before = cpuSeconds(this.child);
+      await delay(time);
+      return ((cpuSeconds(this.child) - before) * 1e6) / time;
+    };
+    if (!this.#contender.publishesCondition) return over(WINDOW);
+    const toggleProbe = () => this.#contender.probed && this.child.process.kill("SIGWINCH");
+    toggleProbe();
+    await delay(WINDOW);
+    for (let window = 0; window < 12 && (await over(WINDOW)) > COLLECTING; window++);
+    return over(6 * WINDOW).finally(toggleProbe);
+  }
+
+  /** The seconds that a bare client needs for the lists and the patches of conditions that the cold start made. */
+  async coldStartFloor(): Promise<number> {
+    await this.child.stop("SIGKILL");
+    await resetStatuses(this.#plane.api, this.#tenants);
+    await delay(1000);
+    return replayColdStart(this.#plane, this.#firstRequests);
   }
 
   writes(since?: number, resource?: string): Promise<AuditEntry[]> {
@@ -145,16 +180,19 @@ export class Session {
   }
 
   /**
-   * The time of a bare status patch: the controller is stopped, and its last two patches to one object are sent again
+   * The time of a bare status patch: the controller is stopped, and the last two of its patches to one object are sent again
    * in turn, each timed from the request until the benchmark's watch shows it.
    */
-  async floor(of: "sync" | "group", samples: number): Promise<Spread> {
+  async floor(of: "sync" | "group", patches: readonly AuditEntry[], samples: number): Promise<Spread> {
     await this.child.stop("SIGKILL");
     const target = this.#tenants[0]![of];
     const board = of === "sync" ? this.syncs : this.groups;
-    const made = (await this.writes()).filter(
-      ({ body, code }) =>
-        code === 200 && body.kind === target.kind && body.metadata.namespace === target.metadata.namespace,
+    const made = patches.filter(
+      ({ body, code, namespace, name }) =>
+        code === 200 &&
+        body.kind === target.kind &&
+        namespace === target.metadata.namespace &&
+        name === target.metadata.name,
     );
     const client = this.#plane.client(this.#plane.users.withAllRights());
     const headers = { "content-type": "application/apply-patch+yaml" };

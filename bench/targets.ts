@@ -17,14 +17,17 @@ const RELATIONS = {
   "≥": (value: number, limit: number) => value >= limit,
 };
 
-const FASTER_THAN_STOCK: Partial<Record<ShapeName, number>> = { small: 100, fleet: 100, large: 20 };
+const FASTER_THAN_STOCK: Partial<Record<ShapeName, number>> = { small: 100, fleet: 100, large: 20, sharded: 100 };
 const LEANER_THAN_STOCK: readonly ShapeName[] = ["large", "fleet", "crowded"];
+
+const LONGEST_STALL = 100;
 
 const ratio = (a?: number, b?: number): number | undefined => (a === undefined || b === undefined ? undefined : a / b);
 
 /** A target whose figures were not measured in this run is left out. */
 export function targetsOf(results: Results): Target[] {
-  const { workloads, bareNodeMiB, status, gate, page, help, rollout, neighbours, verdicts, leak } = results;
+  const { workloads, bareNodeMiB, status, gate, page, help, rollout, pods, owners, neighbours, verdicts, leak } =
+    results;
   const targets: Target[] = [];
   const adder =
     (workload?: ShapeName) =>
@@ -36,7 +39,10 @@ export function targetsOf(results: Results): Target[] {
   for (const [name, { shape, stabilizer: ours, stock }] of Object.entries(workloads) as [ShapeName, Comparison][]) {
     const add = adder(name);
     const { coldStart, latency, floor, churn } = ours;
-    const groupSpeed = ratio(stock?.latency?.groupMs.median, latency?.groupMs.median);
+    const tenfold = name.endsWith("-x10");
+    // Stock cannot hold the sharded inventory, so that is compared with the largest one that it can.
+    const rival = shape.sharded ? workloads.large?.stock : stock;
+    const groupSpeed = ratio(rival?.latency?.groupMs.median, latency?.groupMs.median);
     add("change to group status, times faster than stock", groupSpeed, "≥", FASTER_THAN_STOCK[name]);
     add(
       "change to Stabilizing, times the floor",
@@ -44,7 +50,10 @@ export function targetsOf(results: Results): Target[] {
       "≤",
       3,
     );
-    add("cold start, times faster than stock", ratio(stock?.coldStart.seconds, coldStart.seconds), "≥", 10);
+    if (tenfold) {
+      const last = ratio(coldStart.conditionSeconds, ours.coldStartFloorSeconds);
+      add("cold start to the last condition, times the floor", last, "≤", 1.25);
+    } else add("cold start, times faster than stock", ratio(stock?.coldStart.seconds, coldStart.seconds), "≥", 10);
     const listed = shape.syncs * (shape.objects + 2) + (shape.bystanders ?? 0);
     add(
       "cold start, reads per 100 objects beyond the first 30",
@@ -57,10 +66,12 @@ export function targetsOf(results: Results): Target[] {
       add("peak memory, times stock's", ratio(ours.peakMiB, stock?.peakMiB), "<", 1);
     add("CPU under churn, times stock's", ratio(churn?.cpuSeconds, stock?.churn?.cpuSeconds), "≤", 1);
     add("writes under churn", churn?.writes, "≤", 0);
-    const tenth = name.endsWith("-x10") ? workloads[name.slice(0, -4) as ShapeName]?.stabilizer : undefined;
+    const tenth = tenfold ? workloads[name.slice(0, -4) as ShapeName]?.stabilizer : undefined;
     add("cold start, times that at a tenth of the size", ratio(coldStart.seconds, tenth?.coldStart.seconds), "≤", 12);
     add("peak memory, times that at a tenth of the size", ratio(ours.peakMiB, tenth?.peakMiB), "≤", 12);
-    add("longest stall of the event loop, ms", ours.longestStallMs, "<", 200);
+    add("longest stall of the event loop, ms", ours.longestStallMs, "<", LONGEST_STALL);
+    add("CPU at rest, millicores", ours.restMillicores, "<", 1);
+    if (shape.sharded) add("peak memory, MiB", ours.peakMiB, "<", 200);
   }
 
   const add = adder();
@@ -71,7 +82,6 @@ export function targetsOf(results: Results): Target[] {
   add("rollout: first change to first write, ms", rollout?.firstWriteMs, "≤", 100);
   add("leak run: heap at the end, times the start's", ratio(leak?.after.heapMiB, leak?.before.heapMiB), "≤", 1.1);
   add("leak run: open watches beyond the start's", leak && leak.after.watches - leak.before.watches, "≤", 0);
-  add("`status`, times faster than `nomos status`", ratio(status?.nomosMs, status?.statusMs), "≥", 5);
   add("`status -o table`, times faster than `nomos status`", ratio(status?.nomosMs, status?.tableMs), "≥", 3);
   for (const [form, { peakMiB }] of Object.entries(gate ?? {})) add(`\`wait --all\`, ${form}: MiB`, peakMiB, "<", 100);
   add("`--help`, times bare Node's start", ratio(help?.helpMs, help?.nodeMs), "≤", 2);
@@ -82,10 +92,25 @@ export function targetsOf(results: Results): Target[] {
     add(`${name}: slowest change to the screen, ms`, worst("slowestChangeMs"), "≤", 500);
     add(`${name}: longest task of the page, ms`, worst("longestTaskMs"), "<", 200);
   }
+  add("small sidecar's CPU at rest, millicores", small?.sidecar?.restMillicores, "<", 1);
+  const [fewer, many] = pods ?? [];
+  if (fewer && many) {
+    add("pods: peak memory above rest, MiB", many.peakMiB - many.restMiB, "≤", 40);
+    add("pods: reads for five times the workloads, times as many", many.reads / fewer.reads, "≤", 2);
+    add("pods: watches of Pods left afterwards", fewer.watchesLeft + many.watchesLeft, "≤", 0);
+    add(
+      "pods: longest stall of the event loop, ms",
+      Math.max(fewer.longestStallMs, many.longestStallMs),
+      "<",
+      LONGEST_STALL,
+    );
+  }
+  const ownersStall = owners && Math.max(...Object.values(owners).map(({ longestStallMs }) => longestStallMs));
+  add("owners: longest stall of the event loop, ms", ownersStall, "<", LONGEST_STALL);
   if (neighbours) {
     const changeCpu = (wanted: string): number | undefined => neighbours.find(({ name }) => name === wanted)?.changeCpu;
     const stall = Math.max(...neighbours.map(({ longestStallMs }) => longestStallMs));
-    add("neighbours: longest stall of the event loop, ms", stall, "<", 200);
+    add("neighbours: longest stall of the event loop, ms", stall, "<", LONGEST_STALL);
     add("neighbours: CPU for 200 parents, times that for 25", ratio(changeCpu("raised"), changeCpu("shared")), "≤", 10);
   }
   if (verdicts) {

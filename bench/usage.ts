@@ -14,11 +14,15 @@ export function cpuSeconds(child: Child): number {
   return nanoseconds.reduce((sum, each) => sum + each) / 1e9;
 }
 
-/** The most that was ever resident, the program's own file included. */
-export function peakMiB(child: Child): number {
+function memoryMiB(child: Child, field: string): number {
   child.assertRunning();
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024;
+  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024;
 }
+
+/** The most that was ever resident, the program's own file included. */
+export const peakMiB = (child: Child): number => memoryMiB(child, "VmHWM");
+
+export const residentMiB = (child: Child): number => memoryMiB(child, "VmRSS");
 
 export interface Probed {
   readonly longestStallMs: number;

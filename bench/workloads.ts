@@ -1,5 +1,6 @@
 // What each workload holds, and how it is put into a control plane as a stock reconciler would have left it.
 import PQueue from "p-queue";
+import { bringUp, installKinds, oneOfEach } from "./kinds.ts";
 import * as kit from "../test/support/index.ts";
 import type { Api, KubeObject, Ref } from "../test/support/index.ts";
 
@@ -11,6 +12,10 @@ export interface Shape {
   readonly deploymentEvery?: number;
   /** ConfigMaps of 20 KiB that no group lists, in the namespace of the first sync's objects. */
   readonly bystanders?: number;
+  /** Whether each sync has one object of each of a hundred kinds instead. */
+  readonly mixed?: boolean;
+  /** Whether the inventory is left for the sharding client to write. Its objects have no tokens. */
+  readonly sharded?: boolean;
 }
 
 export interface Tenant {
@@ -19,9 +24,11 @@ export interface Tenant {
   readonly namespace: string;
   readonly members: readonly Ref[];
   readonly deployments: readonly Ref[];
+  /** Set if the inventory is sharded. */
+  readonly shards?: number;
 }
 
-const COMMIT = kit.sha("bench");
+export const COMMIT = kit.sha("bench");
 
 export async function inParallel<T>(items: readonly T[], action: (item: T, index: number) => unknown, concurrency = 8) {
   await new PQueue({ concurrency }).addAll(items.map((item, index) => async () => void (await action(item, index))));
@@ -30,10 +37,14 @@ export async function inParallel<T>(items: readonly T[], action: (item: T, index
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 
 /** A lone sync is a RootSync. Several are RepoSyncs, each in a namespace of its own. */
-function tenantsOf(api: Api, { syncs, objects, deploymentEvery = 10 }: Shape): Tenant[] {
+function tenantsOf(api: Api, { syncs, objects, deploymentEvery = 10, mixed }: Shape): Tenant[] {
   return range(syncs).map((index) => {
     const namespace = `team-${index}`;
     const { sync, group } = new kit.Reconciler(api, syncs === 1 ? {} : { namespace });
+    if (mixed) {
+      const members = oneOfEach(namespace);
+      return { sync, group, namespace, members, deployments: members.slice(0, 1) };
+    }
     const members = range(objects).map((n): Ref => {
       // Counted across syncs, so that the proportion holds for a sync of 25 too.
       return (index * objects + n) % deploymentEvery === 0
@@ -54,25 +65,31 @@ const configMap = (namespace: string, name: string, bytes: number): KubeObject =
     },
   });
 
-async function createMember(api: Api, { group, namespace }: Tenant, member: Ref): Promise<void> {
+async function createMember(api: Api, shape: Shape, { group, namespace }: Tenant, member: Ref): Promise<void> {
   const name = member.metadata.name!;
-  const annotations = { [kit.TOKEN]: COMMIT, [kit.OWNING_INVENTORY]: group.metadata.labels[kit.INVENTORY_ID] };
-  const object = kit.isWorkload(member) ? kit.deployment(namespace, name) : configMap(namespace, name, 1024);
+  const annotations = {
+    ...(!shape.sharded && { [kit.TOKEN]: COMMIT }),
+    [kit.OWNING_INVENTORY]: group.metadata.labels[kit.INVENTORY_ID],
+  };
+  const plain = () => (kit.isWorkload(member) ? kit.deployment(namespace, name) : configMap(namespace, name, 1024));
+  const object = shape.mixed ? (member as KubeObject) : plain();
   await api.create(kit.merge(object, { metadata: { annotations, labels: kit.MANAGED_BY } }));
-  if (kit.isWorkload(member)) await kit.setHealth(api, member, "ready");
+  await bringUp(api, object);
 }
 
 export async function load(api: Api, shape: Shape, progress: (text: string) => void): Promise<Tenant[]> {
   const tenants = tenantsOf(api, shape);
+  if (shape.mixed) await installKinds(api);
   await inParallel(tenants, async ({ sync, group, namespace, members }) => {
     await api.create(kit.namespace(namespace));
     await api.create(sync);
+    if (shape.sharded) return;
     await api.create({ ...group, spec: { resources: members.map(kit.inventoryRef) } }, { manager: "reconciler" });
   });
   const members = tenants.flatMap((tenant) => tenant.members.map((member) => ({ tenant, member })));
   await inParallel(members, ({ tenant, member }, index) => {
     if (index % 10_000 === 0) progress(`loading objects, ${index} of ${members.length}`);
-    return createMember(api, tenant, member);
+    return createMember(api, shape, tenant, member);
   });
   await inParallel(range(shape.bystanders ?? 0), (n) =>
     api.create(configMap(tenants[0]!.namespace, `bystander-${n}`, 20 * 1024)),
@@ -80,7 +97,7 @@ export async function load(api: Api, shape: Shape, progress: (text: string) => v
   return tenants;
 }
 
-/** Puts every status back to where the reconciler has finished and no controller has written. */
+/** Puts every status back to where the reconciler has finished and no controller has written. Shards are left alone. */
 export function resetStatuses(api: Api, tenants: readonly Tenant[]): Promise<void> {
   const replace = (ref: Ref, manager: string, value: object): Promise<unknown> =>
     api.patch(ref, [{ op: "add", path: "/status", value }], { manager, subresource: "status" });
@@ -101,9 +118,9 @@ export function resetStatuses(api: Api, tenants: readonly Tenant[]): Promise<voi
     commit: COMMIT,
   });
   const outcome = { strategy: "Apply", actuation: "Succeeded", reconcile: "Succeeded", status: "Unknown" };
-  return inParallel(tenants, async ({ sync, group, members }) => {
+  return inParallel(tenants, async ({ sync, group, members, shards }) => {
     const resourceStatuses = members.map((member) => ({ ...kit.inventoryRef(member), ...outcome }));
-    await replace(group, "reconciler", { observedGeneration: 1, resourceStatuses });
+    if (!shards) await replace(group, "reconciler", { observedGeneration: 1, resourceStatuses });
     await replace(sync, "configsync.gke.io", status);
   });
 }

@@ -53,6 +53,7 @@ export class ConditionController {
 
   /** Call it on becoming the leader. What the last leader wrote is accepted as our own. */
   takeOver(): void {
+    this.#context.firstConditions.expect(Array.from(this.#writers.values(), ({ reconciler }) => reconciler));
     for (const { policy, reconciler } of this.#writers.values()) {
       policy.trustStored();
       reconciler.enqueue();

@@ -7,6 +7,7 @@ import type { RuleSet } from "../kstatus/rules/rule-set.ts";
 import type { Api } from "../kube/api.ts";
 import type { WatchHealth } from "../kube/cache/watch-health.ts";
 import { WorkQueue } from "../kube/runtime/workqueue.ts";
+import { Barrier } from "./barrier.ts";
 import { ConditionController, type SentEvent } from "./condition-controller.ts";
 import { GroupController, type GroupControllerOptions } from "./group-controller.ts";
 import type { ReconcilerContext, ReconcileRecord } from "./reconciler.ts";
@@ -22,6 +23,9 @@ export interface ControllerOptions extends SyncInformerOptions, EngineOptions, G
  * makes up for it. So its kind is listed again at once, and again after this long in case the server learnt it late.
  */
 const SECOND_RELIST_AFTER = 6500;
+
+/** After a start, later work stops waiting once no condition, or no group, has been dealt with for this long. */
+const PATIENCE = { conditions: 1000, groups: 3000 };
 
 /** Keeps the status of every sync and group in a scope. It evaluates from `start` on, and writes only while it leads. */
 export class Controller {
@@ -51,6 +55,8 @@ export class Controller {
       queue: new WorkQueue(concurrency, logIfIdle, namespace ? concurrency : undefined),
       schemas: new Schemas(api, options.groupStatus === "never" ? resources : [...resources, GROUPS], log),
       leadershipSignal: () => this.#leadership?.signal,
+      firstConditions: new Barrier(PATIENCE.conditions),
+      firstGroups: new Barrier(PATIENCE.groups),
       reconciles: this.#reconciles,
     };
     this.#conditions = new ConditionController(this.engine, this.#context, options.sidecar);
@@ -112,16 +118,33 @@ export class Controller {
     this.#started = true;
   }
 
+  /**
+   * Conditions go first, since pipelines wait for them, and the API server is what limits a start. Groups follow, and
+   * then whatever waits for `firstConditions` or `firstStatuses`.
+   */
   startWriting(): void {
-    this.#leadership ??= new AbortController();
+    const { firstConditions, firstGroups } = this.#context;
+    const leadership = (this.#leadership ??= new AbortController());
+    firstConditions.close();
+    firstGroups.close();
+    void firstConditions.opened?.then(() => leadership === this.#leadership && this.#groups.takeOver());
     this.#conditions.takeOver();
-    this.#groups.takeOver();
+  }
+
+  /** Resolves when the conditions that were due at the start have been written. Undefined once they have been. */
+  get firstConditions(): Promise<void> | undefined {
+    return this.#context.firstConditions.opened;
+  }
+
+  /** The same, for the conditions and the groups. */
+  get firstStatuses(): Promise<void> | undefined {
+    return this.#context.firstGroups.opened;
   }
 
   /** No write starts after this call. Those in flight are cancelled with `abort`, and otherwise awaited. */
   async stopWriting(abort = false): Promise<void> {
     if (abort) this.#leadership?.abort();
-    this.#leadership = undefined;
+    this.#resign();
     await this.#context.queue.drain();
   }
 
@@ -132,12 +155,18 @@ export class Controller {
   /** Ends every watch and timer. Call `stopWriting` first to let the writes in flight finish. */
   stop(): void {
     this.#leadership?.abort();
-    this.#leadership = undefined;
+    this.#resign();
     this.#subscriptions.unsubscribe();
     this.#conditions.stop();
     this.#groups.stop();
     this.engine.stop();
     this.#context.schemas.stop();
     this.#reconciles.complete();
+  }
+
+  #resign(): void {
+    this.#leadership = undefined;
+    this.#context.firstConditions.open();
+    this.#context.firstGroups.open();
   }
 }

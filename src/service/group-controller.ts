@@ -46,8 +46,9 @@ export class GroupController {
     return Array.from(this.#writers.values(), ({ inventory }) => inventory);
   }
 
-  /** Call it on becoming the leader. */
+  /** Call it on becoming the leader, once the first conditions have been written. */
   takeOver(): void {
+    this.#context.firstGroups.expect([...this.#writers.values()].flatMap(({ reconcilers }) => reconcilers));
     for (const writer of this.#writers.values()) writer.enqueueAll();
   }
 

@@ -62,6 +62,10 @@ export class GroupWriter {
     this.#alignShards();
   }
 
+  get reconcilers(): StatusReconciler<Group>[] {
+    return [this.#reconciler, ...Array.from(this.#shards.values(), ({ reconciler }) => reconciler)];
+  }
+
   /** Says whether a sidecar writes the sync, and so its group too. */
   defer(deferred: boolean): void {
     const resumes = this.#deferred && !deferred;
@@ -100,6 +104,7 @@ export class GroupWriter {
   /** Undefined if a plan can be made now. */
   #whyNotYet(now: number): Plan | undefined {
     if (this.#mode === "never" || !this.#context.leadershipSignal() || this.#deferred) return IDLE;
+    if (this.#context.firstConditions.opened) return { ...IDLE, waiting: true };
     if (this.#engine.inventories.catchUp(this.inventory) === "later") return { requeueAt: now, waiting: true };
     const sharded = this.#engine.informers.groups.main.sharded(this.inventory);
     // A write during a client's call would only make that call start over.

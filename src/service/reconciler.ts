@@ -12,6 +12,7 @@ import { monotonicNow } from "../util/clock.ts";
 import { messageOf } from "../util/errors.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
+import type { Barrier } from "./barrier.ts";
 import type { Schemas } from "./schemas.ts";
 
 export type WriteOutcome = "made" | "skipped" | "conflicted" | "failed";
@@ -32,6 +33,9 @@ export interface ReconcilerContext {
   readonly schemas: Schemas;
   /** The keys that are enqueued, or are waiting for reads, for a rate limit or for a retry. */
   readonly waiting: Set<string>;
+  /** After a start or a takeover, they wait for the first reconcile of each sync, and of each group. */
+  readonly firstConditions: Barrier;
+  readonly firstGroups: Barrier;
   readonly reconciles: Pick<Observer<ReconcileRecord>, "next">;
   /** Undefined while we are not the leader. It aborts when we lose the Lease. */
   leadershipSignal(): AbortSignal | undefined;
@@ -77,6 +81,7 @@ export class StatusReconciler<T extends Identity> implements Work {
   close(): void {
     this.#context.waiting.delete(this.#key);
     this.#handle.cancel();
+    this.#passBarriers();
   }
 
   async reconcile(): Promise<number> {
@@ -84,6 +89,7 @@ export class StatusReconciler<T extends Identity> implements Work {
     const { informer, named } = this.#options;
     const [key, started] = [this.#key, performance.now()];
     let outcome: WriteOutcome = "skipped";
+    let waits = false;
     log.debug({ key }, "pass started");
     waiting.delete(key);
     try {
@@ -92,7 +98,8 @@ export class StatusReconciler<T extends Identity> implements Work {
       const plan = this.#options.plan(object, schemas.of(informer.resource), api.clock.now());
       const requeueAt = api.clock.toMonotonic(plan.requeueAt);
       const leadership = this.#context.leadershipSignal();
-      if (plan.waiting) waiting.add(key);
+      waits = plan.waiting === true;
+      if (waits) waiting.add(key);
       if (!plan.patch || !leadership) return requeueAt;
       const retryAt = informer.writeBreaker.enter(monotonicNow());
       if (retryAt !== undefined) {
@@ -103,6 +110,7 @@ export class StatusReconciler<T extends Identity> implements Work {
       outcome = await this.#write(object, plan.patch, leadership);
       return outcome === "made" ? requeueAt : 0;
     } finally {
+      if (!waits && outcome !== "conflicted") this.#passBarriers();
       const seconds = (performance.now() - started) / 1000;
       this.#context.reconciles.next({ kind: informer.resource.kind, seconds, outcome });
       log.debug({ key, outcome }, "pass finished");
@@ -115,6 +123,11 @@ export class StatusReconciler<T extends Identity> implements Work {
     if (!this.#failing)
       this.#context.log.warn({ key: this.#key, error: messageOf(error) }, "cannot write status; retrying");
     this.#failing = true;
+  }
+
+  #passBarriers(): void {
+    this.#context.firstConditions.done(this);
+    this.#context.firstGroups.done(this);
   }
 
   async #write(object: T, status: JsonObject, leadership: AbortSignal): Promise<WriteOutcome> {

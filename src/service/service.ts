@@ -66,7 +66,7 @@ export class Service {
       ...options,
       extension: notifier?.outboxFor.bind(notifier),
     });
-    this.#events = new EventRecorder(api, options.log);
+    this.#events = new EventRecorder(api, options.log, () => this.controller.firstStatuses);
     this.#elector = elector;
     this.controller.ownTransitions$.subscribe(({ before, after }) => this.#events.record(before, after));
   }

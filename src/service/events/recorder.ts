@@ -28,8 +28,11 @@ export class EventRecorder {
   /** For each sync that has had Events lately, by its uid. */
   readonly #budgets = new Map<string, EventBudget>();
   readonly #refused = new Set<string>();
+  readonly #heldUntil: () => Promise<void> | undefined;
 
-  constructor(api: Api, log: Log) {
+  /** No Event is sent while `heldUntil` gives a promise that has yet to resolve. */
+  constructor(api: Api, log: Log, heldUntil: () => Promise<void> | undefined = () => undefined) {
+    this.#heldUntil = heldUntil;
     this.#api = api;
     this.#log = log;
   }
@@ -71,6 +74,8 @@ export class EventRecorder {
   async #send(namespace: string, body: JsonObject): Promise<void> {
     const path = `/api/v1/namespaces/${segment(namespace)}/events`;
     const backoff = new Backoff();
+    const held = this.#heldUntil();
+    if (held) await held;
     while (!this.#refused.has(namespace)) {
       try {
         await this.#api.request({ method: "POST", path, body, timeout: 10_000 });

@@ -54,6 +54,8 @@ export class HistoryRecorder {
       extension,
       access: new HistoryAccess(log, extension !== undefined),
       outage: new HistoryOutage(),
+      // Notifications are sent from the record, so with them it waits only for the conditions.
+      heldUntil: () => (extension ? controller.firstConditions : controller.firstStatuses),
       leadershipSignal: () => this.#leadership?.signal,
       regained: () => this.#recordings.forEach(({ writer }) => writer.flush()),
     };

@@ -27,6 +27,8 @@ export interface WriterContext {
   readonly access: HistoryAccess;
   readonly outage: HistoryOutage;
   readonly extension: ExtensionFactory | undefined;
+  /** Set after a start, while more urgent writes go first. */
+  heldUntil(): Promise<void> | undefined;
   /** Undefined while we are not the leader. */
   leadershipSignal(): AbortSignal | undefined;
   /** History has been refused, and works now. */
@@ -131,6 +133,8 @@ export class HistoryWriter implements Work, RecordWriter {
 
   async reconcile(): Promise<number> {
     const { access, log, outage } = this.#context;
+    const held = this.#context.heldUntil();
+    if (held) await held;
     const [leadership, { sync }, now] = [this.#context.leadershipSignal(), this.#session, monotonicNow()];
     const amends = this.#extension?.hasChanges ?? false;
     if (!leadership || !sync || (this.#backlog.length === 0 && !amends)) return Infinity;

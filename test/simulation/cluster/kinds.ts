@@ -90,7 +90,10 @@ export function discoveryIndex(isServed: (group: string) => boolean): Json {
 export function definitions(extended: boolean): { ref: Ref; spec: Json }[] {
   const keyed = { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"] };
   const sync = { conditions: { ...keyed, items: { properties: { observedGeneration: {} } } } };
-  const group = { conditions: keyed, observedGenerations: { properties: { resourceGroupController: {} } } };
+  const group = {
+    conditions: keyed,
+    observedGenerations: { properties: { reconciler: {}, resourceGroupController: {} } },
+  };
   return Object.entries({ RootSync: sync, RepoSync: sync, ResourceGroup: group, Widget: {} }).map(([kind, fields]) => {
     const [apiGroup, name] = API_VERSIONS[kind]!.split("/");
     const status = { properties: extended ? fields : { conditions: {} } };
