@@ -2,6 +2,8 @@ import { monotonicNow, type Clock } from "../util/clock.ts";
 
 /** A `Date` header has whole seconds. An error smaller than that is left alone, so that durations stay exact. */
 const RESOLUTION = 1000;
+/** How far the clock can be from the server's, either way, without any reply showing it. */
+export const CLOCK_UNCERTAINTY = 1500;
 /** While a timer is set, the clock catches up with the server by at most this share of the time that passes. */
 const CATCH_UP_RATE = 0.01;
 

@@ -53,6 +53,7 @@ export interface ProgressInput {
 }
 
 export const STALLED = "the sync is stalled";
+export const APPLY_FAILED = "the apply failed";
 
 /** A blocker's length. It is short enough that the condition's message need not shorten it again. */
 const BLOCKER_LIMIT = 550;
@@ -60,7 +61,7 @@ const BLOCKER_LIMIT = 550;
 const FAILURES: Readonly<Record<SyncErrors["stage"], string>> = {
   source: "the source cannot be read",
   rendering: "rendering failed",
-  sync: "the apply failed",
+  sync: APPLY_FAILED,
   Syncing: "the sync failed",
 };
 

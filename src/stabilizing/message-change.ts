@@ -1,7 +1,7 @@
 // Whether a message that differs from the stored one says anything new. A retry of an apply and a restart of the
 // controller each change the message for a while, and neither may cause a write.
 import { isAbout, type Stabilizing } from "./condition.ts";
-import { parseSummary, type ParsedSummary } from "./message.ts";
+import { INHERITED, parseSummary, type ParsedSummary } from "./message.ts";
 import type { SyncStatus } from "./status.ts";
 import { splitTrailer } from "./trailer.ts";
 
@@ -31,6 +31,13 @@ export function isContainedIn(status: SyncStatus, message: string, stored: Stabi
     `${stored.summary}. `.startsWith(`${headline}. `) &&
     [...causes].every(([name, text]) => stored.summary.includes(`. ${name}: ${text}`))
   );
+}
+
+/** Whether a message differs from the stored one only in which failures it calls inherited. */
+export function differsOnlyInInheritance(message: string, stored: Stabilizing): boolean {
+  const wording = new RegExp(`${INHERITED} \\((.*?)\\)(?=[.;] | \\[generation )`, "g");
+  const plain = (text: string): string => text.replace(wording, "$1").replace(/, inherited(?=(, sidecar)?\]$)/, "");
+  return plain(message) === plain(stored.message);
 }
 
 function parse(status: SyncStatus, message: string): ParsedSummary {

@@ -5,7 +5,7 @@ import type { Log } from "../util/log.ts";
 import { isAbout, isSameCondition, type Stabilizing } from "./condition.ts";
 import type { EvaluateResult } from "./evaluate.ts";
 import { ExternalEditDetector, type ConditionValue } from "./external-edits.ts";
-import { isContainedIn, isNewsDuringApply } from "./message-change.ts";
+import { differsOnlyInInheritance, isContainedIn, isNewsDuringApply } from "./message-change.ts";
 import { formatMessage, type FormattedMessage } from "./message.ts";
 import { differs, statusPatch } from "./patch.ts";
 import { ReconcilerActivity } from "./reconciler-activity.ts";
@@ -45,6 +45,11 @@ export class ConditionWritePolicy implements WritePolicy {
   /** The version of the sync that the last patch was locked to, until a newer one arrives. */
   #patched: Sync | undefined;
   #loggedAnnotationErrors = "";
+  /**
+   * Our first whole message, until we write one. Which failures are inherited is partly a guess after a restart, so a
+   * first message that differs from the stored one only in that is no news.
+   */
+  #firstMessage: string | undefined | false;
 
   constructor(sidecar: boolean, log: Log, now: number, onSending: (condition: SentCondition) => void = () => {}) {
     this.#onSending = onSending;
@@ -116,6 +121,7 @@ export class ConditionWritePolicy implements WritePolicy {
     if (!this.#planned) return;
     const { condition, sync, newRollout } = this.#planned;
     this.#planned = undefined;
+    this.#firstMessage = false;
     this.#onSending(condition);
     this.#edits.sent(condition.value);
     this.#sent.add(sync.resourceVersion, condition.value);
@@ -146,8 +152,10 @@ export class ConditionWritePolicy implements WritePolicy {
   ): number {
     const syncing = isSyncing(sync);
     const unread = status.counts !== undefined && status.counts.loading + status.counts.watchFailing > 0;
+    if (complete) this.#firstMessage ??= message;
     const needless =
       message === stored.message ||
+      (message === this.#firstMessage && differsOnlyInInheritance(message, stored)) ||
       (!complete && (unread || isContainedIn(status, message, stored))) ||
       (syncing && !isNewsDuringApply(status, message, stored));
     if (needless) {

@@ -41,6 +41,8 @@ const LONGEST_CLOCK = 90_000;
 const INSPECTION = 5000;
 /** Longer than the controller takes to recover from a fault. */
 const RECOVERY = 15_000;
+/** Longer than it takes to start, on the slowest network. */
+const FIRST_LISTS = 4000;
 const FAULTS: Event["do"][] = ["erase condition", "lag", "slow reads", "expire", "outage", "fail writes", "restart"];
 
 /** Runs the real controller through a history, then lets things settle and checks where they come to rest. */
@@ -129,6 +131,7 @@ class Run {
     world.source.commit(objects);
     world.changeSpec({});
     this.#start();
+    world.ledger.calmSince = serverNow() + FIRST_LISTS;
     setInterval(() => this.#inspect(), INSPECTION);
     for (const { after, ...event } of steps) {
       await pass(after);

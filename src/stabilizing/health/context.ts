@@ -2,6 +2,7 @@
 import type { Change, ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
 import type { Member } from "../../inventory/snapshot.ts";
 import type { ObjectStatus } from "../../inventory/status-watcher/object-status.ts";
+import { CLOCK_UNCERTAINTY } from "../../kube/server-clock.ts";
 import { startOfSecond } from "../../util/json.ts";
 import { tokenOf, type ApplyEvidence } from "../object-phase.ts";
 
@@ -41,7 +42,8 @@ export function tellingTokenOf(member: Member, own: ObjectStatus, context: Healt
 /** What this rollout changed in an object that it has applied, or may have. `token` is from `tellingTokenOf`. */
 export function changeIn(history: ChangeHistory, token: string, context: HealthContext): Change {
   // An object's watch may be ahead of the sync's, and then only a token ties its change to this rollout.
-  const since = token === "" ? context.applyBeganAt : context.startedAt;
+  // The start of the apply is a timestamp, which our clock may be a little behind.
+  const since = token === "" ? context.applyBeganAt - CLOCK_UNCERTAINTY : context.startedAt;
   if (history.templateChangedAt >= since) return "template";
   if (context.sameCommit && history.applyTimestamp > 0 && history.applyTimestamp < context.specChangedAt)
     return "nothing";

@@ -36,6 +36,9 @@ const ARRIVAL_GAP = 20_000;
 /** A status that was written later than this after its object's apply is not taken for the end of its rollout. */
 const LONGEST_ROLLOUT = 1_800_000;
 
+/** A change that is seen later than this after the reconciler's last write to the object is another writer's. */
+const LATEST_WATCH = 15_000;
+
 /** Custom resources that only front a workload. They wait for it, so it must not wait for them. */
 const FRONTS = new Set([
   ...["Gateway", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "UDPRoute", "Route", "IngressRoute"],
@@ -157,6 +160,11 @@ export class Holds implements HoldsView {
     if ((held || mayHaveHeld) && status === "Current") this.#mendedAt = now;
     // A workload whose Pods turn out to be stuck may have been coming up until just now.
     else if ((held && !holds) || (mayHaveHeld && !mayHold && this.#sawStart)) this.#releasedAt = now;
+  }
+
+  /** An object that the reconciler has changed was on its way up then, even if a late watch never showed that. */
+  observeChange({ appliedAt, specChangedAt }: ChangeHistory): void {
+    if (appliedAt > 0) this.#busyAt = Math.max(this.#busyAt, Math.min(specChangedAt, appliedAt + LATEST_WATCH));
   }
 
   /** For an object that could have held the clocks, and was already Current when we first looked. */

@@ -135,7 +135,7 @@ describe("a failure that we find after the apply", () => {
     new Scene({ sawStart: false, ...context }).find("it", object, appliedAt);
 
   test.for([
-    [NOW - 11_000, 51],
+    [NOW - 11_000, 52],
     [NOW - 10_000, 0],
     [undefined, 0],
   ])("is inherited if its condition is strictly earlier (%#)", ([failedAt, seconds]) => {
@@ -152,7 +152,7 @@ describe("a failure that we find after the apply", () => {
   });
 
   test.for([
-    [NOW - 31_000, 40],
+    [NOW - 31_000, 42],
     [NOW - 30_000, 0],
   ])("and that has no token is dated by its rollout (%#)", ([failedAt, seconds]) => {
     const scene = new Scene({
@@ -181,7 +181,7 @@ describe("a failure that we find after the apply", () => {
   });
 
   test.for([
-    ["inherited", undefined, 51],
+    ["inherited", undefined, 52],
     ["failed", NOW - 20_000, 0],
   ] as const)("and that was stored as %s stays so", ([stored, failedAt, seconds]) => {
     const scene = found(deployment("Failed", { failedAt }), { stored: () => ({ as: stored }) });

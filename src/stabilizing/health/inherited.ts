@@ -1,5 +1,6 @@
 // A failure from before a rollout's apply gets a fresh chance, since this may be the commit that mends it.
 import type { ChangeHistory } from "../../inventory/status-watcher/change-history.ts";
+import { CLOCK_UNCERTAINTY } from "../../kube/server-clock.ts";
 import { endOfSecond, startOfSecond } from "../../util/json.ts";
 import { applySecondOf, mayPredateSpec, tellingTokenOf, type HealthContext } from "./context.ts";
 import { waitEndsAt } from "./fail-clock.ts";
@@ -99,8 +100,10 @@ export function inherit(failure: Failure | undefined, { history, context, now }:
  * next attempt. Pods that have got going get as long again to come up, since their workload's status is slow to follow.
  */
 export function chanceEndsAt({ downAt }: Failure, facts: Facts): number {
-  const { history, holds, pods, failAfter } = facts;
+  const { history, holds, pods, failAfter, context } = facts;
   if (pods?.state === "loading") return Infinity;
   const podsAt = downAt === Infinity ? waitEndsAt(facts, 0, Math.min(failAfter, CHANCE)) : downAt + CHANCE;
-  return Math.max(Math.max(history.appliedAt, holds.arrivedAt) + CHANCE, podsAt);
+  // An apply that we did not see is dated by the server's timestamps, and our clock may be a little ahead of them.
+  const margin = context.sawStart ? 0 : CLOCK_UNCERTAINTY;
+  return Math.max(Math.max(history.appliedAt, holds.arrivedAt) + CHANCE + margin, podsAt);
 }

@@ -7,7 +7,7 @@ import { isAbout } from "../condition.ts";
 import type { HealthContext } from "./context.ts";
 
 export function healthContextOf(
-  { state, prior, progress, timing, criteria }: Advanced,
+  { state, prior, progress, timing, criteria, groupFresh }: Advanced,
   { sync, inventory }: Pick<SyncInput, "sync" | "inventory">,
   before: HealthContext | undefined,
   options: Pick<HealthContext, "backdate" | "kstatusOnly">,
@@ -29,11 +29,13 @@ export function healthContextOf(
   const specAt = rollout.specChangedAt && Math.max(rollout.specChangedAt, (!rollout.sawSpecChange && fetchedAt) || 0);
   const beganAt = (rollout.sameCommit ? specAt : undefined) ?? fetchedAt ?? groupWrittenAt ?? startedAt;
   const endedAt = applying || groupWrittenAt === undefined ? startedAt : endOfSecond(groupWrittenAt);
+  // An arrival is recorded only once. Until the group has been read, its actuations may be those of the spec before.
+  const mayBeOldSpecs = rollout.sameCommit && criteria.actuations === "ours" && !groupFresh && !rollout.reset;
   return {
     rolloutKey,
     commit: criteria.commit,
     tokensProve: criteria.tokensProve,
-    actuations: criteria.actuations,
+    actuations: mayBeOldSpecs ? "unproven" : criteria.actuations,
     appliedOnce: criteria.appliedOnce,
     sameCommit: rollout.sameCommit,
     specChangedAt: rollout.specChangedAt ?? 0,

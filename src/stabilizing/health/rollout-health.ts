@@ -199,6 +199,7 @@ export class RolloutHealth implements HealthView {
     if (before?.owner && !judgement?.memory.owner) this.#stopFollowing(member);
 
     holds.observeStatus(cacheEntry, judgement?.memory.status, judgement?.holding, now);
+    if (history) holds.observeChange(history);
     if (history && judgement?.holding === "past") holds.observePastHold(history);
     const failure = judgement?.memory.failure;
     if (failure?.chance === "open" && (applied || failure.seenAt === Infinity)) this.#inherited.add(member);

@@ -2,6 +2,7 @@
 import { sourceHashOf, type InventoryEntry } from "../../configsync/group.ts";
 import { describeReference, type ObjectReference } from "../../configsync/reference.ts";
 import { asObjects, asString } from "../../util/json.ts";
+import { APPLY_FAILED } from "../apply-progress.ts";
 import type { Stabilizing } from "../condition.ts";
 import { INHERITED, namesPod, NO_POD_UP, parseDependent, parseSummary, type ParsedSummary } from "../message.ts";
 
@@ -68,8 +69,11 @@ function failuresOf(
     const clockRanOut = stalled?.startsWith(NO_POD_UP) === true;
     // A Blocked message, and so its trailer, stays as it is when a chance runs out. Only the entry shows that.
     const entryFailed = clockRanOut || (status === "Failed" && !stockControlled);
-    if (reason === "Blocked" && entryFailed && !trailer.sameCommit && sourceHash === sourceHashOf(commit))
-      return { as: "own", clockRanOut };
+    // The reconciler resets the entries in each apply, so after an apply that failed they are this rollout's.
+    const entryIsOurs =
+      (!trailer.sameCommit && sourceHash === sourceHashOf(commit)) ||
+      (item.actuation === "Succeeded" && summary.includes(APPLY_FAILED));
+    if (reason === "Blocked" && entryFailed && entryIsOurs) return { as: "own", clockRanOut };
 
     if (text.startsWith(INHERITED)) return { as: "inherited" };
     if (namedAsFailed.has(name)) {

@@ -33,7 +33,6 @@ export function isInStep(group: Json): boolean {
       .map(({ name }) => name)
       .sort()
       .join();
-  const wasSharded = isSharded(group) || status?.subgroupStatuses?.length > 0;
-  if (!wasSharded && names(spec.resources) === names(status?.resourceStatuses)) return true;
+  if (!isSharded(group) && names(spec.resources) === names(status?.resourceStatuses)) return true;
   return [status?.observedGeneration, status?.observedGenerations?.reconciler].includes(metadata.generation);
 }

@@ -1,11 +1,11 @@
 // The contract's rules about time: the soonest that a failure may be reported, and that a rollout may succeed.
 import type { Write } from "../cluster/connection.ts";
-import { WIDGETS, type Json } from "../cluster/kinds.ts";
+import { conditionOf, SYNC, WIDGETS, type Json } from "../cluster/kinds.ts";
 import type { Store, Version } from "../cluster/store.ts";
 import { healthOf, REFS, type Name } from "../world/catalog.ts";
 import type { Actuation, Ledger, RolloutId } from "./ledger.ts";
 import { areStuck, lastUp, livesOf, podsAt, type Life } from "./pods.ts";
-import { second } from "./windows.ts";
+import { outlivedGenerations, second } from "./windows.ts";
 
 /** How long an inherited failure has to recover, and an unknown kind to be installed. */
 export const CHANCE = 60_000;
@@ -51,6 +51,17 @@ function returnTimeOf({ store, ledger }: Pick<Truth, "store" | "ledger">): numbe
   return ledger.returnedAt ? store.log[ledger.returnedAt - 1]!.at : undefined;
 }
 
+/** Whether a commit that had Failed was left and came back, and the writer was never shown the sync in between. */
+function missedDetour({ store, ledger: { returnedAt } }: Pick<Truth, "store" | "ledger">, { after, knowledge }: Write) {
+  if (!returnedAt) return false;
+  const { commit } = conditionOf(after, "Stabilizing");
+  const versions = store.versions(SYNC).filter(({ revision }) => revision <= returnedAt);
+  const detour = versions.slice(versions.findLastIndex(({ object }) => object.status?.source?.commit === commit) + 1);
+  const stored = conditionOf(versions.at(-1)!.object, "Stabilizing");
+  const unseen = detour.every((version) => knowledge.deliveredAt(version) === Infinity);
+  return unseen && stored?.commit === commit && stored.reason === "Failed";
+}
+
 /** Whether a Pod in a crash loop has yet to fail again after a time. */
 function owesAttempt(lives: readonly Life[], after: number, time: number): boolean {
   const pods = podsAt(lives, time);
@@ -63,8 +74,12 @@ export function hasChance({ store, ledger, failAfter }: Truth, name: Name, seen:
   const failure = failureOf(store, name, seen);
   const seenFailing = failure.filter(({ object }) => healthOf(object) === "Failed");
   if (!isInherited(seenFailing, failure[0]!.at, actuation, write)) return false;
+  if (missedDetour({ store, ledger }, write)) return false;
   // After a rollback, what the commit left behind counts as applied at once.
-  const appliedAt = returnTimeOf({ store, ledger }) ?? actuation.at;
+  // The old reconciler's last write may have been taken for the apply of a new spec: see `windows.ts`.
+  const { generation } = write.before.metadata;
+  const mistaken = outlivedGenerations(write.before, ledger).length > 0;
+  const appliedAt = returnTimeOf({ store, ledger }) ?? (mistaken ? ledger.specChanges.get(generation)! : actuation.at);
   if (write.sentAt < appliedAt + CHANCE) return true;
   const unread = ["Pod", "ReplicaSet"].some((kind) => write.knowledge.failedAt(kind) >= actuation.beganAt);
   const lives = livesOf(store, seen, failAfter);

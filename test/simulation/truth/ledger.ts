@@ -31,6 +31,8 @@ export interface Apply {
   readonly declared: readonly Name[];
   /** The server's revision just after it changed each object's spec, or created the object. */
   readonly changed: Map<Name, number>;
+  /** When the reconciler reported its end. */
+  endedAt?: number;
 }
 
 /** What the reconciler has really done, whatever its statuses say. Only the checks read it. */

@@ -1,11 +1,13 @@
 // Bad news must come, too: the latest that a workload whose Pods are stuck may be named, and a failure be reported.
 import { inventoryOf } from "../cluster/inventory.ts";
 import { conditionOf, SYNC, type Json } from "../cluster/kinds.ts";
+import type { Version } from "../cluster/store.ts";
 import { serverNow } from "../virtual-time.ts";
 import { healthOf, REFS, TOKEN, type Name } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
 import { CHANCE, failureOf, type Truth } from "./clocks.ts";
-import { rolloutId } from "./ledger.ts";
+import { commitOf } from "./endings.ts";
+import { rolloutId, type RolloutId } from "./ledger.ts";
 import { areStuck, lastUp, livesOf, podsAt, type Moment } from "./pods.ts";
 import { appliedUnseen } from "./windows.ts";
 import { generationOf, type Breach } from "./writes.ts";
@@ -74,11 +76,27 @@ function haveFailedAgain({ store }: Truth, pods: readonly Moment[], after: numbe
 const releasedAt = (truth: Truth, name: Name, arrivedAt: number) =>
   Math.max(arrivedAt + ARRIVING, lastHeld(truth, name));
 
+/**
+ * When the sync came back to a rollout that it had left, by a rollback or after a failed fetch, or 0. The apply that
+ * follows counts as the rollout's own, so this is when that had ended, and now while it has not.
+ */
+function resumedAt({ store, ledger }: Truth, rollout: RolloutId): number {
+  const versions = store.versions(SYNC);
+  const isAtIt = ({ object }: Version) =>
+    rolloutId(commitOf(object, undefined), object.metadata.generation) === rollout;
+  const left = versions.findLastIndex((version) => !isAtIt(version));
+  if (!versions.slice(0, Math.max(left, 0)).some(isAtIt)) return 0;
+  const returnedAt = versions[left + 1]?.at ?? serverNow();
+  const ended = ledger.applies.find((apply) => apply.rollout === rollout && (apply.endedAt ?? 0) >= returnedAt);
+  return ended?.endedAt ?? serverNow();
+}
+
 /** Whether an object was failing in the minute before its apply. Only a change with a token shows just when that was. */
-function mayInherit({ store, ledger, failAfter }: Truth, name: Name, arrivedAt: number): boolean {
-  const { beganAt, changed, at: appliedAt } = ledger.objects.get(name)!;
+function mayInherit(truth: Truth, name: Name, arrivedAt: number): boolean {
+  const { store, ledger, failAfter } = truth;
+  const { rollout, beganAt, changed, at: appliedAt } = ledger.objects.get(name)!;
   const dated = changed && store.get(REFS[name])?.metadata.annotations[TOKEN];
-  const until = dated ? Math.max(appliedAt, ledger.calmSince) : arrivedAt + 1000;
+  const until = dated ? Math.max(appliedAt, ledger.calmSince, resumedAt(truth, rollout)) : arrivedAt + 1000;
   const versions = store.versions(REFS[name]);
   const recent = versions.filter(
     ({ at }, index) => at <= until && (versions[index + 1]?.at ?? until) > beganAt - CHANCE,
@@ -125,7 +143,7 @@ export function tardinessOf(truth: Truth): Breach | undefined {
   const ended =
     awaitsEnd && ledger.concluded?.rollout === rollout && !isTrue(sync, "Syncing") ? ledger.concluded : undefined;
   const toldAt = ended?.at ?? (hasTellingTokens(sync) ? 0 : Infinity);
-  const arrivedAt = Math.max(ledger.calmSince, toldAt, ...applied.map(([, { at }]) => at));
+  const arrivedAt = Math.max(ledger.calmSince, toldAt, resumedAt(truth, rollout), ...applied.map(([, { at }]) => at));
   const now = serverNow();
 
   for (const [name] of applied) {

@@ -23,7 +23,8 @@ export interface Violation {
 const ENDINGS = ["Succeeded", "Failed", "Blocked"];
 /** More lost attempts in a row than a history's own faults and changes can cause. */
 const STARVED = 20;
-const MESSAGE_INTERVAL = 10_000;
+/** 10 s, on a clock that may be catching up with the server's by 1%. */
+const MESSAGE_INTERVAL = 9900;
 
 /** Judges the controller by the contract. It shares no code with it, and knows what really happened. */
 export class Referee {

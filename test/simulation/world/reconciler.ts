@@ -200,11 +200,14 @@ export class Reconciler {
     } else if (!this.#quiet) yield* begin("source");
 
     const errors = yield* this.#apply(commit, rollout, declared);
+    const apply = ledger.applies.at(-1)!;
+    apply.endedAt = serverNow();
     this.#outcome = { stage: "sync", commit, syncing: false, errors };
     // A reconciler with no Syncing has only this write to say that it has finished.
     if (this.#quiet && errors.length === 0 && this.#world.dialect.tokens) return true;
     const outcome = this.#withFight(this.#outcome);
     yield* this.#report(outcome, () => {
+      apply.endedAt = serverNow();
       if (errors.length === 0) ledger.failing.delete(rollout);
     });
     return outcome.errors.length === 0 && !this.#leftOut;
