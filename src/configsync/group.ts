@@ -167,7 +167,12 @@ function isEntryOf(item: InventoryEntry | undefined, { group, kind, namespace, n
 /** A value that changes whenever what a group leads to does: its objects, its subgroups, or the groups that it lists. */
 export function specVersionOf(group: Group | undefined): string {
   // Each call that changes a shard raises the generation of the named group too.
-  return group ? [group.uid, group.generation, group.ignored, group.droppedSize, group.items.length].join() : "";
+  return group ? [group.uid, group.generation, group.ignored, group.droppedSize, countOf(group)].join() : "";
+}
+
+/** How many objects a group lists, with those of its shards if it is joined with them. */
+export function countOf(group: Group): number {
+  return group.parts?.reduce((sum, { items }) => sum + items.length, 0) ?? group.items.length;
 }
 
 /** Whether two versions of a group agree on all that a reconciler writes: what is listed, and what was done to it. */

@@ -1,6 +1,7 @@
 // Makes one group of a sharded group and its shards, so that nothing else needs to know how an inventory is stored.
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
-import type { Group } from "./group.ts";
+import { concat } from "../util/collections.ts";
+import { sameInventory, type Group } from "./group.ts";
 import { referenceKey } from "./reference.ts";
 import { shardName, UNREADABLE_MANIFEST } from "./shards.ts";
 
@@ -36,16 +37,35 @@ export function joinShards(root: Group, lookup: ShardLookup): Group {
   const whole = !isUpdating(root) && !shardProblem;
   const stored = [root, ...shardNames.flatMap((name) => lookup({ namespace, name }) ?? [])];
   const parts = whole ? stored : withoutRepeats(stored);
-  return {
-    ...root,
-    parts,
+  const shared = {
     shardProblem,
     reconcilerObservedGeneration: whole,
-    // `concat` is many times faster than `flatMap`, and this runs for each change of any shard.
-    items: root.items.slice(0, 0).concat(...parts.map(({ items }) => items)),
     listedGroups: parts.flatMap(({ listedGroups }) => listedGroups),
     kinds: [...new Set(parts.flatMap(({ kinds }) => kinds))],
     droppedSize: parts.find(({ droppedSize }) => droppedSize)?.droppedSize,
+  };
+  return withParts(parts, shared);
+}
+
+/** A joined group with a new version of one shard. Undefined unless that differs only in what controllers write. */
+export function withRenewedShard(joined: Group, before: Group, after: Group): Group | undefined {
+  const index = joined.parts?.indexOf(before) ?? -1;
+  if (!joined.parts || index < 0 || !sameInventory(before, after)) return undefined;
+  const { shardProblem, reconcilerObservedGeneration, listedGroups, kinds, droppedSize } = joined;
+  const shared = { shardProblem, reconcilerObservedGeneration, listedGroups, kinds, droppedSize };
+  return withParts(joined.parts.with(index, after), shared);
+}
+
+/** The items are put together only when someone asks, since every write of a shard's status makes a new version. */
+function withParts(parts: readonly Group[], shared: Partial<Group>): Group {
+  let items: Group["items"] | undefined;
+  return {
+    ...(parts[0] as Group),
+    ...shared,
+    parts,
+    get items(): Group["items"] {
+      return (items ??= concat(parts.map((part) => part.items)));
+    },
   };
 }
 

@@ -53,7 +53,7 @@ interface Failure {
 
 const RETRY_AFTER = 10_000;
 /** How long one turn of the event loop may spend on counting a large inventory again, in milliseconds. */
-const LONGEST_COUNT = 15;
+const LONGEST_COUNT = 8;
 
 /**
  * The I/O around `evaluate` for one sync: it keeps the state and the counts, makes the reads and sets the timer.

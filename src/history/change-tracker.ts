@@ -1,10 +1,12 @@
 // Works out what each rollout of one sync changed, from what this process has seen of its inventory. It does no I/O.
-import type { InventoryEntry } from "../configsync/group.ts";
+import type { Group } from "../configsync/group.ts";
 import { referenceKey, type ObjectReference } from "../configsync/reference.ts";
+import type { Inventory } from "../inventory/inventory.ts";
 import type { Member } from "../inventory/snapshot.ts";
 import type { ChangeHistory, SpecChange } from "../inventory/status-watcher/change-history.ts";
 import type { Images } from "../inventory/status-watcher/images.ts";
 import type { SyncStatus } from "../stabilizing/status.ts";
+import { hashOf } from "../util/hash.ts";
 import { OBJECTS_KEPT, shortened } from "./changes.ts";
 import { isSameRollout, type Observation, type RolloutId } from "./observation.ts";
 import { isEnding, UNKNOWN_CHANGES, type ChangedObject, type Changes, type ImageChange } from "./record.ts";
@@ -12,8 +14,11 @@ import { isEnding, UNKNOWN_CHANGES, type ChangedObject, type Changes, type Image
 /** The objects that one commit declares. */
 interface Declared {
   readonly commit: string;
-  /** As JSON, which takes a fraction of the memory, and shows at once that nothing was added or pruned. */
-  readonly objects: string;
+  /**
+   * For the group and each of its shards, under `versionOf` it. They are kept as JSON, which takes a fraction of the
+   * memory, and shows at once that nothing was added or pruned.
+   */
+  readonly parts: ReadonlyMap<string, string>;
   readonly seenAt: number;
 }
 
@@ -37,20 +42,26 @@ interface Tracked extends RolloutId {
 export interface Look {
   readonly status: SyncStatus;
   readonly at: number;
-  /** Those of the sync's own group. Undefined if the group may still be that of the rollout before. */
-  readonly entries: readonly InventoryEntry[] | undefined;
+  /** The sync's own group and its shards. Undefined if they may still be those of the rollout before. */
+  readonly groups: readonly Group[] | undefined;
 }
 
 const MOST_IMAGES = 10;
 
 /** `syncing` says that the reconciler is at work. Its first step in an apply is to set each actuation to Pending. */
-export function lookAt(status: SyncStatus, members: readonly Member[], syncing: boolean, at: number): Look {
+export function lookAt(
+  status: SyncStatus,
+  inventory: Pick<Inventory, "group" | "members"> | undefined,
+  syncing: boolean,
+  at: number,
+): Look {
+  const { group, members = [] } = inventory ?? {};
   const { reason, counts, rollout } = status;
   const untouched = members.length > 0 && countUnsettled(status) + (counts?.unknown ?? 0) === members.length;
   const someFailed = counts !== undefined && counts.applyFailed + counts.skipped > 0;
   const applied = reason === "Blocked" ? someFailed : !syncing || isEnding(reason);
   const isOurs = counts !== undefined && reason !== "Pending" && !untouched && (rollout.awaitingActuation || applied);
-  return { status, at, entries: isOurs ? members.filter(isOwn).map(({ item }) => item) : undefined };
+  return { status, at, groups: isOurs ? (group?.parts ?? (group ? [group] : [])) : undefined };
 }
 
 /** The objects that have not been read, or that the rollout has yet to apply. */
@@ -64,11 +75,11 @@ export class ChangeTracker {
 
   /** Call it for a sync that has applied nothing yet, so that its first commit adds all that it has. */
   startEmpty(now: number): void {
-    this.#before = { commit: "", objects: "[]", seenAt: now };
+    this.#before = { commit: "", parts: new Map(), seenAt: now };
   }
 
   /** Takes the look behind a condition that has been stored, and gives what its rollout has changed so far. */
-  observe({ status, entries, at }: Look, members: readonly Member[]): Pick<Observation, "changes" | "previous"> {
+  observe({ status, groups, at }: Look, members: readonly Member[]): Pick<Observation, "changes" | "previous"> {
     const { commit, generation, startedAt, reapplying } = status.rollout;
     let [rollout, previous]: [Tracked | undefined, Observation["previous"]] = [this.#rollout, undefined];
     if (!rollout || !isSameRollout(rollout, status.rollout)) {
@@ -86,8 +97,8 @@ export class ChangeTracker {
     if (rollout.complete) return {};
     rollout.lastLook = at;
     // An empty inventory looks the same before an apply and after it.
-    if (entries && (entries.length > 0 || status.reason === "Succeeded"))
-      rollout.declared = declaredIn(entries, commit, at);
+    if (groups && (groups.some(({ items }) => items.length > 0) || status.reason === "Succeeded"))
+      rollout.declared = { commit, parts: declaredIn(groups, rollout.declared ?? this.#before), seenAt: at };
     // A rollout that is Blocked is retried, and may then apply more.
     const settled = isEnding(status.reason) && status.reason !== "Blocked" && countUnsettled(status) === 0;
     const changes = this.#changesOf(rollout, members, settled);
@@ -149,11 +160,27 @@ function isOwn({ branch }: Member): boolean {
   return branch === undefined;
 }
 
-function declaredIn(entries: readonly InventoryEntry[], commit: string, now: number): Declared {
-  const kept = entries.filter(({ strategy }) => strategy !== "Delete");
-  const objects = JSON.stringify(kept.map(({ group, kind, namespace, name }) => [group, kind, namespace, name]));
-  return { commit, objects, seenAt: now };
+/** A value that changes whenever the objects that a group declares do. */
+function versionOf({ uid, generation, items }: Group): string {
+  let pruning = "";
+  items.forEach(({ strategy }, index) => strategy === "Delete" && (pruning += ` ${index}`));
+  return `${uid} ${generation} ${items.length} ${hashOf(pruning)}`;
 }
+
+function declaredIn(groups: readonly Group[], known: Declared | undefined): Declared["parts"] {
+  const jsonOf = ({ items }: Group): string => {
+    const kept = items.filter(({ strategy }) => strategy !== "Delete");
+    return JSON.stringify(kept.map(({ group, kind, namespace, name }) => [group, kind, namespace, name]));
+  };
+  return new Map(
+    groups.map((group) => {
+      const version = versionOf(group);
+      return [version, known?.parts.get(version) ?? jsonOf(group)];
+    }),
+  );
+}
+
+type Row = [group: string, kind: string, namespace: string, name: string];
 
 interface Difference {
   /** By `referenceKey`. */
@@ -164,14 +191,15 @@ interface Difference {
 const NO_DIFFERENCE: Difference = { added: new Map(), pruned: [] };
 
 function differenceOf(before: Declared, after: Declared): Difference {
-  if (before.objects === after.objects) return NO_DIFFERENCE;
-  const added = objectsOf(after);
-  const pruned = [...objectsOf(before)].flatMap(([key, object]) => (added.delete(key) ? [] : [object]));
+  const added = objectsOf(after, before);
+  const pruned = [...objectsOf(before, after)].flatMap(([key, object]) => (added.delete(key) ? [] : [object]));
   return { added, pruned };
 }
 
-function objectsOf({ objects }: Declared): Map<string, ObjectReference> {
-  const rows = JSON.parse(objects) as [string, string, string, string][];
+/** The objects of those parts that `other` does not have just so. */
+function objectsOf({ parts }: Declared, other: Declared): Map<string, ObjectReference> {
+  const shared = new Set(other.parts.values());
+  const rows = [...parts.values()].flatMap((json) => (shared.has(json) ? [] : (JSON.parse(json) as Row[])));
   const references = rows.map(([group, kind, namespace, name]) => ({ group, kind, namespace, name }));
   return new Map(references.map((reference) => [referenceKey(reference), reference]));
 }

@@ -167,7 +167,7 @@ export class Inventories {
 
   /** Splits an update into one change for each inventory that lists any of its objects. */
   #route({ entries, changed }: EntryUpdate): void {
-    if (entries.reduce((sum, { holders }) => sum + holders.length, 0) > MOST_ROUTED) {
+    if (entries.reduce((sum, { holderCount }) => sum + holderCount, 0) > MOST_ROUTED) {
       for (const retained of [...this.#retained.values()]) this.#objectsChanged(retained, undefined, changed);
       return;
     }
@@ -242,7 +242,8 @@ export class Inventories {
     retained.groupChanged = retained.statusChanged = false;
     retained.updated = undefined;
     if (updated) this.#changes.next({ type: "objects", key, members: updated, changed: statusChanged });
-    const work = groupChanged ? inventory.refresh(pastLimit) : 0;
+    const { work, changed } = groupChanged ? inventory.refresh(pastLimit) : { work: 0, changed: [] };
+    if (changed.length > 0) this.#changes.next({ type: "objects", key, members: changed, changed: true });
     if (groupChanged) this.#changes.next({ type: "group", key });
     return TASK_WORK + (updated?.length ?? 0) + work;
   }

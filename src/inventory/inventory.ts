@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Observer } from "rxjs";
-import { sameInventory, specVersionOf, type Group, type InventoryEntry } from "../configsync/group.ts";
+import { countOf, sameInventory, specVersionOf, type Group, type InventoryEntry } from "../configsync/group.ts";
 import type { Seq } from "../kube/cache/sequence.ts";
 import { retryAfterOf } from "../kube/errors.ts";
 import { keyOf, type NamespacedName } from "../kube/resource.ts";
 import { Backoff } from "../util/backoff.ts";
 import { monotonicNow } from "../util/clock.ts";
-import { getOrCreate } from "../util/collections.ts";
+import { concat, getOrCreate } from "../util/collections.ts";
 import { ResettableTimer } from "../util/timers.ts";
 import type { Access } from "./access.ts";
 import type { GroupCache } from "./group-cache.ts";
@@ -35,6 +35,13 @@ export interface InventoryContext {
 export interface Amended {
   readonly key: string;
   readonly member: Member;
+}
+
+interface Refreshed {
+  /** About how much work it was, in entries. */
+  readonly work: number;
+  /** If the members are the same as before: those whose status has changed with their entry. */
+  readonly changed: readonly Member[];
 }
 
 /** The group, one of its subgroups, or a group that could close a cycle. */
@@ -160,12 +167,13 @@ export class Inventory implements NamespacedName {
   prepare(): boolean {
     const root = this.#root;
     const group = root.cache.get(root);
-    if (!group?.parts || (group === root.group && this.#nodes.size > 0 && !this.#untracked)) return false;
+    if (!group?.parts || (this.shards.size > 0 && sameInventory(root.group, group))) return false;
     return root.cache.hasSynced(root) && !this.#isTooLarge(group) && this.#shards.prepare(group);
   }
 
-  /** Brings the members up to date with the groups in the informers. Gives about how much work that was, in entries. */
-  refresh(namespacePastLimit: boolean): number {
+  /** Brings the members up to date with the groups in the informers. */
+  refresh(namespacePastLimit: boolean): Refreshed {
+    const changed: TrackedObject[] = [];
     const sizeBefore = this.size;
     let outdated = this.#nodes.size === 0 || namespacePastLimit !== this.#namespacePastLimit;
     this.#namespacePastLimit = namespacePastLimit;
@@ -177,17 +185,17 @@ export class Inventory implements NamespacedName {
         const earlier = before.parts ?? [before];
         (node.group.parts ?? [node.group]).forEach((part, index) => {
           if (part === earlier[index]) return;
-          if (node === this.#root && index > 0) this.#shards.renew(part);
+          if (node === this.#root && index > 0) changed.push(...this.#shards.renew(part));
           else renewals.set(earlier[index]?.items[0], part);
         });
       }
     }
     if (outdated) {
       this.#rebuild();
-      return Math.max(sizeBefore, this.size);
+      return { work: Math.max(sizeBefore, this.size), changed: [] };
     }
-    if (renewals.size > 0) this.#renewItems(renewals);
-    return this.#membersOutsideShards.length + this.#nodes.size + this.shards.size;
+    if (renewals.size > 0) this.#renewItems(renewals, changed);
+    return { work: this.#membersOutsideShards.length + this.#nodes.size + this.shards.size, changed };
   }
 
   close(): void {
@@ -197,8 +205,9 @@ export class Inventory implements NamespacedName {
   }
 
   /** A sidecar's shards are not in the index of their namespace, so their size is checked here too. */
-  #isTooLarge({ droppedSize, parts, items }: Group): boolean {
-    return droppedSize !== undefined || (parts !== undefined && items.length > this.#context.groups.index.limit);
+  #isTooLarge(group: Group): boolean {
+    const { limit } = this.#context.groups.index;
+    return group.droppedSize !== undefined || (group.parts !== undefined && countOf(group) > limit);
   }
 
   /** The group and its subgroups, unless their watch is blind. */
@@ -263,14 +272,14 @@ export class Inventory implements NamespacedName {
 
   /**
    * Points the members at new versions of groups, which differ only in what status controllers write. Each is given
-   * under the first item of its old version.
+   * under the first item of its old version. The members whose status this changes are added to `changed`.
    */
-  #renewItems(renewals: ReadonlyMap<InventoryEntry | undefined, Group>): void {
+  #renewItems(renewals: ReadonlyMap<InventoryEntry | undefined, Group>, changed: TrackedObject[]): void {
     const members = this.#membersOutsideShards;
     members.forEach((member, start) => {
       renewals.get(member.item)?.items.forEach((item, offset) => {
         const renewed = members[start + offset];
-        if (renewed) renewed.item = item;
+        if (renewed?.renew(item)) changed.push(renewed);
       });
     });
   }
@@ -315,8 +324,8 @@ export class Inventory implements NamespacedName {
         : [];
     const [own = [], ...others] = outline?.parts.map(make) ?? [];
     const { inShards, unneeded } = this.#shards.rebuild(outline, this.#changedSeq);
-    this.#membersOutsideShards = others.length > 0 ? own.concat(others.flat()) : own;
-    this.#members = inShards.length > 0 ? own.concat(...inShards, others.flat()) : this.#membersOutsideShards;
+    this.#membersOutsideShards = concat([own, ...others]);
+    this.#members = inShards.length > 0 ? concat([own, ...inShards, ...others]) : this.#membersOutsideShards;
     this.#awaitingActuation = this.#members.some(({ item }) => item.actuation === "Pending");
     this.#tracking.owners.align(this.#members);
     void releaseAll([old, ...unneeded]);

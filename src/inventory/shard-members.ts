@@ -62,12 +62,12 @@ export class ShardMembers {
     return { inShards: shards.map(({ members }) => members), unneeded: unneeded.map(({ members }) => members) };
   }
 
-  /** Takes a version of a shard that differs only in what status controllers write. */
-  renew(group: Group): void {
+  /** Takes a version of a shard that differs only in what status controllers write. Gives the members that this changes. */
+  renew(group: Group): TrackedObject[] {
     const shard = this.#present.get(group.name);
-    if (!shard || shard.group === group) return;
-    renew(shard.members, group);
+    if (!shard || shard.group === group) return [];
     this.#present.set(group.name, { ...shard, group });
+    return renew(shard.members, group);
   }
 
   #shardFor(contents: Contents, outline: Outline, changedSeq: Seq): Shard {
@@ -108,6 +108,6 @@ function listsTheSame(shard: Shard | undefined, { uid, generation, items }: Grou
   );
 }
 
-function renew(members: MemberList, { items }: Group): void {
-  members.forEach((member, index) => (member.item = items[index] ?? member.item));
+function renew(members: MemberList, { items }: Group): TrackedObject[] {
+  return members.filter((member, index) => member.renew(items[index] ?? member.item));
 }

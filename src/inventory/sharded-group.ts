@@ -1,6 +1,6 @@
 import type { Subscription } from "rxjs";
 import { sameInventory, type Group } from "../configsync/group.ts";
-import { isUpdating, joinShards, mismatchedShards } from "../configsync/join-shards.ts";
+import { isUpdating, joinShards, mismatchedShards, withRenewedShard } from "../configsync/join-shards.ts";
 import type { Informer } from "../kube/cache/informer.ts";
 import { nextSeq, type Seq } from "../kube/cache/sequence.ts";
 import { retryAfterOf } from "../kube/errors.ts";
@@ -69,9 +69,13 @@ export class ShardedGroup {
   }
 
   shardChanged(name: string): void {
-    if (!this.#seen.has(name) || this.#seen.get(name) === this.#shard(name)) return;
-    const before = this.group;
-    this.update();
+    const [before, seen, shard] = [this.group, this.#seen.get(name), this.#shard(name)];
+    if (!this.#seen.has(name) || seen === shard) return;
+    const renewed = this.atRest && seen && shard && withRenewedShard(before, seen, shard);
+    if (renewed) {
+      this.#seen.set(name, shard);
+      this.group = renewed;
+    } else this.update();
     if (this.group !== before) this.#changed();
   }
 

@@ -110,6 +110,13 @@ export class TrackedObject implements Member {
     return owned ? isLoading(owned) : cacheEntry !== undefined && this.#context.watcher.isLookupPending(cacheEntry);
   }
 
+  /** Takes its entry in a later version of the group. Says whether that has changed its status. */
+  renew(item: InventoryEntry): boolean {
+    const before = item.actuation === "Skipped" && this.ownStatus?.ignoresMutation;
+    this.item = item;
+    return item.actuation === "Skipped" && this.ownStatus?.ignoresMutation !== before;
+  }
+
   activate(): void {
     this.active = true;
     this.cacheEntry?.allowRead();

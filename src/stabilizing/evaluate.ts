@@ -158,13 +158,18 @@ function statusOf(
     deadline:
       since === undefined
         ? undefined
-        : { since, longestInProgress: () => longestInProgress(summary.obstacles, state.restoredClocks, since) },
+        : {
+            since,
+            longestInProgress: () => longestInProgress(summary.unhealthyObstacles, state.restoredClocks, since),
+          },
     problems: (limit) => {
-      const obstacles = objectsMatter ? [...summary.obstacles] : [];
-      const phased = obstacles.map((member) => ({ member, phase: summary.phaseOf(member) }));
       // It is normal for an object not to be applied yet while the apply is running.
-      const reported = phased.filter(({ phase }) => phase !== "pending" || progress.applyStopped);
-      return problemsOf(reported, commit, limit);
+      const reported = progress.applyStopped ? summary.obstacles : summary.obstaclesBesidesPending;
+      const obstacles = Array.from(objectsMatter ? reported : [], (member) => ({
+        member,
+        phase: summary.phaseOf(member),
+      }));
+      return problemsOf(obstacles, commit, limit);
     },
   };
 }

@@ -1,6 +1,6 @@
 // What a status waits for, such as direct reads, and for how long.
 import { currentSyncingCondition } from "../configsync/sync.ts";
-import type { InventorySnapshot, ReadRequest } from "../inventory/snapshot.ts";
+import type { InventorySnapshot, Member, ReadRequest } from "../inventory/snapshot.ts";
 import { WATCH_UNAVAILABLE_AFTER } from "../kube/cache/watch-health.ts";
 import type { Reason } from "./condition.ts";
 import type { Advanced, RolloutState } from "./rollout-state.ts";
@@ -31,19 +31,21 @@ export function readsFor(
 
   const candidates =
     readEverything && summary.awaitingRead > 0 ? summary.members : [...unconfirmed, ...inProgressBeforeRollout];
-  const readable = candidates.filter(
-    (member) =>
-      member.watchState !== "broken" && member.watchState !== "blind" && summary.phaseOf(member) !== "uncounted",
-  );
-  const stale = readable.filter(({ readSeq }) => readSeq <= freshAfter);
+  const isReadable = (member: Member): boolean =>
+    member.watchState !== "broken" && member.watchState !== "blind" && summary.phaseOf(member) !== "uncounted";
+  const stale = candidates.filter((member) => member.readSeq <= freshAfter && isReadable(member));
 
   const reads: ReadRequest[] = [];
   if (readGroup) reads.push({ type: "group", after: state.rollout.stepSeq });
   if (stale.length > 0) reads.push({ type: "objects", members: stale, after: freshAfter });
-  const listing =
-    inventory.loading || counts.loading > 0 || readable.some(({ watchState }) => watchState === "starting");
   const confirming = stale.length + summary.awaitingConfirmation.size > 0;
-  return { reads, outstanding: listing || confirming || (readGroup && !inventory.interrupted) };
+  const outstanding =
+    confirming ||
+    (readGroup && !inventory.interrupted) ||
+    inventory.loading ||
+    counts.loading > 0 ||
+    candidates.some((member) => member.watchState === "starting" && isReadable(member));
+  return { reads, outstanding };
 }
 
 /** Whether the group shows a step of the reconciler that the sync is about to show too. */

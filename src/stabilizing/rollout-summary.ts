@@ -31,6 +31,10 @@ export interface SummaryView {
   readonly counts: Counts;
   /** The objects that are known to be in the rollout's way. */
   readonly obstacles: ReadonlySet<Member>;
+  /** Those of them that are not merely pending, which during an apply may be nearly all. */
+  readonly obstaclesBesidesPending: ReadonlySet<Member>;
+  /** Those of them whose status is InProgress or Failed, whatever their phase. */
+  readonly unhealthyObstacles: ReadonlySet<Member>;
   /** The objects in the phase `failedUnconfirmed`. */
   readonly unconfirmed: ReadonlySet<Member>;
   /** The objects that have been in progress since before this rollout, under the spec that they still have. */
@@ -76,6 +80,8 @@ export function phaseUnder(criteria: ApplyEvidence & Pick<SummaryCriteria, "sele
 /** Counts a rollout's objects by phase. A change to one object costs the same however many there are. */
 export class RolloutSummary implements SummaryView {
   readonly obstacles = new Set<Member>();
+  readonly obstaclesBesidesPending = new Set<Member>();
+  readonly unhealthyObstacles = new Set<Member>();
   readonly unconfirmed = new Set<Member>();
   readonly inProgressBeforeRollout = new Set<Member>();
   readonly awaitingLabels = new Set<Member>();
@@ -85,6 +91,10 @@ export class RolloutSummary implements SummaryView {
   awaitingRead = 0;
   lastUnhealthyAt = 0;
 
+  readonly #sets = [
+    ...[this.obstacles, this.obstaclesBesidesPending, this.unhealthyObstacles, this.unconfirmed],
+    ...[this.inProgressBeforeRollout, this.awaitingLabels, this.awaitingConfirmation],
+  ];
   readonly #states = new Map<Member, number>();
   readonly #counts = Object.fromEntries(PHASES.map((phase) => [phase, 0])) as Record<ObjectPhase, number>;
   #members: readonly Member[] = [];
@@ -182,7 +192,11 @@ export class RolloutSummary implements SummaryView {
     const state = PHASES.indexOf(phase) | flags;
     this.#states.set(member, state);
     this.#addToTotals(member, state, 1);
-    if (isObstacle(phase)) this.obstacles.add(member);
+    if (isObstacle(phase)) {
+      this.obstacles.add(member);
+      if (phase !== "pending") this.obstaclesBesidesPending.add(member);
+      if (member.objectStatus?.unhealthy) this.unhealthyObstacles.add(member);
+    }
     if (phase === "failedUnconfirmed") this.unconfirmed.add(member);
     if (member.unconfirmed && phase !== "uncounted") this.awaitingConfirmation.add(member);
     if (phase === "progressing" && unhealthySince(member, criteria.restoredClocks) < criteria.startedAt) {
@@ -195,9 +209,7 @@ export class RolloutSummary implements SummaryView {
   }
 
   #clear(): void {
-    const { obstacles, unconfirmed, inProgressBeforeRollout, awaitingLabels, awaitingConfirmation } = this;
-    for (const set of [obstacles, unconfirmed, inProgressBeforeRollout, awaitingLabels, awaitingConfirmation])
-      set.clear();
+    for (const set of this.#sets) set.clear();
     for (const map of [this.#states, this.#graceEnds, this.assumedKinds]) map.clear();
     for (const phase of PHASES) this.#counts[phase] = 0;
     this.notFresh = this.awaitingRead = 0;
@@ -208,11 +220,7 @@ export class RolloutSummary implements SummaryView {
     const state = this.#states.get(member);
     if (state === undefined) return;
     this.#addToTotals(member, state, -1);
-    this.obstacles.delete(member);
-    this.unconfirmed.delete(member);
-    this.inProgressBeforeRollout.delete(member);
-    this.awaitingLabels.delete(member);
-    this.awaitingConfirmation.delete(member);
+    for (const set of this.#sets) if (set.size > 0) set.delete(member);
     this.#graceEnds.delete(member);
   }
 

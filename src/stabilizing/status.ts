@@ -110,11 +110,26 @@ interface Obstacle {
 
 /** The worst obstacles, in an order that does not depend on the order of events or of the inventory. */
 export function problemsOf(obstacles: readonly Obstacle[], commit: string, limit = Infinity): ObjectProblem[] {
-  return obstacles
-    .map((obstacle) => ({ obstacle, rank: rankOf(obstacle), key: referenceKey(obstacle.member.item) }))
-    .sort((a, b) => a.rank - b.rank || (a.key < b.key ? -1 : 1))
-    .slice(0, limit)
-    .map(({ obstacle }) => problemOf(obstacle, commit));
+  const sorted = (ranked: Ranked[]): Ranked[] => ranked.sort(worstFirst).slice(0, limit);
+  let worst: Ranked[] = [];
+  /** Once there are enough, only what is worse than this one is kept, so that thousands need not be sorted for a few. */
+  let last: Ranked | undefined;
+  for (const obstacle of obstacles) {
+    const ranked = { obstacle, rank: rankOf(obstacle), key: referenceKey(obstacle.member.item) };
+    if (last && worstFirst(ranked, last) > 0) continue;
+    if (worst.push(ranked) > 2 * limit) last = (worst = sorted(worst)).at(-1);
+  }
+  return sorted(worst).map(({ obstacle }) => problemOf(obstacle, commit));
+}
+
+interface Ranked {
+  readonly obstacle: Obstacle;
+  readonly rank: number;
+  readonly key: string;
+}
+
+function worstFirst(a: Ranked, b: Ranked): number {
+  return a.rank - b.rank || (a.key < b.key ? -1 : 1);
 }
 
 /** The lowest is the worst. Within a phase, a workload with a stuck Pod comes first, and then one with any other cause. */

@@ -4,7 +4,7 @@ import { TimeSlices } from "./time-slices.ts";
 beforeEach(() => void vi.useFakeTimers({ now: 0, toFake: ["performance"] }));
 afterEach(() => void vi.useRealTimers());
 
-test("workers that share a TimeSlices yield to the event loop after 20 ms in total", async () => {
+test("workers that share a TimeSlices yield to the event loop after 10 ms in total", async () => {
   const slices = new TimeSlices();
   const stepsByTurn = [0];
   let counter: NodeJS.Immediate;
@@ -19,7 +19,7 @@ test("workers that share a TimeSlices yield to the event loop after 20 ms in tot
   };
   await Promise.all([work(), work(), work()]);
   clearImmediate(counter);
-  expect(stepsByTurn).toEqual([3, 3, 3, 3]);
+  expect(stepsByTurn).toEqual([2, 2, 2, 2, 2, 2]);
 });
 
 test("long steps of different TimeSlices never share a turn, and take turns", async () => {

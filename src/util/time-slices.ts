@@ -1,7 +1,7 @@
 import { monotonicNow } from "./clock.ts";
 
 /** How long work may block the event loop before it yields, in milliseconds. */
-const SLICE = 20;
+const SLICE = 10;
 
 interface Slice {
   readonly endsAt: number;

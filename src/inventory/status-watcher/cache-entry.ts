@@ -19,11 +19,7 @@ export interface EntryInformer {
 }
 
 /** The holders of an entry that has more than one. */
-class SeveralHolders extends Set<unknown> {
-  get length(): number {
-    return this.size;
-  }
-}
+class SeveralHolders extends Set<unknown> {}
 
 /** The cached status of one object, shared by every inventory that lists it. */
 export class CacheEntry implements VersionStamp {
@@ -52,9 +48,13 @@ export class CacheEntry implements VersionStamp {
   }
 
   /** What has retained it. The entry is dropped when nothing is left. */
-  get holders(): Iterable<unknown> & { readonly length: number } {
+  get holders(): Iterable<unknown> {
     if (this.#holders instanceof SeveralHolders) return this.#holders;
     return this.#holders === undefined ? [] : [this.#holders];
+  }
+
+  get holderCount(): number {
+    return this.#holders instanceof SeveralHolders ? this.#holders.size : Number(this.#holders !== undefined);
   }
 
   addHolder(holder: unknown): void {

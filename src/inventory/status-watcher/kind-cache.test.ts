@@ -1,16 +1,25 @@
-import { expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { nextSeq } from "../../kube/cache/sequence.ts";
 import { KindCache } from "./kind-cache.ts";
 
 const mapping: any = { group: "", version: "v1", kind: "ConfigMap", plural: "configmaps", namespaced: true };
 const object = (name, resourceVersion) => ({ metadata: { namespace: "shop", name, uid: name, resourceVersion } });
 
-/** Begins to take in a list that is too long for one turn of the event loop. */
-function replaceWithLongList() {
+beforeEach(() => void vi.useFakeTimers({ now: 0, toFake: ["performance"] }));
+afterEach(() => void vi.useRealTimers());
+
+const nextTurn = () => new Promise((resolve) => setImmediate(resolve));
+
+/** Begins to take in a list that is too long for one turn of the event loop: 1,000 objects take 6 ms. */
+async function replaceWithLongList() {
+  await nextTurn();
   const cache = new KindCache(mapping, {
     clock: Date,
     statusOptions: () => ({}),
-    follow: (_, objectStatus) => objectStatus,
+    follow: ({ name }, objectStatus) => {
+      if (name.endsWith("000")) vi.advanceTimersByTime(6);
+      return objectStatus;
+    },
   });
   const reads: string[] = [];
   const informer: any = { state: "starting", requestRead: ({ name }) => reads.push(name) };
@@ -26,27 +35,28 @@ function replaceWithLongList() {
 }
 
 test("a long list lets the event loop turn, and its later objects are not read twice", async () => {
-  const { last, before, reads, done, unread } = replaceWithLongList();
+  const { last, before, reads, done, unread } = await replaceWithLongList();
   last.ensureFresh(before);
-  await new Promise((resolve) => setImmediate(resolve));
-  expect(unread()).toBe(2000);
+  expect(unread()).toBe(9000);
+  await nextTurn();
+  expect(unread()).toBe(7000);
   await done;
   expect([unread(), reads]).toEqual([0, []]);
 });
 
 test("it does not bring back an object that has gone meanwhile", async () => {
-  const { cache, last, done } = replaceWithLongList();
+  const { cache, last, done } = await replaceWithLongList();
   cache.applyEvent(object(last.name, "6"), mapping, true);
   await done;
   expect(last.last?.result.status).toBe("NotFound");
 });
 
 test("once it is given up, the rest is unread and can be asked for", async () => {
-  const { last, before, reads, abort, done, unread } = replaceWithLongList();
+  const { last, before, reads, abort, done, unread } = await replaceWithLongList();
   abort.abort();
   await done;
   last.ensureFresh(before);
-  expect([unread(), reads]).toEqual([7000, [last.name]]);
+  expect([unread(), reads]).toEqual([9000, [last.name]]);
 });
 
 test("an object whose following throws is Unknown, and the rest of its list is stored", async () => {

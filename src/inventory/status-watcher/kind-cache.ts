@@ -6,6 +6,7 @@ import { apiVersionOf, identityOf, type Resource } from "../../kube/resource.ts"
 import type { Clock } from "../../util/clock.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import type { JsonObject } from "../../util/json.ts";
+import { TimeSlices } from "../../util/time-slices.ts";
 import { CacheEntry, type EntryUpdate } from "./cache-entry.ts";
 import type { RESTMapping } from "./kind-resolver.ts";
 import { absence, observe, unjudged, type ObjectStatus, type ObserveOptions } from "./object-status.ts";
@@ -24,8 +25,10 @@ export interface CacheOptions {
   readonly follow: (entry: CacheEntry, objectStatus: ObjectStatus) => ObjectStatus;
 }
 
-/** About 20 ms of work. */
-const ENTRIES_PER_TURN = 5000;
+/** A list is stored in steps of this many entries, between which the event loop may get a turn. */
+const ENTRIES_PER_STEP = 1000;
+
+const slices = new TimeSlices();
 
 /** The cache entries of one kind. Lists and events may arrive in any order, and never move an entry to an older version. */
 export class KindCache {
@@ -88,20 +91,24 @@ export class KindCache {
    * A long list is stored over several turns of the event loop, until the signal aborts.
    */
   async replace(covered: Iterable<CacheEntry>, listing: Listing<ListedItem>, signal: AbortSignal): Promise<void> {
-    const found = new Map(listing.items.map((listed) => [listed.entry, listed]));
     const entries = [...covered];
     const { startedSeq } = listing;
     // The entries that wait for a later turn are marked as being read, so that nobody asks for another read of them.
-    const waiting = entries
-      .slice(ENTRIES_PER_TURN)
-      .filter((entry) => Math.max(entry.pendingReadSeq, entry.createdSeq) < startedSeq);
+    const isLong = Math.max(entries.length, listing.items.length) >= ENTRIES_PER_STEP;
+    const waiting = isLong
+      ? entries.filter((entry) => Math.max(entry.pendingReadSeq, entry.createdSeq) < startedSeq)
+      : [];
     for (const entry of waiting) entry.pendingReadSeq = startedSeq;
-    for (let from = 0; from < entries.length; from += ENTRIES_PER_TURN) {
-      if (from > 0) await new Promise((resolve) => setImmediate(resolve));
+    const found = new Map<CacheEntry, ListedItem>();
+    for (const listed of listing.items) {
+      if (found.set(listed.entry, listed).size % ENTRIES_PER_STEP === 0) while (slices.spent()) await slices.next;
+    }
+    for (let from = 0; from < entries.length; from += ENTRIES_PER_STEP) {
+      if (from > 0) while (slices.spent()) await slices.next;
       if (signal.aborted) break;
       const changed: CacheEntry[] = [];
       const unchanged: CacheEntry[] = [];
-      for (const entry of entries.slice(from, from + ENTRIES_PER_TURN)) {
+      for (const entry of entries.slice(from, from + ENTRIES_PER_STEP)) {
         const listed = found.get(entry);
         // An entry that was added after the list started may have been dropped from its reply as unwanted.
         if (!entry.informer || (!listed && entry.createdSeq > startedSeq)) continue;

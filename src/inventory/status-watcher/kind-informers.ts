@@ -119,7 +119,7 @@ export class KindInformers {
     const changed: CacheEntry[] = [];
     const others: CacheEntry[] = [];
     for (const entry of entries) {
-      if (entry.holders.length === 0) continue;
+      if (entry.holderCount === 0) continue;
       const scope = this.#clusterWide && entry.namespace ? ALL_NAMESPACES : entry.namespace;
       const informer = getOrCreate(this.informers, scope, () => this.#open(scope, opened));
       if (entry.informer === informer) continue;

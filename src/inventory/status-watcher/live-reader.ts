@@ -64,12 +64,12 @@ export class LiveReader {
   }
 
   #readByNamespace(entries: Iterable<CacheEntry>, failure?: unknown): void {
-    for (const members of groupBy(entries, ({ namespace }) => namespace).values()) {
-      void markedPending(members, () => this.#read(members, failure));
+    for (const [namespace, members] of groupBy(entries, ({ namespace }) => namespace)) {
+      void markedPending(members, () => this.#read(namespace, members, failure));
     }
   }
 
-  async #read(entries: readonly CacheEntry[], firstFailure: unknown): Promise<void> {
+  async #read(namespace: string, entries: readonly CacheEntry[], firstFailure: unknown): Promise<void> {
     const { signal } = this.#abort;
     const backoff = new Backoff();
     for (let failure = firstFailure; ;) {
@@ -80,7 +80,7 @@ export class LiveReader {
       }
       if (signal.aborted) return;
       try {
-        return void (await Promise.all(new Set(entries.map((entry) => this.#batcher.read(entry)))));
+        return await this.#batcher.read(namespace, entries);
       } catch (error) {
         failure = error;
       }

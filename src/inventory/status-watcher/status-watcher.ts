@@ -101,14 +101,14 @@ export class StatusWatcher<Holder> {
     const informers = getOrCreate(this.#kinds, `${group}/${kind}`, () => this.#addKind({ group, kind }));
     const entry = informers.entryFor(namespace, name);
     if (readNow) entry.allowRead();
-    else if (entry.holders.length === 0) entry.readHeldBack = true;
+    else if (entry.holderCount === 0) entry.readHeldBack = true;
     entry.addHolder(holder);
     return entry;
   }
 
   release({ group, kind }: ObjectReference, entry: CacheEntry, holder: Holder): void {
     entry.removeHolder(holder);
-    if (entry.holders.length > 0) return;
+    if (entry.holderCount > 0) return;
     const key = `${group}/${kind}`;
     const informers = this.#kinds.get(key);
     this.#rechecker.drop(entry);

@@ -157,7 +157,7 @@ export class Informer<T extends Identity> {
 
   /** Reads an object from the server, without waiting for the watch. */
   readLive(named: NamespacedName): Promise<void> {
-    return this.#reads.read(named);
+    return this.#reads.read(named.namespace, [named]);
   }
 
   /** Makes a write, and caches the object that it returns. */

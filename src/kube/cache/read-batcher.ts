@@ -1,9 +1,9 @@
 import { monotonicNow } from "../../util/clock.ts";
-import { getOrCreate } from "../../util/collections.ts";
+import { concat, getOrCreate } from "../../util/collections.ts";
 import type { Api } from "../api.ts";
 import { hasCode } from "../errors.ts";
 import type { ListOptions } from "../list.ts";
-import { keyOf, nameSelector, type NamespacedName } from "../resource.ts";
+import { nameSelector, type NamespacedName } from "../resource.ts";
 import { readInTurn } from "../turns.ts";
 
 export interface ReadBatcherOptions<T> {
@@ -17,7 +17,8 @@ export interface ReadBatcherOptions<T> {
 
 /** What one namespace has asked for in this turn of the event loop. */
 interface Batch<T> {
-  readonly wanted: Map<string, T>;
+  /** An object that is asked for again may be in it twice. */
+  readonly wanted: (readonly T[])[];
   readonly done: Promise<void>;
 }
 
@@ -42,17 +43,15 @@ export class ReadBatcher<T extends NamespacedName> {
     this.#options = options;
   }
 
-  /** Objects of one namespace that are asked for together are given the same promise. */
-  read(object: T): Promise<void> {
+  /** The objects must all be in this namespace. */
+  read(namespace: string, objects: readonly T[]): Promise<void> {
     const { batches, sharedList } = (this.#pending ??= this.#gather());
-    const batch = getOrCreate(batches, object.namespace, () => {
-      const wanted = new Map<string, T>();
-      const done = sharedList.then((listed) =>
-        listed ? undefined : this.#readNamespace(object.namespace, [...wanted.values()]),
-      );
+    const batch = getOrCreate(batches, namespace, () => {
+      const wanted: Batch<T>["wanted"] = [];
+      const done = sharedList.then((listed) => (listed ? undefined : this.#readNamespace(namespace, concat(wanted))));
       return { wanted, done };
     });
-    batch.wanted.set(keyOf(object), object);
+    batch.wanted.push(objects);
     return batch.done;
   }
 
@@ -62,7 +61,7 @@ export class ReadBatcher<T extends NamespacedName> {
       this.#pending = undefined;
       const worthIt =
         this.#options.mayListAll && batches.size > BY_NAMESPACE && monotonicNow() >= this.#noSharedListUntil;
-      return worthIt && this.#listAll([...batches.values()].flatMap(({ wanted }) => [...wanted.values()]));
+      return worthIt && this.#listAll(concat([...batches.values()].flatMap(({ wanted }) => wanted)));
     });
     return { batches, sharedList };
   }
@@ -91,8 +90,11 @@ export class ReadBatcher<T extends NamespacedName> {
     const { byName, read, signal } = this.#options;
     const list = (objects: readonly T[], narrowing: ListOptions): Promise<void> =>
       readInTurn(this.#api, namespace, signal, () => read(objects, { namespace, ...narrowing }, signal));
-    if (wanted.length > byName) return list(wanted, {});
+    const distinct = new Map<string, T>();
+    for (const object of wanted) if (distinct.set(object.name, object).size > byName) return list(wanted, {});
     // A list by name rather than a get, since only a list says at which version an object is absent.
-    await Promise.all(wanted.map((object) => list([object], { fieldSelector: nameSelector(object.name) })));
+    await Promise.all(
+      [...distinct.values()].map((object) => list([object], { fieldSelector: nameSelector(object.name) })),
+    );
   }
 }

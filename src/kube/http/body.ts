@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import { asObject, isObject, type JsonObject } from "../../util/json.ts";
+import { TimeSlices } from "../../util/time-slices.ts";
 import type { ApiRequest } from "../api.ts";
 import { ListSplitter } from "./list-splitter.ts";
 import { ObjectBuffer } from "./object-buffer.ts";
@@ -7,8 +8,10 @@ import type { Incoming } from "./transport.ts";
 
 const NEWLINE = 0x0a;
 
+const slices = new TimeSlices();
+
 /** Calls `onChunk` for each chunk, and resolves at the end. If `onChunk` throws, the stream is destroyed. */
-function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<void> {
+function consume(stream: Readable, onChunk: (chunk: Buffer) => void, yields = true): Promise<void> {
   return new Promise((resolve, reject) => {
     // Node's `stream.finished` reports a premature close for an HTTP/2 stream that is fully received but still unread.
     const ended = (): void =>
@@ -17,7 +20,12 @@ function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<vo
     stream.on("end", resolve).on("error", reject).on("close", ended);
     stream.on("data", (chunk: Buffer) => {
       try {
+        slices.start();
         onChunk(chunk);
+        // Megabytes can arrive in one turn of the event loop, and parsing them all at once would stall it.
+        if (!yields || !slices.spent()) return;
+        stream.pause();
+        void slices.next.then(() => stream.resume());
       } catch (error) {
         reject(error as Error);
         stream.destroy();
@@ -30,15 +38,13 @@ function consume(stream: Readable, onChunk: (chunk: Buffer) => void): Promise<vo
 async function consumeDecoded({ headers, body }: Incoming, onChunk: (chunk: Buffer) => void): Promise<void> {
   if (headers["content-encoding"] !== "gzip") return consume(body, onChunk);
   const gunzip = (await import("node:zlib")).createGunzip({ chunkSize: 65_536 });
+  const inflate = (chunk: Buffer): void => {
+    if (gunzip.write(chunk)) return;
+    body.pause();
+    gunzip.once("drain", () => body.resume());
+  };
   try {
-    await Promise.all([
-      consume(gunzip, onChunk),
-      consume(body, (chunk) => {
-        if (gunzip.write(chunk)) return;
-        body.pause();
-        gunzip.once("drain", () => body.resume());
-      }).then(() => gunzip.end()),
-    ]);
+    await Promise.all([consume(gunzip, onChunk), consume(body, inflate, false).then(() => gunzip.end())]);
   } catch (error) {
     gunzip.destroy();
     body.destroy();

@@ -93,12 +93,17 @@ export class SyncObserver {
     if (status.held || (status.reason === "Succeeded" && status.rollout.awaitingActuation)) return;
     const look = this.#lookAt(status);
     this.#changes.observe(look, this.#members);
-    this.#tracked = look.entries !== undefined;
+    this.#tracked = look.groups !== undefined;
   }
 
   #lookAt(status: SyncStatus): Look {
     const { sync } = this.#session;
-    return lookAt(status, this.#members, sync !== undefined && isSyncing(sync), this.#engine.clock.now());
+    return lookAt(
+      status,
+      this.#engine.inventoryOf(this.#session),
+      sync !== undefined && isSyncing(sync),
+      this.#engine.clock.now(),
+    );
   }
 
   /** Whether this process wrote the sync's condition. Ask before `transitioned`. */
