@@ -1,4 +1,4 @@
-import { map, mergeMap, Subject, Subscription, take, timer, type Observable } from "rxjs";
+import { filter, mergeMap, Subject, Subscription, take, timer, type Observable } from "rxjs";
 import { GROUPS } from "../configsync/names.ts";
 import { Engine, type EngineOptions, type Transition } from "../engine/engine.ts";
 import { SyncInformers, type SyncInformerOptions } from "../engine/sync-informers.ts";
@@ -109,11 +109,12 @@ export class Controller {
       mergeMap((resource) =>
         timer(0, SECOND_RELIST_AFTER).pipe(
           take(2),
-          map(() => informers.all().find((informer) => informer.resource === resource)),
+          mergeMap(() => [...informers.all(), ...informers.groups.main.shardInformers()]),
+          filter((informer) => informer.resource === resource),
         ),
       ),
     );
-    this.#subscriptions.add(relists$.subscribe((informer) => informer?.start()));
+    this.#subscriptions.add(relists$.subscribe((informer) => informer.start()));
     await this.engine.start();
     this.#started = true;
   }

@@ -1,4 +1,5 @@
 import type { Group } from "../configsync/group.ts";
+import { GROUPS } from "../configsync/names.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { InventoryChange } from "../inventory/inventories.ts";
 import type { Inventory } from "../inventory/inventory.ts";
@@ -39,7 +40,7 @@ export class GroupWriter {
   readonly #policy: GroupWritePolicy;
   readonly #reconciler: StatusReconciler<Group>;
   readonly #shards = new Map<string, ShardWriter>();
-  /** What the shard writers belong to, and what they take from the named group. */
+  /** What the shard writers belong to, and what they take from the named group and from the CRD. */
   #shardsOf: { readonly sharded: ShardedGroup | undefined; readonly settings: string } | undefined;
   #deferred = false;
   #awaitingShardsSince: number | undefined;
@@ -163,7 +164,8 @@ export class GroupWriter {
   #alignShards(): void {
     const { shards, group } = this.inventory;
     const sharded = this.#mode === "never" ? undefined : this.#engine.informers.groups.main.sharded(this.inventory);
-    const settings = `${group?.inventoryId} ${group?.statusDisabled}`;
+    const { keyed, recordsGeneration } = this.#context.schemas.of(GROUPS);
+    const settings = [group?.inventoryId, group?.statusDisabled, keyed, recordsGeneration].join();
     const before = this.#shardsOf;
     this.#shardsOf = sharded && { sharded, settings };
     for (const name of this.#shards.keys())

@@ -109,7 +109,7 @@ class Run {
   get outcome(): Outcome {
     const { referee, reached } = this;
     return {
-      violation: referee.violation,
+      violation: referee.violation ?? referee.lateNews,
       reached,
       published: this.#published,
       records: this.#records.versions,

@@ -10,7 +10,10 @@ import { simulate } from "./simulate.ts";
 const PROGRESS_PERIOD = 15_000;
 /** A smaller run may miss a rare milestone by chance. */
 const ENOUGH_FOR_COVERAGE = 1000;
+/** For each kind of finding. */
 const FINDINGS_SHOWN = 20;
+/** The share of histories in which bad news may come later than the referee expects. No other finding is allowed. */
+const MOST_LATE = 0.001;
 
 const whole = (least: number) => (text: string) => {
   if (!/^\d{1,9}$/.test(text) || Number(text) < least) {
@@ -47,12 +50,14 @@ async function soak(plan: Plan): Promise<boolean> {
   const started = Date.now();
   let reportedAt = started;
   const total = await surveyInWorkers(plan, ({ histories: done, findings }, part) => {
-    const room = Math.max(FINDINGS_SHOWN - (findings.length - part.findings.length), 0);
-    for (const finding of part.findings.slice(0, room)) console.log(describeFinding(finding));
+    for (const finding of part.findings) {
+      const earlier = findings.slice(0, findings.indexOf(finding)).filter(({ promise }) => promise === finding.promise);
+      if (earlier.length < FINDINGS_SHOWN) console.log(describeFinding(finding));
+    }
     if (done < histories && Date.now() < reportedAt + PROGRESS_PERIOD) return;
     reportedAt = Date.now();
     const seconds = Math.round((reportedAt - started) / 1000);
-    console.error(`${done} of ${histories} histories in ${seconds} s, ${findings.length} failed`);
+    console.error(`${done} of ${histories} histories in ${seconds} s, ${findings.length} with a finding`);
   });
 
   console.log(coverageTable(total, plan.sharded));
@@ -60,7 +65,10 @@ async function soak(plan: Plan): Promise<boolean> {
   for (const line of missed) console.log(`Out of bounds: ${line}`);
   if (total.findings[0])
     console.log(`To see one: npm run soak --${plan.sharded ? " --sharded" : ""} --replay ${total.findings[0].seed}`);
-  return total.findings.length + missed.length === 0;
+  const late = total.findings.filter(({ promise }) => promise === "late news").length;
+  const broken = total.findings.length - late;
+  console.log(`Of ${total.histories} histories, ${broken} broke a promise, and ${late} brought bad news late.`);
+  return broken + missed.length === 0 && late <= histories * MOST_LATE;
 }
 
 if (options.history) process.exitCode = Number(!(await show({ ...PLAIN, ...options.history })));

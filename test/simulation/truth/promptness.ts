@@ -37,6 +37,12 @@ export function stuckPods(truth: Truth, name: Name): Moment[] | undefined {
   return areStuck(pods) ? pods : undefined;
 }
 
+/** Those of a Deployment's Pods that are stuck, if any is. */
+export function someStuckPods(truth: Truth, name: Name): Moment[] | undefined {
+  const stuck = podsAt(livesNow(truth, name), serverNow()).filter(({ standing }) => standing === "stuck");
+  return stuck.length > 0 ? stuck : undefined;
+}
+
 /** Whether its rollout changed an object. Where neither a token nor its timestamps can tell, it may count as changed. */
 function mayBeChanged({ store, ledger }: Truth, name: Name): boolean {
   const { changed, beganAt } = ledger.objects.get(name)!;
@@ -91,11 +97,11 @@ function resumedAt({ store, ledger }: Truth, rollout: RolloutId): number {
   return ended?.endedAt ?? serverNow();
 }
 
-/** Whether an object was failing in the minute before its apply. Only a change with a token shows just when that was. */
+/** Whether an object was failing in the minute before its apply. Only a change with a token that tells shows just when that was. */
 function mayInherit(truth: Truth, name: Name, arrivedAt: number): boolean {
   const { store, ledger, failAfter } = truth;
   const { rollout, beganAt, changed, at: appliedAt } = ledger.objects.get(name)!;
-  const dated = changed && store.get(REFS[name])?.metadata.annotations[TOKEN];
+  const dated = changed && hasTellingTokens(store.get(SYNC)) && store.get(REFS[name])?.metadata.annotations[TOKEN];
   const until = dated ? Math.max(appliedAt, ledger.calmSince, resumedAt(truth, rollout)) : arrivedAt + 1000;
   const versions = store.versions(REFS[name]);
   const recent = versions.filter(

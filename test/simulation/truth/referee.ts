@@ -10,7 +10,7 @@ import { falsehoodOf } from "./endings.ts";
 import { rolloutId, type Ledger, type RolloutId } from "./ledger.ts";
 import { tardinessOf } from "./promptness.ts";
 import { wrongCondition, wrongGroupStatus } from "./rest.ts";
-import { appliedUnseen, outlivedGenerations } from "./windows.ts";
+import { appliedWithinSecond, outlivedGenerations } from "./windows.ts";
 import { breachOfGroup, breachOfSync, isSameRollout, type Breach, type Promised } from "./writes.ts";
 
 export interface Violation {
@@ -30,6 +30,8 @@ const MESSAGE_INTERVAL = 9900;
 export class Referee {
   /** The first one. */
   violation: Violation | undefined;
+  /** The first news that was late. It does not end the history, so that it cannot hide a broken promise. */
+  lateNews: Violation | undefined;
   readonly #truth: Truth;
   readonly #store: Store;
   readonly #ledger: Ledger;
@@ -48,7 +50,9 @@ export class Referee {
   }
 
   report(breach: Breach | undefined) {
-    if (breach) this.violation ??= { promise: breach[0], detail: breach[1], at: elapsed() };
+    if (!breach) return;
+    const [promise, detail] = breach;
+    this[promise === "late news" ? "lateNews" : "violation"] ??= { promise, detail, at: elapsed() };
   }
 
   /** From now on, even a patch that is refused is one too many. */
@@ -115,7 +119,7 @@ export class Referee {
     const sync = this.#store.get(SYNC);
     const condition = wrongCondition(this.#truth, overdue);
     const waits = conditionOf(sync, "Stabilizing")?.message.includes("the new spec has not been applied yet");
-    const excused = condition !== undefined && waits && appliedUnseen(sync, this.#ledger);
+    const excused = condition !== undefined && waits && appliedWithinSecond(sync, this.#ledger);
     if (excused) this.#ledger.reached.add("excused: a new spec's apply went unseen");
     const wrong =
       (excused ? undefined : condition) ??

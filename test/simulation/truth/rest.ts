@@ -7,7 +7,7 @@ import { isTrue } from "../world/dialects.ts";
 import type { Truth } from "./clocks.ts";
 import { commitOf, errorsIn, skipsFlags } from "./endings.ts";
 import { rolloutId } from "./ledger.ts";
-import { lastHeld, stuckPods } from "./promptness.ts";
+import { lastHeld, someStuckPods, stuckPods } from "./promptness.ts";
 import { generationOf } from "./writes.ts";
 
 const RECONCILE: Record<string, Partial<Record<Health, string>>> = {
@@ -18,8 +18,8 @@ const RECONCILE: Record<string, Partial<Record<Health, string>>> = {
 /** An object's health once every clock has run out. A hold that never ends may have begun before the failure or after. */
 function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
   const health = healthOf(truth.store.get(REFS[name]));
-  const pods = truth.ledger.objects.has(name) && stuckPods(truth, name);
-  // A hold also draws out the chance of a Deployment that has inherited an exceeded deadline.
+  // A hold also draws out the chance of a Deployment that has inherited an exceeded deadline. One stuck Pod is enough.
+  const pods = truth.ledger.objects.has(name) && (health === "Failed" ? someStuckPods : stuckPods)(truth, name);
   if (!pods || (health !== "Failed" && (health !== "InProgress" || truth.failAfter === 0))) return health;
   const held = pods.some(({ lacks }) => lacks !== "image") && lastHeld(truth, name) === serverNow();
   return held && !heldTooLate ? "InProgress" : "Failed";

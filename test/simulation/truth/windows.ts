@@ -13,8 +13,11 @@ export function outlivedGenerations(sync: Json, { specChanges, lastWrites, annou
 }
 
 /** Whether a new spec was applied without Syncing, and with no write after the second in which it changed. */
-export function appliedUnseen(sync: Json, { specChanges, lastWrites }: Ledger): boolean {
-  const { generation } = sync.metadata;
-  if (generation === 1 || conditionOf(sync, "Syncing")) return false;
-  return second(lastWrites.get(generation) ?? 0) <= second(specChanges.get(generation)!);
+export function appliedUnseen(sync: Json, ledger: Ledger): boolean {
+  return !conditionOf(sync, "Syncing") && appliedWithinSecond(sync, ledger);
+}
+
+/** Whether the new spec's apply ended in the second of its change. Even its `Syncing` may then be the old reconciler's. */
+export function appliedWithinSecond({ metadata: { generation } }: Json, { specChanges, lastWrites }: Ledger): boolean {
+  return generation > 1 && second(lastWrites.get(generation) ?? 0) <= second(specChanges.get(generation)!);
 }
