@@ -24,12 +24,23 @@ const OTHER_PODS = 20_000;
 const REPLICAS = 10;
 /** The second is the workload, and the first shows how the requests grow. */
 const SIZES = [100, 500];
+/** The Pods are made over this time, and come up over as long again, so that the sizes differ in nothing else. */
+const PHASE = 20_000;
 const PATIENCE = 600_000;
 const REVISION = "deployment.kubernetes.io/revision";
 
 const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }: KubeObject) => [
   { apiVersion, kind, name, uid, controller: true },
 ];
+
+async function evenly<T>(items: readonly T[], work: (item: T) => Promise<unknown>): Promise<void> {
+  const startedAt = performance.now();
+  const step = async (n: number): Promise<void> => {
+    await delay(Math.max(startedAt + (PHASE * n) / items.length - performance.now(), 0));
+    await work(items[n]!);
+  };
+  await inParallel(range(items.length), step, 2);
+}
 
 /** What the Deployment controller and the ReplicaSet controller do first. Gives the new Pods. */
 async function startRollout(api: Api, declared: KubeObject, revision: number): Promise<KubeObject[]> {
@@ -98,35 +109,17 @@ async function rollOut(
     // In turns, so that every namespace is busy for the whole time.
     const deployments = declared[0]!.flatMap((_, n) => declared.map((list) => list[n]!));
     const pods = new Map<KubeObject, KubeObject[]>();
-    await inParallel(deployments, async (each) => pods.set(each, await startRollout(api, each, revision)), 2);
-    await inParallel(
-      deployments,
-      async (each) => {
-        await Promise.all(pods.get(each)!.map((pod) => kit.setHealth(api, pod, "ready")));
-        await kit.setHealth(api, each, "ready");
-      },
-      2,
-    );
+    await evenly(deployments, async (each) => pods.set(each, await startRollout(api, each, revision)));
+    await evenly(deployments, async (each) => {
+      await Promise.all(pods.get(each)!.map((pod) => kit.setHealth(api, pod, "ready")));
+      await kit.setHealth(api, each, "ready");
+    });
     await Promise.all(reconcilers.map((reconciler) => reconciler.finish()));
     for (const condition of conditions) await condition.until("Succeeded", { commit, timeout: PATIENCE });
     const seconds = (performance.now() - startedAt) / 1000;
     for (let waited = 0; waited < 30 && (await podWatches()) > 0; waited++) await delay(1000);
 
-    const requests = await plane.audit.requests({ user: user.name, since });
-    const reads = requests.filter(isRead);
-    if (process.env.DEBUG_READS)
-      console.error(
-        Object.entries(
-          Object.groupBy?.(reads, (r) => r.verb + r.resource) ??
-            reads.reduce((a, r) => {
-              const k = r.verb + r.resource + (/continue=\w/.test(r.uri) ? "+" : "");
-              (a[k] ??= []).push(r);
-              return a;
-            }, {}),
-        )
-          .map(([k, v]) => k + v.length)
-          .join(" "),
-      );
+    const reads = (await plane.audit.requests({ user: user.name, since })).filter(isRead);
     return {
       ...{ workloads, seconds, restMiB },
       reads: reads.length,

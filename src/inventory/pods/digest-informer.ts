@@ -22,13 +22,15 @@ const LONGEST_SPACING = 5000;
 /** Which objects an informer reads, and what it keeps of each. */
 export interface DigestSource<T> {
   readonly resource: Resource;
-  readonly scope: Pick<ListOptions, "labelSelector" | "fieldSelector" | "metadataOnly"> & {
+  readonly scope: Pick<ListOptions, "labelSelector" | "fieldSelector" | "metadataOnly" | "pageSize"> & {
     readonly namespace: string;
   };
   /** `previous` is the digest of an earlier version of the same object. Undefined leaves the object out. */
   readonly digestOf: (object: JsonObject, previous: T | undefined, receipt: Receipt) => T | undefined;
   /** The keys under which it can be found. */
   readonly keysOf: (digest: T) => readonly string[];
+  /** The least time from one list to the next, by how many there have been. @default none */
+  readonly spacingAfter?: (lists: number) => number;
 }
 
 /**
@@ -39,6 +41,8 @@ export class DigestInformer<T extends { readonly uid: string }> {
   state: "loading" | "ready" | "forbidden" | "unavailable" = "loading";
   /** When the last list that succeeded was started. */
   readAt = -Infinity;
+  /** The number of that list. The first is 1. */
+  listed = 0;
   /** Why the digests may be missing or out of date, until they are current again. A 403 shows in `state` instead. */
   error: ApiError | undefined;
 
@@ -55,6 +59,8 @@ export class DigestInformer<T extends { readonly uid: string }> {
   /** When the list that is in flight was started. */
   #listingSince: number | undefined;
   #wantedAfter = -Infinity;
+  #listsStarted = 0;
+  #wantedList = 0;
   #nextListAt = 0;
   #failures = 0;
 
@@ -87,8 +93,13 @@ export class DigestInformer<T extends { readonly uid: string }> {
   /** Lists the objects again, since a watch may lag, unless a list that started at `time` or later is done or in flight. */
   ensureReadAfter(time: number): void {
     this.#wantedAfter = Math.max(this.#wantedAfter, time);
-    if (this.readAt >= this.#wantedAfter || this.#listingSince !== undefined || this.state === "forbidden") return;
-    this.#timer.setNoLaterThan(Math.max(this.#nextListAt, time));
+    if (this.readAt < this.#wantedAfter) this.#listAt(time);
+  }
+
+  /** Call it when the source begins to keep objects that it has left out. Gives the number of the list that brings them. */
+  widen(): number {
+    this.#listAt(this.#api.clock.now());
+    return (this.#wantedList = this.#listsStarted + 1);
   }
 
   stop(): void {
@@ -98,15 +109,21 @@ export class DigestInformer<T extends { readonly uid: string }> {
     this.#errors.complete();
   }
 
+  #listAt(time: number): void {
+    if (this.#listingSince !== undefined || this.state === "forbidden") return;
+    this.#timer.setNoLaterThan(Math.max(this.#nextListAt, time));
+  }
+
   #start(): void {
     this.#subscription?.unsubscribe();
     if (this.#refusals.has(...this.#request("list"))) return this.#forbidden();
     this.#listingSince = this.#api.clock.now();
+    this.#listsStarted++;
     const transform = (object: JsonObject): T | undefined => this.#digest(object, false);
     this.#subscription = listAndWatch(this.#api, {
+      pageSize: 100,
       ...this.#source.scope,
       resource: () => this.#source.resource,
-      pageSize: 100,
       timeout: 10_000,
       transform,
     }).subscribe((event) => this.#handle(event));
@@ -132,11 +149,17 @@ export class DigestInformer<T extends { readonly uid: string }> {
     for (const digest of digests) this.#add(digest);
     // After a 410 the watcher lists again by itself, and we do not know when it began.
     this.readAt = this.#listingSince ?? this.readAt;
-    this.#nextListAt = now + Math.min((now - (this.#listingSince ?? now)) * LIST_SPACING, LONGEST_SPACING);
+    this.listed = this.#listsStarted;
+    const spacing = Math.max(
+      (now - (this.#listingSince ?? now)) * LIST_SPACING,
+      this.#source.spacingAfter?.(this.listed) ?? 0,
+    );
+    this.#nextListAt = now + Math.min(spacing, LONGEST_SPACING);
     this.#listingSince = undefined;
     this.#failures = 0;
     this.state = "ready";
     if (this.#refusals.has(...this.#request("watch"))) this.#poll();
+    if (this.listed < this.#wantedList) this.#listAt(now);
     this.ensureReadAfter(this.#wantedAfter);
     this.#changes.next(undefined);
   }

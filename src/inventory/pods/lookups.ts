@@ -3,6 +3,7 @@ import type { Api } from "../../kube/api.ts";
 import { ApiError, hasCode } from "../../kube/errors.ts";
 import { list, type ListOptions } from "../../kube/list.ts";
 import { EVENTS, REPLICA_SETS, type Resource } from "../../kube/resource.ts";
+import { monotonicNow } from "../../util/clock.ts";
 import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { FairQueue } from "../../util/fair-queue.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
@@ -12,12 +13,15 @@ import { controllerOf } from "../diagnosis/pod-status.ts";
 import type { Workload } from "../diagnosis/workload.ts";
 import { replicaSetSummaryOf, type ReplicaSetSummary } from "../diagnosis/workload-pods.ts";
 import type { Refusals } from "./refusals.ts";
+import { spacingAfter } from "./spacing.ts";
 
 /** Up to this many lookups in a namespace are made one by one, each with its own selector. */
 const SEPARATE_LOOKUPS = 2;
 /** Lookups that only repeat an earlier one are collected for this long, and are limited to this many batches a second. */
 const REPEAT_DELAY = 500;
 const REPEATS_PER_SECOND = 5;
+/** Urgent lookups in a namespace count as being in a row until there has been none for this long. */
+const ROW_ENDS_AFTER = 3000;
 const TIMEOUT = 10_000;
 
 /** How to find the objects of one kind that belong to some owners. */
@@ -41,6 +45,8 @@ export class Lookups {
   readonly #repeats = new FairQueue({ concurrency: 3, share: 1, perSecond: REPEATS_PER_SECOND });
   /** The batches that have not started yet. */
   readonly #batches = new Map<string, Batch<unknown>>();
+  /** How many urgent batches there have been in a row, and when the last one was due. */
+  readonly #rows = new Map<string, { readonly batches: number; readonly lastAt: number }>();
 
   constructor(api: Api, refusals: Refusals) {
     this.#api = api;
@@ -77,11 +83,21 @@ export class Lookups {
         this.#batches.delete(key);
         return this.#list(source, namespace, wanted);
       };
-      const collected = urgent ? new Promise((resolve) => setImmediate(resolve)) : sleep(REPEAT_DELAY);
+      const delay = urgent ? this.#delayOfUrgent(key) : REPEAT_DELAY;
+      const collected = delay > 0 ? sleep(delay) : new Promise((resolve) => setImmediate(resolve));
       return { wanted, found: collected.then(() => (urgent ? this.#urgent : this.#repeats).add(namespace, run)) };
     }) as Batch<T>;
     for (const [uid, options] of owners) batch.wanted.set(uid, options);
     return batch.found;
+  }
+
+  #delayOfUrgent(key: string): number {
+    const now = monotonicNow();
+    for (const [other, { lastAt }] of this.#rows) if (now > lastAt + ROW_ENDS_AFTER) this.#rows.delete(other);
+    const { batches, lastAt } = this.#rows.get(key) ?? { batches: 0, lastAt: now };
+    const dueAt = Math.max(now, lastAt + spacingAfter(batches));
+    this.#rows.set(key, { batches: batches + 1, lastAt: dueAt });
+    return dueAt - now;
   }
 
   async #list<T>(

@@ -170,7 +170,7 @@ export class WorkloadFollower {
       this.#subscription = this.#context.informers.subscribe(this.#workload, () => this.#podsChanged());
       this.#wantedAfter = Math.max(this.#wantedAfter, this.#startedAt);
     }
-    this.#subscription.listenTo([key]);
+    this.#subscription.listenTo(key);
     const pods = this.#subscription.informer.byKey(key);
     // Two Rollouts with the same template have the same hash.
     return kind === "Rollout" ? pods.filter(({ labels }) => matches(selector, labels)) : pods;
@@ -197,7 +197,7 @@ export class WorkloadFollower {
   /** When the oldest of the reads that the result rests on was started. */
   #readAt(eventUids: readonly string[]): number {
     if (this.#needsReplicaSet()) return this.#replicaSet?.at ?? -Infinity;
-    const podsAt = this.#subscription?.informer.readAt ?? this.#context.clock.now();
+    const podsAt = this.#subscription?.readAt ?? this.#context.clock.now();
     return eventUids.length > 0 ? Math.min(podsAt, this.#events?.at ?? -Infinity) : podsAt;
   }
 
