@@ -11,20 +11,24 @@ const FLAGS = [
   "--no-turbofan",
 ];
 
-/** The heap for about 20,000 objects. From here TurboFan is worth its memory, since it halves event-loop stalls. */
-const LARGE_HEAP = 40 * 2 ** 20;
+/**
+ * There is one sidecar per sync, so memory matters most. It collects after 2 MiB of heap growth instead of 8, and does
+ * without the baseline compiler's 2 MiB.
+ */
+const SIDECAR_FLAGS = ["--optimize-for-size", "--no-sparkplug"];
+
+/** The heap from which a compiler is worth its memory. The second is that of about 20,000 objects. */
+const LARGE_HEAP = { sidecar: 14 * 2 ** 20, standalone: 40 * 2 ** 20 };
 
 /**
  * Makes V8 favour memory over speed. V8 reads these flags at each use, so they can be set in a running process. Do not
  * add the flags for the garbage collector's threads: changing those at run time crashes it.
  */
 export function favourMemory(sidecar: boolean): void {
-  for (const flag of FLAGS) setFlagsFromString(flag);
-  // There is one sidecar per sync, so memory matters most. This collects after 2 MiB of heap growth instead of 8.
-  if (sidecar) return setFlagsFromString("--optimize-for-size");
+  for (const flag of sidecar ? [...FLAGS, ...SIDECAR_FLAGS] : FLAGS) setFlagsFromString(flag);
   const watch = setInterval(() => {
-    if (getHeapStatistics().used_heap_size < LARGE_HEAP) return;
-    setFlagsFromString("--turbofan");
+    if (getHeapStatistics().used_heap_size < LARGE_HEAP[sidecar ? "sidecar" : "standalone"]) return;
+    setFlagsFromString(sidecar ? "--sparkplug" : "--turbofan");
     clearInterval(watch);
   }, 1000).unref();
 }
