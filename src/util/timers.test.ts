@@ -51,3 +51,17 @@ test("a delay too long for setTimeout does not end at once", async () => {
   await vi.advanceTimersByTimeAsync(MONTH / 2);
   expect(ring).not.toHaveBeenCalled();
 });
+
+test("timers that yield fire over several turns, and one that is cancelled while it waits never does", async () => {
+  vi.useRealTimers();
+  vi.useFakeTimers({ now: 0, toFake: ["setTimeout", "clearTimeout", "performance"] });
+  const fired: number[] = [];
+  const work = (n: number) => () => (fired.push(n), vi.spyOn(performance, "now").mockReturnValue(fired.length * 6));
+  const timers = [0, 1, 2, 3].map((n) => new ResettableTimer(work(n), undefined, { yields: true }));
+  for (const timer of timers) timer.set(0);
+  vi.runOnlyPendingTimers();
+  expect(fired).toEqual([0, 1]);
+  timers[2].cancel();
+  while (timers[3].at < Infinity) await new Promise((resolve) => setImmediate(resolve));
+  expect(fired).toEqual([0, 1, 3]);
+});

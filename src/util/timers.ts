@@ -1,10 +1,13 @@
 import { MONOTONIC, type Clock } from "./clock.ts";
+import { TimeSlices } from "./time-slices.ts";
 
 /** The longest delay that `setTimeout` can take. Longer ones would fire at once. */
 const LONGEST_DELAY = 2 ** 31 - 1;
 
 /** A reason for `abort`, which otherwise makes a new error with a stack. That adds up when thousands stop at once. */
 export const STOPPED = new Error("stopped");
+
+const slices = new TimeSlices();
 
 /** Resolves after the delay, or as soon as the signal aborts. */
 export function sleep(delay: number, signal?: AbortSignal): Promise<void> {
@@ -27,10 +30,13 @@ export function sleep(delay: number, signal?: AbortSignal): Promise<void> {
 export class ResettableTimer {
   readonly #callback: () => void;
   readonly #clock: Clock;
+  readonly #yields: boolean;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #at = Infinity;
 
-  constructor(callback: () => void, clock: Clock = MONOTONIC) {
+  /** `yields` is for timers of which thousands may be due at once. They then fire over several turns of the event loop. */
+  constructor(callback: () => void, clock: Clock = MONOTONIC, { yields = false } = {}) {
+    this.#yields = yields;
     this.#callback = callback;
     this.#clock = clock;
   }
@@ -47,14 +53,14 @@ export class ResettableTimer {
     this.#at = time;
     if (time === Infinity) return void this.#clock.timers?.delete(this);
     this.#clock.timers?.add(this);
-    this.#timer = setTimeout(
-      () => {
-        this.#at = Infinity;
-        this.#clock.timers?.delete(this);
-        this.#callback();
-      },
-      Math.min(Math.max(time - this.#clock.now(), 0), LONGEST_DELAY),
-    );
+    const fire = (): void => {
+      if (this.#timer !== timer || this.#at === Infinity) return;
+      if (this.#yields && slices.spent()) return void slices.next.then(fire);
+      this.#at = Infinity;
+      this.#clock.timers?.delete(this);
+      this.#callback();
+    };
+    const timer = (this.#timer = setTimeout(fire, Math.min(Math.max(time - this.#clock.now(), 0), LONGEST_DELAY)));
   }
 
   /** Fires at `time`, unless it is already set to fire sooner. */

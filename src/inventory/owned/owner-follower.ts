@@ -40,7 +40,7 @@ export class OwnerFollower {
     this.#context = context;
     this.#graphs = graphs;
     this.#scope = scope;
-    this.#timer = new ResettableTimer(() => this.#refresh(), context.clock);
+    this.#timer = new ResettableTimer(() => this.#refresh(), context.clock, { yields: true });
     this.#stopListening = graphs.map((graph) => graph.listen(uid, this.#refreshSoon));
     this.#refreshSoon();
   }

@@ -68,7 +68,7 @@ export class DigestInformer<T extends { readonly uid: string }> {
     this.#api = api;
     this.#source = source;
     this.#refusals = refusals;
-    this.#timer = new ResettableTimer(() => this.#start(), api.clock.forPolling);
+    this.#timer = new ResettableTimer(() => this.#start(), api.clock.forPolling, { yields: true });
     this.#timer.set(api.clock.now());
   }
 

@@ -77,7 +77,7 @@ export class WorkloadFollower {
     this.#workload = workload;
     this.#publish = publish;
     this.#startedAt = startAt;
-    this.#timer = new ResettableTimer(() => this.#refresh(), context.clock);
+    this.#timer = new ResettableTimer(() => this.#refresh(), context.clock, { yields: true });
     this.#timer.set(startAt);
   }
 

@@ -6,6 +6,7 @@ import type { WatchHealth } from "../../kube/cache/watch-health.ts";
 import { Discovery } from "../../kube/discovery.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import type { Log } from "../../util/log.ts";
+import { TimeSlices } from "../../util/time-slices.ts";
 import { OwnedWatcher } from "../owned/owned-watcher.ts";
 import { PodWatcher } from "../pods/pod-watcher.ts";
 import { Refusals } from "../pods/refusals.ts";
@@ -22,6 +23,8 @@ export interface StatusWatcherOptions extends RecheckOptions {
   readonly causeDelay: number;
   readonly log: Log;
 }
+
+const slices = new TimeSlices();
 
 /**
  * Keeps the status of each object that has been retained. A kind is watched for as long as one of its objects is.
@@ -92,7 +95,10 @@ export class StatusWatcher<Holder> {
       await retainAll();
     } finally {
       this.#unstarted = undefined;
-      for (const informers of unstarted) if (!informers.empty) informers.start();
+      for (const informers of unstarted) {
+        while (slices.spent()) await slices.next;
+        if (!informers.empty) informers.start();
+      }
     }
   }
 

@@ -41,6 +41,8 @@ export class RolloutHealth implements HealthView {
   readonly #wakeAt = new Map<Member, number>();
   readonly #inherited = new Set<Member>();
   readonly #annotationErrors = new Map<Member, string>();
+  /** After a start: the first reads of what each member owns. They wait until all are read, and then share their lists. */
+  readonly #firstOwnedReads = new Map<Member, readonly ReadRequest[]>();
   #members: readonly Member[] = [];
   #rollout: { context: HealthContext; readonly holds: Holds; stored: StoredFailures | undefined } | undefined;
   /** Set while everything is being judged again. */
@@ -57,6 +59,7 @@ export class RolloutHealth implements HealthView {
 
   /** When `align` must be called again even if nothing changes. */
   get wakeAt(): number {
+    if (this.#ownedReadsAreDue()) return 0;
     return this.#wakeAt.size > 0 && this.#holdsVersion !== this.#rollout?.holds.version ? 0 : this.#firstWakeAt;
   }
 
@@ -117,6 +120,10 @@ export class RolloutHealth implements HealthView {
       for (const [member, at] of [...this.#wakeAt]) if (all || at <= now) judged.push(...this.update(member, now));
       this.#firstWakeAt = [...this.#wakeAt.values()].reduce((first, at) => Math.min(first, at), Infinity);
     }
+    if (this.#ownedReadsAreDue()) {
+      this.#output.read([...this.#firstOwnedReads.values()].flat());
+      this.#firstOwnedReads.clear();
+    }
     return judged;
   }
 
@@ -141,6 +148,21 @@ export class RolloutHealth implements HealthView {
     }
   }
 
+  #isStarting(): boolean {
+    return this.#rollout?.context.sawStart === false && this.#rollout.holds.arrivedAt === Infinity;
+  }
+
+  #ownedReadsAreDue(): boolean {
+    return this.#firstOwnedReads.size > 0 && !this.#isStarting();
+  }
+
+  #read(member: Member, reads: readonly ReadRequest[]): void {
+    const waits = reads[0]?.type === "owned" && !member.owned && this.#isStarting();
+    if (waits) this.#firstOwnedReads.set(member, reads.slice(0, 1));
+    else this.#firstOwnedReads.delete(member);
+    this.#output.read(waits ? reads.slice(1) : reads);
+  }
+
   #stopFollowing(member: Member): void {
     this.#output.read([{ type: "owned", member, scope: undefined, notBefore: -Infinity }]);
   }
@@ -150,6 +172,7 @@ export class RolloutHealth implements HealthView {
     this.#canaries.align(members);
     this.#wakeAt.clear();
     this.#inherited.clear();
+    this.#firstOwnedReads.clear();
     this.#annotationErrors.clear();
   }
 
@@ -195,7 +218,7 @@ export class RolloutHealth implements HealthView {
     if (judgement) this.#memories.set(cacheEntry, judgement.memory);
     else this.#annotationErrors.delete(member);
     this.#output.amend(member, judgement?.amendment);
-    this.#output.read(judgement?.reads ?? []);
+    this.#read(member, judgement?.reads ?? []);
     if (before?.owner && !judgement?.memory.owner) this.#stopFollowing(member);
 
     holds.observeStatus(cacheEntry, judgement?.memory.status, judgement?.holding, now);
