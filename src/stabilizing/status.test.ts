@@ -37,3 +37,12 @@ test("among objects in progress, those with a stuck Pod are named first, and the
   ];
   expect(problemsOf(obstacles, COMMIT).map(({ object }) => object.name)).toEqual(["d", "c", "b", "a"]);
 });
+
+test.for([1, 3, 40])("the worst %i obstacles are the first of them all, in whatever order they come", (limit) => {
+  const obstacles: any = Array.from({ length: 100 }, (_, n) => (n * 37) % 100).map((n) =>
+    n % 45 === 44
+      ? { phase: "failed", member: member(`web-${n}`, "Failed") }
+      : { phase: "progressing", member: member(`web-${n}`, "InProgress") },
+  );
+  expect(problemsOf(obstacles, COMMIT, limit)).toEqual(problemsOf(obstacles, COMMIT).slice(0, limit));
+});

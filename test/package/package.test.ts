@@ -109,7 +109,12 @@ describe.for(Object.entries(SOURCES))("installed from %s", ([, source]) => {
     const script =
       'import("./consumer.js").then(({ main }) => main(...process.argv.slice(1))).then(JSON.stringify).then(console.log)';
     const printed = await run(project, "node", "-e", script, kubeconfig, namespace);
-    expect(JSON.parse(printed)).toEqual({ actuation: "Succeeded", generation: 1, status: "InProgress" });
+    expect(JSON.parse(printed)).toEqual({
+      actuation: "Succeeded",
+      generation: 1,
+      names: ["settings"],
+      status: "InProgress",
+    });
     await reconciler.finishSync();
 
     const controller = new Child(bin("stabilizer"), ["run", "--kubeconfig", kubeconfig, "--namespace", namespace], {

@@ -12,6 +12,20 @@ function history(name: string, parts: Partial<History>) {
 }
 
 describe("no false ending", () => {
+  history("an object that ignores mutation, and is deleted just after its skip, does not block", {
+    seed: 8995,
+    reconciler: "tokenless",
+    mode: "standalone",
+    pace: 2,
+    latency: 20,
+    pods: "all",
+    steps: [
+      { after: 150000, do: "fix", to: "healthy" },
+      { after: 83, do: "disturb", name: "flags", to: "deleted" },
+    ],
+    objects: { db: "very slow", web: "stuck", flags: "healthy", worker: "slow" },
+  });
+
   history("the old pod's errors from the second of a spec change do not block the new spec after a restart", {
     seed: 2580,
     pace: 2,
@@ -136,6 +150,41 @@ describe("no false ending", () => {
 });
 
 describe("no false ending from Pods or from an inherited failure", () => {
+  history("a clock that is a little fast does not end a chance early after a restart", {
+    seed: 9569,
+    reconciler: "tokenless",
+    pace: 60,
+    pods: "web",
+    skews: { controller: 600 },
+    steps: [
+      { after: 8000, do: "commit", changes: {} },
+      { after: 0, do: "restart", down: 5000 },
+    ],
+    objects: { web: "healthy", worker: "crashing" },
+  });
+
+  history("a retry under a new spec is an arrival, even if the group's watch is late", {
+    seed: 8783,
+    dependency: true,
+    lags: { ResourceGroup: 4000 },
+    steps: [
+      { after: 8000, do: "commit", changes: { api: "failing", db: "flaky" } },
+      { after: 8000, do: "change spec", changes: {}, quietly: false },
+    ],
+    objects: {},
+  });
+
+  history("a change that is seen just before its commit holds the clock", {
+    seed: 6804,
+    reconciler: "tokenless",
+    pace: 2,
+    latency: 150,
+    pods: "all",
+    skews: { controller: 40000 },
+    steps: [{ after: 8000, do: "commit", changes: { db: "very slow", worker: "crashing" } }],
+    objects: { db: "very slow" },
+  });
+
   history("a failure from the second before an apply is inherited, though our clock is still in that second", {
     seed: 6938,
     pace: 2,
@@ -433,6 +482,67 @@ describe("no late news", () => {
 });
 
 describe("no needless write", () => {
+  history("a restart does not reword a failure as inherited, with no token to date it", {
+    seed: 1662,
+    reconciler: "tokenless",
+    latency: 150,
+    pods: "all",
+    steps: [{ after: 0, do: "commit", changes: { api: "stuck", worker: "crashing", web: "reads settings" } }],
+    objects: {},
+  });
+
+  history("nor when one more Pod has crashed since", {
+    seed: 4991,
+    pods: "all",
+    replicas: 2,
+    steps: [
+      { after: 8000, do: "commit", changes: {} },
+      { after: 0, do: "commit", changes: { web: "stuck" } },
+      { after: 0, do: "disturb", name: "api", to: "one Pod crashes" },
+    ],
+    objects: { web: "healthy", api: "crashing alone" },
+  });
+
+  history("a restart leaves the group's Failed under a Blocked sync with no tokens", {
+    seed: 1940,
+    reconciler: "tokenless",
+    latency: 150,
+    pods: "all",
+    replicas: 2,
+    steps: [
+      { after: 50000, do: "fix", to: "healthy" },
+      { after: 0, do: "commit", changes: { web: "rejected" } },
+      { after: 8000, do: "disturb", name: "api", to: "Failed" },
+    ],
+    objects: { web: "crashing alone", api: "crashing" },
+  });
+
+  history("and under one that is Blocked after a new spec and a rollback", {
+    seed: 7730,
+    reconciler: "tokenless",
+    pods: "all",
+    progressDeadline: 30000,
+    steps: [
+      { after: 0, do: "change spec", changes: { flags: "rejected" }, quietly: false },
+      { after: 50000, do: "rollback", by: 1 },
+    ],
+    objects: { db: "failing", web: "crashing" },
+  });
+
+  history("a shard that was written while its CRD could not be read is brought up to date before a restart", {
+    seed: 2917,
+    reconciler: "tokenless",
+    crds: "extended",
+    pace: 400,
+    latency: 150,
+    steps: [
+      { after: 108, do: "commit", changes: { web: "rejected" } },
+      { after: 6983, do: "outage", kind: "all", for: 45000 },
+    ],
+    objects: { db: "healthy", settings: "healthy", flags: "failing", api: "stuck" },
+    shards: true,
+  });
+
   history("the first status of a group whose reconciler never wrote one is not needless", {
     seed: 1648,
     pace: 400,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { entryOf, resourceGroup, sha } from "../../support/index.ts";
+import { entryOf, poll, resourceGroup, sha } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { Scenario } from "./scenario.ts";
 
@@ -34,6 +34,25 @@ test.concurrent.for([1, 3])("--max-concurrent-reconciles %i bounds the passes", 
   await Promise.all(groups.map(written));
   await scenario.stabilizer.idle();
   expect(mostInFlight(scenario.stabilizer.logs)).toBe(limit);
+});
+
+test.concurrent("after a start the condition is written first, then the group, and then the Event", async (context) => {
+  const scenario = await Scenario.start(plane, context, { proxied: true });
+  const { proxy, reconciler, settings, user } = scenario;
+  await scenario.condition.until("Pending");
+  let [since, release] = [0, () => {}];
+  await scenario.restart(async () => {
+    await reconciler.commit(sha(1), [settings]);
+    since = await plane.audit.mark();
+    release = proxy.hold(({ method, url }) => method === "PATCH" && url.includes("/reposyncs/"));
+  });
+  const writes = async () => (await plane.audit.writes({ user: user.name, since })).map(({ resource }) => resource);
+  await proxy.until(() => proxy.held.length > 0);
+  // The group has had its turn, and has let it pass.
+  await scenario.stabilizer.waitForOutput(/"key":"ResourceGroup[^\n]*"skipped"/);
+  release();
+  await poll("the Event", async () => (await writes()).includes("events"));
+  expect(await writes()).toEqual(["reposyncs", "resourcegroups", "events"]);
 });
 
 test.concurrent("a group whose write hangs delays no other", async (context) => {

@@ -1,6 +1,6 @@
 // How Pods are read, and what happens where they are not.
 import { describe, expect, test } from "vitest";
-import { poll, type Rule } from "../../support/index.ts";
+import { deployment, poll, PROBED, type Rule } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import {
   CRASH_LOOP,
@@ -74,6 +74,27 @@ describe.skipIf(!hasControllerManager).concurrent("Pods", () => {
 
     await condition.until("Succeeded", { commit: await pipeline.push([web(namespace, "app:1")]) });
     await poll("the watch of Pods to close", async () => (await watches()).length === 0);
+  });
+
+  test("of many workloads share one watch of their namespace, which a later workload joins", async (context) => {
+    const pipeline = await startPipeline(plane, context, { images: { "never:1": { readyAfter: Infinity } } });
+    const { condition, namespace, user } = pipeline;
+    const watches = () => plane.audit.openWatches({ user: user.name, resource: "pods" });
+    const others = (image: string) =>
+      Array.from({ length: 8 }, (_, n) =>
+        deployment(namespace, `other-${n}`, { image, replicas: 1, container: PROBED }),
+      );
+    await pipeline.push(others("never:1"));
+    await poll("a watch of the namespace", async () =>
+      (await watches()).some(({ uri }) => !/labelSelector=\w/.test(uri)),
+    );
+
+    const commit = await pipeline.push([...others("never:1"), web(namespace, "absent:1")]);
+    await condition.until("Failed", { commit, message: /web: .*(ErrImagePull|ImagePullBackOff)/ });
+    expect((await watches()).length).toBeLessThanOrEqual(5);
+
+    await condition.until("Succeeded", { commit: await pipeline.push([...others("app:1"), web(namespace, "app:1")]) });
+    await poll("the watches of Pods to close", async () => (await watches()).length === 0);
   });
 
   test("that are still stuck after a restart keep the stored Failed, with no write", async (context) => {

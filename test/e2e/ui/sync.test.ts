@@ -5,6 +5,8 @@ import * as kit from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import { startLogServer } from "../cli/log-server.ts";
 import { ORIGINS, publish, READ_SYNCS, scene, type Origin } from "../cli/scene.ts";
+import { useClients } from "../library/flavours.ts";
+import { APPLIED, settings as listed } from "../shards/stored.ts";
 import { browserFound, expectAccessible, inView, shows, textsOf, useBrowser } from "./browser.ts";
 import { connection, details, fleetRows, heading, repoSync, serve, short, treeRows, verdict } from "./scene.ts";
 
@@ -31,6 +33,7 @@ const outline = (page: Page) =>
 describe.skipIf(!browserFound || !controllerManager)("a sync", () => {
   const plane = useControlPlane({ controllerManager, audit: false });
   const open = useBrowser();
+  const newClient = useClients(plane);
   beforeAll(() => kit.installCrd(plane.api, kit.crd("shop.example", "Database")));
 
   async function stage(origin: Origin) {
@@ -223,6 +226,28 @@ describe.skipIf(!browserFound || !controllerManager)("a sync", () => {
     await shows(page.getByRole("heading"), "No object matches");
     await page.getByLabel("Problems only").uncheck();
     await shows(treeRows(page).first(), "settings-1300");
+  });
+
+  test.for(ORIGINS)("a sharded inventory is one list of objects, with a %s verdict", async (origin) => {
+    const { namespace, reconciler, where, web } = await scene(plane, origin);
+    const { client } = await newClient({ namespace, shard: true });
+    const pruned = listed(namespace, 1000, 1600, { ...APPLIED, strategy: "Delete" });
+    await reconciler.startCommit(sha(1));
+    await client.applyWithPrune({ commit: sha(1), objects: [...pruned, { ...kit.inventoryRef(web), ...APPLIED }] });
+    await reconciler.finishSync();
+    const { url } = await serve(where);
+    const [page, fleet] = [await open(`${url}#/sync?${repoSync(namespace)}`), await open(url)];
+    await shows(status(page), /^Failed$/);
+    await shows(fleetRows(fleet), "Failed");
+    expect(await fleetRows(fleet).count()).toBe(1);
+    for (const name of ["settings-1000", "settings-1300", "settings-1599"]) {
+      await page.getByRole("searchbox").fill(name);
+      await shows(treeRows(page).first(), name);
+    }
+    await page.getByRole("searchbox").fill("shard");
+    await shows(page.getByRole("heading"), "No object matches");
+    await page.getByRole("searchbox").fill("web");
+    await shows(treeRows(page).first(), /^Deployment.*web.*NotFound/);
   });
 
   test("a kind that may not be read makes its own sync Unobservable, and the cluster stays live", async () => {
