@@ -7,11 +7,12 @@ import type { ObjectReport } from "./update-request.ts";
 
 const PENDING = { actuation: "Pending", reconcile: "Pending", status: "Unknown" };
 
-/** The statuses that a controller gives an object whose actuation is Pending. */
+/** The statuses that claim nothing about an object whose actuation is Pending. */
 const UNAPPLIED: readonly unknown[] = ["Unknown", "NotFound", "Terminating"];
 
-export function isPending({ actuation, reconcile, status }: JsonObject): boolean {
-  return actuation === "Pending" && reconcile === "Pending" && UNAPPLIED.includes(status);
+/** A controller may give any status, as to an object that ignores mutation, and would only put it back after a reset. */
+export function isPending({ actuation, reconcile, status }: JsonObject, hasController: boolean): boolean {
+  return actuation === "Pending" && reconcile === "Pending" && (hasController || UNAPPLIED.includes(status));
 }
 
 /** The entry for an object that has not been applied in this commit yet. */

@@ -96,9 +96,11 @@ function create({ namespace, name }: GroupName, target: Target): Write {
  * some objects would mark the generation observed while the rest still had the previous commit's actuations.
  */
 function reset(live: JsonObject, target: Target): Write | undefined {
-  const stored = asObjects(asObject(live.status).resourceStatuses);
+  const { resourceStatuses, conditions } = asObject(live.status);
+  const stored = asObjects(resourceStatuses);
+  const isReset = stored.every((entry) => isPending(entry, asArray(conditions).length > 0));
   // A sharded inventory has its entries for the new commit in place before it names that commit.
-  if (target.entriesReady || !target.annotations.patch?.[SOURCE_COMMIT] || stored.every(isPending)) return undefined;
+  if (target.entriesReady || !target.annotations.patch?.[SOURCE_COMMIT] || isReset) return undefined;
   return {
     step: "reset",
     body: { status: { resourceStatuses: target.statusDisabled ? null : stored.map(pendingEntry) } },

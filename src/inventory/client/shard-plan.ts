@@ -154,7 +154,7 @@ function rowsOf(stored: StoredInventory, request: UpdateRequest, call: CallState
   }
   return [...keys].flatMap((key) => {
     const [member, report] = [members.get(key), request.reports.get(key)];
-    const kept = member && (reset || !member.entry ? resetEntry(member) : member.entry);
+    const kept = member && (reset || !member.entry ? resetEntry(member, controlled) : member.entry);
     if (!report) return member && kept ? { key, reference: member.reference, entry: kept } : [];
     // A controller keeps its verdicts up to date, so a commit that repeats an actuation need not wipe them.
     const context = { previous: call.lastReported.get(key), hasController: controlled };

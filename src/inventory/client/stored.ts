@@ -73,6 +73,6 @@ export function hasForeignActuations(stored: StoredInventory, ownDigests: Readon
 }
 
 /** An entry with nothing left in it of what was done to the object. */
-export function resetEntry({ reference, entry }: StoredMember): JsonObject {
-  return entry && isPending(entry) ? entry : pendingEntry(entry ?? reference);
+export function resetEntry({ reference, entry }: StoredMember, controlled = false): JsonObject {
+  return entry && isPending(entry, controlled) ? entry : pendingEntry(entry ?? reference);
 }
