@@ -88,7 +88,7 @@ test.for<[string, string, () => unknown, Partial<History>]>([
     "fails an absent image too late",
     "web has failed",
     judgeWith({ failAfter: 80_000 }),
-    { objects: { web: "absent image" } },
+    { objects: {}, steps: [{ after: 8000, do: "commit", changes: { web: "absent image" } }] },
   ],
   [
     "hides the cause",

@@ -690,6 +690,17 @@ test("a restart writes nothing while a first list that takes 45 s is making prog
 });
 
 describe("right at rest", () => {
+  history("a slow client does not keep resetting the status that a controller gives a Pending object", {
+    seed: 9095,
+    pace: 400,
+    steps: [
+      { after: 0, do: "crash client", writes: 6, down: 0 },
+      { after: 8000, do: "commit", changes: { web: "removed" } },
+    ],
+    objects: { web: "healthy", flags: "healthy" },
+    shards: true,
+  });
+
   history("a new message does not make the reconciler lose the last write of every attempt", {
     seed: 5440,
     pace: 60,

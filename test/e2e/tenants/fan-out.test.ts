@@ -107,7 +107,7 @@ test("the entries of groups that do not fit in the limit are not kept in memory"
   const absent = range(10_000).map((n) => configMap(namespace, `absent-${n}`));
   const names = range(3).map((n) => `flood-${n}`);
   for (const name of names) await plane.api.create(resourceGroup(namespace, name, absent));
-  const { main } = engine.informers.groups;
+  const main = engine.informers.groups.main.informer;
   await Promise.all(names.map((name) => main.readLive({ namespace, name })));
   await untilAll("Unobservable");
   expect([...main.values()].flatMap(({ items }) => items).length).toBeLessThanOrEqual(limit);

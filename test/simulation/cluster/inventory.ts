@@ -1,4 +1,5 @@
 // A group together with its shards, as the checks read it.
+import { SOURCE_COMMIT } from "../world/catalog.ts";
 import { GROUP, type Json, type Ref } from "./kinds.ts";
 import type { Store } from "./store.ts";
 
@@ -33,6 +34,9 @@ export function isInStep(group: Json): boolean {
       .map(({ name }) => name)
       .sort()
       .join();
-  if (!isSharded(group) && names(spec.resources) === names(status?.resourceStatuses)) return true;
-  return [status?.observedGeneration, status?.observedGenerations?.reconciler].includes(metadata.generation);
+  const observed = [status?.observedGeneration, status?.observedGenerations?.reconciler];
+  // A client that merges shards back has its entries in place two generations before it closes the lock-step.
+  const merging = SOURCE_COMMIT in (metadata.annotations ?? {}) && observed.includes(metadata.generation - 2);
+  if (!isSharded(group) && !merging && names(spec.resources) === names(status?.resourceStatuses)) return true;
+  return observed.includes(metadata.generation);
 }

@@ -1,8 +1,9 @@
 // The first promise. An ending may be out of date, since every watch lags; it may not rest on anything from before the
 // rollout's apply, nor on anything that the writer had not been told or had been told was over.
 import type { Write } from "../cluster/connection.ts";
-import { inventoryOf, isInStep } from "../cluster/inventory.ts";
+import { inventoryOf, isInStep, isSharded } from "../cluster/inventory.ts";
 import { conditionOf, GROUP, type Json, type Ref } from "../cluster/kinds.ts";
+import type { Version } from "../cluster/store.ts";
 import { healthOf, NAMES, REFS, SOURCE_COMMIT, TOKEN, type Health } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
 import { hasChance, hasFailedEarly, hasKindStayedUnknown, hasStayedUp, type Truth } from "./clocks.ts";
@@ -30,7 +31,10 @@ export function falsehoodOf(write: Write, generation: number, truth: Truth): str
   const believable = (ref: Ref, revision: number): Json[] => {
     const versions = store.versions(ref);
     const floor = Math.max(revision, knowledge.lastEvent(ref));
-    const first = versions.findLastIndex((version) => version.revision <= floor);
+    let first = versions.findLastIndex((version) => version.revision <= floor);
+    // While a client rewrites shards, the controller keeps to the last whole version, as if the watch were late.
+    const isMidCall = ({ object, revision: at }: Version) => at > revision && isSharded(object) && !isInStep(object);
+    while (first > 0 && isMidCall(versions[first]!)) first--;
     return versions
       .slice(Math.max(first, 0))
       .filter((version) => version.revision <= knowledge.newest(ref))
@@ -84,7 +88,15 @@ export function falsehoodOf(write: Write, generation: number, truth: Truth): str
     return excuse;
   }
 
-  const { concluded } = ledger;
+  // A client may crash before its commit has reached the group or any object. A rollback then has nothing to undo.
+  const { untouched } = ledger;
+  const namesCommit = ({ object, revision }: Version) =>
+    revision <= untouched!.revision || object.metadata.annotations?.[SOURCE_COMMIT] === commit;
+  const stands =
+    untouched &&
+    SOURCE_COMMIT in (store.get(GROUP).metadata.annotations ?? {}) &&
+    store.versions(GROUP).every(namesCommit);
+  const concluded = ledger.concluded ?? (stands ? untouched : undefined);
   if (concluded?.rollout !== rollout) return "the reconciler has not applied this rollout in full";
   // Without Syncing, a re-sync that fails shows at first only in the group, whose watch may lag.
   const announced = ["source", "rendering", "sync"].some((stage) => errorsIn(sync.status[stage]).length > 0);

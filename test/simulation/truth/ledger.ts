@@ -42,6 +42,8 @@ export class Ledger {
   readonly applies: Apply[] = [];
   /** The rollout that the cluster and the group have been brought to in full, and the objects that it lists. */
   concluded: (Deed & { readonly members: readonly Name[] }) | undefined;
+  /** The last conclusion, for as long as no other rollout has touched an object. */
+  untouched: Ledger["concluded"];
   /** Every rollout that has been concluded, whatever came after. */
   readonly everConcluded = new Set<RolloutId>();
   /** Rollouts that have failed, and have not been reported as mended. */
@@ -100,6 +102,7 @@ export class Ledger {
   }
 
   #record(name: Name, actuation: Omit<Actuation, "at" | "beganAt">) {
+    if (this.untouched?.rollout !== actuation.rollout) this.untouched = undefined;
     if (this.objects.get(name)?.rollout === actuation.rollout) return;
     this.objects.set(name, { ...actuation, at: serverNow(), beganAt: this.#applying!.beganAt });
   }
@@ -108,5 +111,6 @@ export class Ledger {
     this.everConcluded.add(rollout);
     const members = entries.map(({ name }) => name);
     this.concluded = { revision, at: serverNow(), ...this.concluded, rollout, members };
+    this.untouched = this.concluded;
   }
 }

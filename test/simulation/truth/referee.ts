@@ -85,7 +85,9 @@ export class Referee {
     }
     reached.add(`entered ${now.reason}` as Milestone);
     if (continues && old.reason === "Succeeded") reached.add("left Succeeded in a rollout");
-    if (continues && old.reason === "Blocked" && isTrue(write.before, "Syncing") && this.#ledger.failing.has(rollout)) {
+    // The apply of a reconciler that has been replaced is no retry.
+    const retrying = isTrue(write.before, "Syncing") && !isTrue(write.before, "Reconciling");
+    if (continues && old.reason === "Blocked" && retrying && this.#ledger.failing.has(rollout)) {
       this.report(["flapping", `a retry turned Blocked into ${now.reason}`]);
     }
     if (this.#ledger.lostInARow > STARVED) this.report(["flapping", "our writes keep the reconciler from finishing"]);
