@@ -26,6 +26,15 @@ export function inventoryOf(store: Store, group = store.get(GROUP), revision = s
   return { ...group, spec: { ...group.spec, resources }, status: { ...group.status, resourceStatuses } };
 }
 
+const observedIn = ({ status }: Json) => [status?.observedGeneration, status?.observedGenerations?.reconciler];
+
+/** A client that merges shards back has its entries in place two generations before it closes the lock-step. */
+export function isMerging(group: Json): boolean {
+  const { annotations = {}, generation } = group.metadata;
+  const observed = observedIn(group);
+  return SOURCE_COMMIT in annotations && observed.includes(generation - 2) && !observed.includes(generation);
+}
+
 /** In this world, only a change of members changes a plain group's spec. An older reconciler's generation lags behind it. */
 export function isInStep(group: Json): boolean {
   const { metadata, spec, status } = group;
@@ -34,9 +43,8 @@ export function isInStep(group: Json): boolean {
       .map(({ name }) => name)
       .sort()
       .join();
-  const observed = [status?.observedGeneration, status?.observedGenerations?.reconciler];
-  // A client that merges shards back has its entries in place two generations before it closes the lock-step.
-  const merging = SOURCE_COMMIT in (metadata.annotations ?? {}) && observed.includes(metadata.generation - 2);
+  // An empty status for an empty spec counts, whatever the generations.
+  const merging = isMerging(group) && spec.resources?.length > 0;
   if (!isSharded(group) && !merging && names(spec.resources) === names(status?.resourceStatuses)) return true;
-  return observed.includes(metadata.generation);
+  return observedIn(group).includes(metadata.generation);
 }

@@ -1,5 +1,5 @@
 import type { Write } from "../cluster/connection.ts";
-import { isInStep } from "../cluster/inventory.ts";
+import { isInStep, isMerging } from "../cluster/inventory.ts";
 import { conditionOf, GROUP, SYNC, type Ref } from "../cluster/kinds.ts";
 import type { Store } from "../cluster/store.ts";
 import type { Milestone } from "../coverage.ts";
@@ -125,7 +125,7 @@ export class Referee {
     if (excused) this.#ledger.reached.add("excused: a new spec's apply went unseen");
     const wrong =
       (excused ? undefined : condition) ??
-      (this.#keepsGroup && group && isInStep(group) && wrongGroupStatus(this.#truth));
+      (this.#keepsGroup && group && isInStep(group) && !isMerging(group) && wrongGroupStatus(this.#truth));
     if (wrong) this.report(["wrong at rest", wrong]);
     return !wrong && !excused;
   }
