@@ -122,5 +122,10 @@ export function resetStatuses(api: Api, tenants: readonly Tenant[]): Promise<voi
     const resourceStatuses = members.map((member) => ({ ...kit.inventoryRef(member), ...outcome }));
     if (!shards) await replace(group, "reconciler", { observedGeneration: 1, resourceStatuses });
     await replace(sync, "configsync.gke.io", status);
+    // A record from the run before would make the controller look for the conditions that it has missed.
+    const { apiVersion, metadata } = kit.recordOf(sync);
+    await api
+      .request("DELETE", `/apis/${apiVersion}/namespaces/${metadata.namespace}/rollouthistories/${metadata.name}`)
+      .catch((error) => (error.code === 404 ? undefined : Promise.reject(error)));
   });
 }
