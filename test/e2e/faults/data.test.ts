@@ -131,6 +131,7 @@ describe.concurrent("a group", () => {
 // Alone, so that the server can keep up the rate.
 test("an object flaps 100 times a second, and writes and Events stay bounded", async (context) => {
   const { expect } = context;
+  const stagedAt = Date.now();
   const { scene, widget } = await stageWidget(context);
   const [since, began] = [await plane.audit.mark(), Date.now()];
   let flaps = 0;
@@ -142,18 +143,19 @@ test("an object flaps 100 times a second, and writes and Events stay bounded", a
   }
   await scene.stabilizer.idle();
   await scene.condition.until("Succeeded");
-  const writes = await plane.audit.writes({ user: scene.user.name, since });
   const seconds = (Date.now() - began) / 1000;
-  const [syncs, groups, events] = ["reposyncs", "resourcegroups", "events"].map(
-    (wanted) => writes.filter(({ resource }) => resource === wanted).length,
-  );
+  const syncs = (await scene.writes("reposyncs", since)).length;
+  const groups = (await scene.writes("resourcegroups", since)).length;
+  // Events are sent in the background, and each sync has its own budget. So this counts all that the one sync has had.
+  const allEvents = await plane.audit.writes({ user: scene.user.name, resource: "events" });
+  const events = allEvents.filter(({ body }) => body.involvedObject.name === "subject").length;
   await context.annotate(`${flaps} flaps in 25 s: ${syncs} sync writes, ${groups} group writes, ${events} Events`);
   expect(syncs).toBeGreaterThan(10);
   expect(syncs).toBeLessThanOrEqual(seconds + 12);
   expect(groups).toBeLessThanOrEqual(seconds + 2);
-  expect(events).toBeGreaterThan(0);
+  expect(events).toBeGreaterThan(10);
   // The rollout's outcome has a budget of its own.
-  expect(events).toBeLessThanOrEqual(1 + 20 + seconds / 60);
+  expect(events).toBeLessThanOrEqual(1 + 20 + (Date.now() - stagedAt) / 60_000);
   await scene.verify();
 });
 
