@@ -24,6 +24,8 @@ export interface WatchOptions<T> extends ListOptions {
   readonly transform: Transform<T>;
   /** Whether to list again and again, and count as live, while the server's watch cache is down. */
   readonly mayPoll?: boolean;
+  /** Used in place of `wants` for the watch's events, but not for its lists. */
+  readonly wantsEvent?: ListOptions["wants"];
 }
 
 /** A watch that ends sooner than this with no event has failed. After a failure, a watch is live once it lasts this long. */
@@ -154,7 +156,7 @@ class Watcher<T> {
   }
 
   async #watch(position: Position): Promise<void> {
-    const { namespace, labelSelector, fieldSelector, metadataOnly, wants } = this.#options;
+    const { namespace, labelSelector, fieldSelector, metadataOnly, wants, wantsEvent = wants } = this.#options;
     // Without pings, only a watch that fails to end on time shows that its connection has gone silent.
     const seconds = Math.round((this.#api.detectsSilence ? 300 : 15) * (1 + Math.random() / 2));
     const [started, from] = [monotonicNow(), position.version];
@@ -179,7 +181,7 @@ class Watcher<T> {
           },
           accept: metadataOnly ? acceptMetadata("PartialObjectMetadata") : undefined,
           timeout: (seconds + 10) * 1000,
-          wants,
+          wants: wantsEvent,
           signal: request.signal,
         },
         {

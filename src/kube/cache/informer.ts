@@ -16,7 +16,7 @@ import { isNoNewer, nextSeq, supersedes, type Seq, type VersionStamp } from "./s
 import { WatchHealth } from "./watch-health.ts";
 import { logWithinLimit } from "./watch-log.ts";
 
-export interface InformerOptions<T> extends ListOptions {
+export interface InformerOptions<T> extends Omit<ListOptions, "wants"> {
   readonly resource: Resource;
   /** Reduces an object to what is kept of it. If it throws, `get` has nothing and `healthOf` says why. */
   readonly parse: (object: JsonObject) => T;
@@ -111,7 +111,13 @@ export class Informer<T extends Identity> {
     const { resource } = this.#options;
     const parse = (object: JsonObject): T | Unreadable => this.#parse(object);
     this.#subscription?.unsubscribe();
-    const events = listAndWatch(this.#api, { ...this.#options, resource: () => resource, transform: parse });
+    const events = listAndWatch(this.#api, {
+      ...this.#options,
+      resource: () => resource,
+      transform: parse,
+      // The watch repeats each of our own writes, whose reply has usually been cached by then.
+      wantsEvent: (object) => !this.#isCached(identityOf(object)),
+    });
     if (!this.#abort.signal.aborted) this.#subscription = events.subscribe((event) => this.#handle(event));
   }
 
@@ -241,6 +247,11 @@ export class Informer<T extends Identity> {
       default:
         return this.#applyEvent(event.object, event.type === "deleted");
     }
+  }
+
+  #isCached(identity: Identity): boolean {
+    const entry = this.#entries.get(keyOf(identity));
+    return entry?.value !== undefined && isNoNewer(identity.resourceVersion, entry.version);
   }
 
   #applyEvent(object: JsonObject, deleted: boolean): void {
