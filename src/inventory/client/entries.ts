@@ -2,10 +2,15 @@
 // `reconcile` and `status` with the status controller. The controller owns every other field, so those are preserved.
 import { isDeepStrictEqual } from "node:util";
 import type { ObjectReference } from "../../configsync/reference.ts";
-import type { JsonObject } from "../../util/json.ts";
+import { asArray, type JsonObject } from "../../util/json.ts";
 import type { ObjectReport } from "./update-request.ts";
 
 const PENDING = { actuation: "Pending", reconcile: "Pending", status: "Unknown" };
+
+/** Whether a group's status has a status controller. Only such a controller writes conditions. */
+export function isWrittenByController(status: Readonly<JsonObject>): boolean {
+  return asArray(status.conditions).length > 0;
+}
 
 /** The statuses that claim nothing about an object whose actuation is Pending. */
 const UNAPPLIED: readonly unknown[] = ["Unknown", "NotFound", "Terminating"];

@@ -8,8 +8,8 @@ import { isDeepStrictEqual } from "node:util";
 import { GROUPS, SOURCE_COMMIT, STATUS_MODE } from "../../configsync/names.ts";
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import { apiVersionOf } from "../../kube/resource.ts";
-import { asArray, asObject, asObjects, type JsonObject } from "../../util/json.ts";
-import { entryFor, isPending, pendingEntry } from "./entries.ts";
+import { asObject, asObjects, type JsonObject } from "../../util/json.ts";
+import { entryFor, isPending, isWrittenByController, pendingEntry } from "./entries.ts";
 import { annotationsFor, labelsFor, type MapChange } from "./metadata.ts";
 import { referenceOf, type GroupName, type ObjectReport, type UpdateRequest } from "./update-request.ts";
 
@@ -59,7 +59,7 @@ export function targetOf(
   const annotations = annotationsFor(metadata, request);
   const statusDisabled = annotations.result[STATUS_MODE] === "disabled";
   const stored = byKey(status.resourceStatuses);
-  const hasController = asArray(status.conditions).length > 0;
+  const hasController = isWrittenByController(status);
   const entries = (statusDisabled ? [] : members).map((reference) => {
     const key = referenceKey(reference);
     const report = request.reports.get(key);
@@ -96,9 +96,9 @@ function create({ namespace, name }: GroupName, target: Target): Write {
  * some objects would mark the generation observed while the rest still had the previous commit's actuations.
  */
 function reset(live: JsonObject, target: Target): Write | undefined {
-  const { resourceStatuses, conditions } = asObject(live.status);
-  const stored = asObjects(resourceStatuses);
-  const isReset = stored.every((entry) => isPending(entry, asArray(conditions).length > 0));
+  const status = asObject(live.status);
+  const stored = asObjects(status.resourceStatuses);
+  const isReset = stored.every((entry) => isPending(entry, isWrittenByController(status)));
   // A sharded inventory has its entries for the new commit in place before it names that commit.
   if (target.entriesReady || !target.annotations.patch?.[SOURCE_COMMIT] || isReset) return undefined;
   return {

@@ -3,8 +3,8 @@ import { parseGroup, type Group } from "../../configsync/group.ts";
 import { mismatchedShards } from "../../configsync/join-shards.ts";
 import { referenceKey, type ObjectReference } from "../../configsync/reference.ts";
 import { namesShardOf } from "../../configsync/shards.ts";
-import { asArray, type JsonObject } from "../../util/json.ts";
-import { isPending, pendingEntry } from "./entries.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { isPending, isWrittenByController, pendingEntry } from "./entries.ts";
 import { referenceOf } from "./update-request.ts";
 
 export interface StoredGroup {
@@ -54,7 +54,7 @@ export function membersOf(stored: StoredInventory): Map<string, StoredMember> {
 
 /** Whether a status controller writes the inventory's status. */
 export function hasController(stored: StoredInventory): boolean {
-  return partsOf(stored).some(({ status }) => asArray(status.conditions).length > 0);
+  return partsOf(stored).some(({ status }) => isWrittenByController(status));
 }
 
 /**
