@@ -31,10 +31,8 @@ export interface Latency {
 /** Longer than the controller's pacing of one object's writes, so that each change comes after a quiet spell. */
 export const QUIET = 1100;
 const CHURN_UPDATES = 2000;
-/** CPU at rest is counted in windows of this length. */
-const WINDOW = 10_000;
-/** A window in which the program used more than this many millicores had a garbage collection in it. */
-const COLLECTING = 1.5;
+/** V8 gives memory back with up to three full collections. They start at most 108 s after the collection before. */
+const COLLECTED_AFTER = 112_000;
 /** The most syncs that are timed in a round. */
 const SYNCS_TIMED = 100;
 
@@ -159,12 +157,11 @@ export class Session {
       await delay(time);
       return ((cpuSeconds(this.child) - before) * 1e6) / time;
     };
-    if (!this.#contender.publishesCondition) return over(WINDOW);
+    if (!this.#contender.publishesCondition) return over(10_000);
     const toggleProbe = () => this.#contender.probed && this.child.process.kill("SIGWINCH");
     toggleProbe();
-    await delay(WINDOW);
-    for (let window = 0; window < 12 && (await over(WINDOW)) > COLLECTING; window++);
-    return over(6 * WINDOW).finally(toggleProbe);
+    await delay(COLLECTED_AFTER);
+    return over(60_000).finally(toggleProbe);
   }
 
   /** The seconds that a bare client needs for the lists and the patches of conditions that the cold start made. */
