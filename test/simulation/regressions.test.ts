@@ -690,6 +690,17 @@ test("a restart writes nothing while a first list that takes 45 s is making prog
 });
 
 describe("right at rest", () => {
+  history("under a new spec for the same commit, a failed object that each retry skips may count as waiting", {
+    seed: 4743,
+    dependency: true,
+    crdAfter: 40_000,
+    objects: { worker: "healthy" },
+    steps: [
+      { after: 0, do: "commit", changes: { db: "stuck" } },
+      { after: 1507, do: "change spec", changes: { api: "failing" }, invalid: false },
+    ],
+  });
+
   history("a slow client does not keep resetting the status that a controller gives a Pending object", {
     seed: 9095,
     pace: 400,

@@ -70,12 +70,15 @@ export class Ledger {
 
   /** The revision at which the reconciler came back to its present commit from another, if it did. */
   returnedAt: number | undefined;
+  /** When the reconciler fetched its present commit. */
+  fetchedAt = 0;
   readonly #commits: string[] = [];
   #applying: { readonly rollout: RolloutId; readonly beganAt: number } | undefined;
 
   fetched(commit: string, revision: number) {
     if (this.#commits.at(-1) === commit) return;
     this.returnedAt = this.#commits.includes(commit) ? revision : undefined;
+    this.fetchedAt = serverNow();
     this.#commits.push(commit);
   }
 

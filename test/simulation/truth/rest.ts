@@ -26,7 +26,7 @@ function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
 }
 
 /** At rest the reconciler has run to its end, or the sync is Stalled. */
-function reasonAtRest(truth: Truth, heldTooLate: boolean): string {
+function reasonAtRest(truth: Truth, heldTooLate: boolean, tokensProve: boolean): string {
   const { store } = truth;
   const [sync, group] = [store.get(SYNC), inventoryOf(store)];
   const commit = commitOf(sync, group);
@@ -56,7 +56,7 @@ function reasonAtRest(truth: Truth, heldTooLate: boolean): string {
   if (errors.some(({ errorMessage }) => !awaited || !errorMessage.includes("reconcile timeout"))) return "Blocked";
   const [applied, pruned] = [healths("Apply"), healths("Delete")];
   const failed =
-    failedBeforeSkip ||
+    (failedBeforeSkip && tokensProve) ||
     applied.some((health) => health !== "Current" && health !== "InProgress") ||
     pruned.some((health) => health !== "NotFound" && health !== "Terminating");
   const rolling = applied.includes("InProgress") || pruned.includes("Terminating");
@@ -68,13 +68,18 @@ function reasonAtRest(truth: Truth, heldTooLate: boolean): string {
 
 /** With `overdue`, the quiet has outlasted the deadline. */
 export function wrongCondition(truth: Truth, overdue: boolean): string | undefined {
-  const { store } = truth;
+  const { store, ledger } = truth;
   const sync = store.get(SYNC);
   const condition = conditionOf(sync, "Stabilizing");
-  const expected = [false, true].map((heldTooLate) => {
-    const reason = reasonAtRest(truth, heldTooLate);
+  // Under a new spec for the same commit, a token does not show which of the two specs applied the object.
+  const { generation } = sync.metadata;
+  const sameCommit = generation > 1 && ledger.fetchedAt <= ledger.specChanges.get(generation)!;
+  const reasons = [false, true].flatMap((heldTooLate) =>
+    [true, !sameCommit].map((tokensProve) => reasonAtRest(truth, heldTooLate, tokensProve)),
+  );
+  const expected = reasons.map((reason) => {
     const timed = reason === "InProgress" && overdue ? "TimedOut" : reason;
-    return [timed, commitOf(sync, store.get(GROUP)), sync.metadata.generation].join(" ");
+    return [timed, commitOf(sync, store.get(GROUP)), generation].join(" ");
   });
   const found = condition && [condition.reason, condition.commit ?? "", generationOf(condition)].join(" ");
   if (!expected.includes(found)) return `the condition is ${found}, and should be ${expected[0]}`;
