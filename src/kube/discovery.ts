@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
 import { monotonicNow } from "../util/clock.ts";
 import { groupBy } from "../util/collections.ts";
@@ -80,6 +81,8 @@ export class Discovery {
       };
       const lookup: Lookup = { group, kind, settle };
       this.#waiting.add(lookup);
+      // Many lookups may share one signal, for which Node would print a MaxListenersExceededWarning.
+      if (signal) setMaxListeners(Infinity, signal);
       signal?.addEventListener("abort", cancel);
       this.#schedule();
     });

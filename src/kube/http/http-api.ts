@@ -97,7 +97,9 @@ export class HttpApi implements Api {
     const abort = new AbortController();
     const cancel = (): void => abort.abort(new Error("the request was cancelled"));
     const timeout = new RequestTimeout(request, abort);
-    // Many requests share one signal, for which Node would print a MaxListenersExceededWarning.
+    // Node would print a MaxListenersExceededWarning: many requests share the caller's signal, and one request may be
+    // tried on many connections that turn out to be closed.
+    setMaxListeners(Infinity, abort.signal);
     if (signal) setMaxListeners(Infinity, signal);
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
