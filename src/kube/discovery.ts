@@ -1,5 +1,5 @@
-import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
+import { onAbort } from "../util/abort.ts";
 import { monotonicNow } from "../util/clock.ts";
 import { groupBy } from "../util/collections.ts";
 import type { JsonObject } from "../util/json.ts";
@@ -71,19 +71,16 @@ export class Discovery {
     const cached = skipCache ? undefined : this.#cached(group, kind);
     if (cached) return Promise.resolve(cached);
     return new Promise((resolve, reject) => {
-      const cancel = (): void => lookup.settle(STOPPED);
+      const stopListening = onAbort(signal, () => lookup.settle(STOPPED));
       const settle: Lookup["settle"] = (outcome) => {
         this.#waiting.delete(lookup);
         if (this.#waiting.size === 0) this.#timer.cancel();
-        signal?.removeEventListener("abort", cancel);
+        stopListening();
         if (outcome instanceof Error) reject(outcome);
         else resolve(outcome);
       };
       const lookup: Lookup = { group, kind, settle };
       this.#waiting.add(lookup);
-      // Many lookups may share one signal, for which Node would print a MaxListenersExceededWarning.
-      if (signal) setMaxListeners(Infinity, signal);
-      signal?.addEventListener("abort", cancel);
       this.#schedule();
     });
   }

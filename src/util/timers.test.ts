@@ -18,6 +18,15 @@ test("a sleep ends after its delay, and leaves no listener on the signal", async
   expect(getEventListeners(signal, "abort")).toEqual([]);
 });
 
+test("many sleeps may share a signal without a warning from Node", async () => {
+  const warn = vi.spyOn(process, "emitWarning");
+  const abort = new AbortController();
+  const sleeps = Array.from({ length: 20 }, () => sleep(100, abort.signal));
+  abort.abort();
+  await Promise.all(sleeps);
+  expect(warn).not.toHaveBeenCalled();
+});
+
 test("an abort ends a sleep, before or after it starts, and leaves no timer", async () => {
   const abort = new AbortController();
   const begun = sleep(100, abort.signal);

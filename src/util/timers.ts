@@ -1,3 +1,4 @@
+import { onAbort } from "./abort.ts";
 import { MONOTONIC, type Clock } from "./clock.ts";
 import { TimeSlices } from "./time-slices.ts";
 
@@ -15,11 +16,11 @@ export function sleep(delay: number, signal?: AbortSignal): Promise<void> {
     if (signal?.aborted) return resolve();
     const done = (): void => {
       clearTimeout(timer);
-      signal?.removeEventListener("abort", done);
+      stopListening();
       resolve();
     };
     const timer = setTimeout(done, Math.min(delay, LONGEST_DELAY));
-    signal?.addEventListener("abort", done);
+    const stopListening = onAbort(signal, done);
   });
 }
 

@@ -1,3 +1,4 @@
+import { onAbort } from "../../util/abort.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { concat, getOrCreate } from "../../util/collections.ts";
 import type { Api } from "../api.ts";
@@ -72,7 +73,7 @@ export class ReadBatcher<T extends NamespacedName> {
     const patience = new AbortController();
     const giveUp = (): void => patience.abort();
     const timer = setTimeout(giveUp, SHARED_LIST_TIMEOUT);
-    signal.addEventListener("abort", giveUp);
+    const stopListening = onAbort(signal, giveUp);
     try {
       await read(wanted, {}, patience.signal);
       return true;
@@ -80,7 +81,7 @@ export class ReadBatcher<T extends NamespacedName> {
       if (!patience.signal.aborted && hasCode(error, ...OUTAGES)) throw error;
     } finally {
       clearTimeout(timer);
-      signal.removeEventListener("abort", giveUp);
+      stopListening();
     }
     this.#noSharedListUntil = monotonicNow() + SHARED_LIST_PAUSE;
     return false;

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { onAbort } from "../../util/abort.ts";
 import { monotonicNow } from "../../util/clock.ts";
 import { messageOf } from "../../util/errors.ts";
 import { asObject, asString, type JsonObject } from "../../util/json.ts";
@@ -97,11 +98,9 @@ export class HttpApi implements Api {
     const abort = new AbortController();
     const cancel = (): void => abort.abort(new Error("the request was cancelled"));
     const timeout = new RequestTimeout(request, abort);
-    // Node would print a MaxListenersExceededWarning: many requests share the caller's signal, and one request may be
-    // tried on many connections that turn out to be closed.
+    // A request may be tried on many connections that turn out to be closed, and each adds a listener.
     setMaxListeners(Infinity, abort.signal);
-    if (signal) setMaxListeners(Infinity, signal);
-    signal?.addEventListener("abort", cancel);
+    const stopListening = onAbort(signal, cancel);
     if (signal?.aborted) cancel();
     try {
       const { reply, sentAt } = await this.#authenticated(request, timeout, abort.signal);
@@ -119,7 +118,7 @@ export class HttpApi implements Api {
       throw this.#unreachable(abort.signal.aborted ? abort.signal.reason : error);
     } finally {
       timeout.stop();
-      signal?.removeEventListener("abort", cancel);
+      stopListening();
     }
   }
 

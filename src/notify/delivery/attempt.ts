@@ -1,6 +1,7 @@
 // Runs one attempt at a delivery, within a time limit, and reports on it without secrets.
 import { STATUS_CODES } from "node:http";
 import { abortable } from "../../kube/http/transport.ts";
+import { onAbort } from "../../util/abort.ts";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine, truncate } from "../../util/text.ts";
 import type { Destination } from "../destination.ts";
@@ -38,7 +39,7 @@ export async function runAttempt(
   const limit = new AbortController();
   const stop = (): void => limit.abort(new Error(`no answer in ${TIMEOUT / 1000} s`));
   const timer = setTimeout(stop, TIMEOUT);
-  signal?.addEventListener("abort", stop);
+  const stopListening = onAbort(signal, stop);
   const attempt: Attempt = {
     now,
     async readSecret(file) {
@@ -62,6 +63,6 @@ export async function runAttempt(
     return { result: "failed", summary: "no answer", explanation: shown(messageOf(error)) };
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", stop);
+    stopListening();
   }
 }
