@@ -23,6 +23,8 @@ export interface ChangeHistory {
   readonly firstSeenAt: number;
   /** When its status had last been written, as of then. */
   readonly statusWrittenAt: number;
+  /** The timestamp of a status that had observed its generation, as of then. Its spec is no newer than that. */
+  readonly observedTimestamp: number;
   /** When its health had last changed, as far as could be told then. A Deployment writes its status for each new token too. */
   readonly activeAt: number;
   /** When we saw it appear, or saw its spec change. */
@@ -124,6 +126,7 @@ function firstVersion(
     applyTimestamp,
     firstSeenAt: now,
     statusWrittenAt,
+    observedTimestamp: observedTimestampOf(object, generation, managers),
     activeAt: (rolledOutAt > 0 ? conditionsAt : statusWrittenAt) || appliedAt,
     specChangedAt: created ? now : 0,
     templateChangedAt: replaced ? appliedAt : 0,
@@ -139,6 +142,11 @@ function appliedAtOf(managers: readonly Manager[]): number | undefined {
     latestTime(writers.filter(({ name }) => name === APPLIER)) ??
     latestTime(writers.filter(({ fields }) => "f:spec" in fields))
   );
+}
+
+function observedTimestampOf(object: JsonObject, generation: number | undefined, managers: readonly Manager[]): number {
+  if (generation === undefined || asObject(object.status).observedGeneration !== generation) return 0;
+  return latestTime(managers.filter(({ fields }) => "f:observedGeneration" in asObject(fields["f:status"]))) ?? 0;
 }
 
 /** A time by which an object's status had last been written, or 0. */

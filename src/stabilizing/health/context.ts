@@ -48,8 +48,15 @@ export function changeIn(history: ChangeHistory, token: string, context: HealthC
   if (context.sameCommit && history.applyTimestamp > 0 && history.applyTimestamp < context.specChangedAt)
     return "nothing";
   const aboutThisRollout = !context.sawStart || history.firstSeenAt >= since || token !== "";
-  const change = aboutThisRollout ? history.withToken : "nothing";
+  const leftAlone = history.withToken === "unknown" && wasObservedBeforeApply(history, context);
+  const change = aboutThisRollout && !leftAlone ? history.withToken : "nothing";
   return change === "nothing" && history.specChangedAt >= since ? "spec" : change;
+}
+
+/** Whether an object's controller had observed its spec before this rollout began, which then cannot have brought it. */
+function wasObservedBeforeApply({ observedTimestamp, applyTimestamp }: ChangeHistory, context: HealthContext): boolean {
+  // The object's own timestamp is not enough, since it also moves when the reconciler undoes another writer's change.
+  return observedTimestamp > 0 && observedTimestamp < Math.min(applyTimestamp, startOfSecond(context.applyBeganAt));
 }
 
 /** When an object that is found applied had arrived. `token` is from `tellingTokenOf`. 0 says nothing. */

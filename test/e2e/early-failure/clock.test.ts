@@ -1,9 +1,11 @@
 // When the clock of `--fail-after` runs, when it waits, and how long it is.
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import {
   annotated,
   claim,
+  crd,
   deployment,
+  installCrd,
   job,
   nextSecond,
   poll,
@@ -30,6 +32,28 @@ import { NEEDS_DATABASE, play } from "./scenarios.ts";
 const database = (namespace: string, image: string) =>
   statefulSet(namespace, "database", { image, container: PROBED, replicas: 1 });
 
+const broker = (namespace: string, size: number) =>
+  resource("brokers.example/v1", "Broker", namespace, "events", { spec: { size } });
+
+/** Pushes a Broker and then resizes it. Its operator observes the new size, and never finishes. */
+async function resizeBroker(pipeline: Pipeline, others: KubeObject[] = []): Promise<string> {
+  const { plane, namespace } = pipeline;
+  await pipeline.push([broker(namespace, 1)]);
+  // An apply in the second of the sync's creation cannot be dated, so its failures would count as inherited.
+  await nextSecond();
+  const commit = await pipeline.push([broker(namespace, 2), ...others]);
+  const conditions = [{ type: "Reconciling", status: "True", reason: "Resizing" }];
+  await plane.api.setStatus(broker(namespace, 2), { observedGeneration: 2, conditions });
+  await twoMoreSeconds();
+  return commit;
+}
+
+/** A process that starts after an apply has only the timestamps to tell it from the one before. */
+function twoMoreSeconds() {
+  const startedAt = Date.now();
+  return poll("two more seconds on the timestamps", () => Date.now() > startedAt + 2000);
+}
+
 /** Pushes a crash loop with these objects, and expects no Failed for longer than `--fail-after`. */
 async function expectNoFailure(pipeline: Pipeline, objects: KubeObject[]) {
   const { kubelet } = pipeline;
@@ -41,6 +65,7 @@ async function expectNoFailure(pipeline: Pipeline, objects: KubeObject[]) {
 
 describe.skipIf(!hasControllerManager).concurrent("the clock", () => {
   const plane = useControlPlane({ controllerManager: true, audit: false });
+  beforeAll(() => installCrd(plane.api, crd("brokers.example", "Broker")));
 
   test("gives an inherited failure one chance, and a re-sync no other", async (context) => {
     const pipeline = await startPipeline(plane, context);
@@ -71,6 +96,19 @@ describe.skipIf(!hasControllerManager).concurrent("the clock", () => {
         web(namespace, "crashes:1"),
         job(namespace, "migration", { image: "migrate:1" }),
       ]);
+    });
+
+    test("for a custom resource that the commit changed, and the reconciler has written again since", async (context) => {
+      const pipeline = await startPipeline(plane, context, { controller: false });
+      const { kubelet, reconciler, namespace } = pipeline;
+      const commit = await resizeBroker(pipeline, [web(namespace, "crashes:1")]);
+      await reconciler.applyObject(annotated(broker(namespace, 2), { restored: "true" }));
+      await pipeline.startController();
+      await pipeline.condition.until("InProgress", { commit });
+      const before = restartsOf(kubelet.pods("web")[0]);
+      await kubelet.until(() => restartsOf(kubelet.pods("web")[0]) > Math.max(before + 1, 3));
+      await outlastFailAfter(pipeline);
+      expect(await pipeline.reasons(commit)).toEqual(["InProgress"]);
     });
 
     test("for a claim, and then for one more crash", async (context) => {
@@ -149,12 +187,18 @@ describe.skipIf(!hasControllerManager).concurrent("the clock", () => {
         const cache = deployment(namespace, "cache", { image: "unready:1", container: PROBED, replicas: 1 });
         await pipeline.push([cache]);
         await kubelet.until(() => kubelet.pods("cache")[0]?.status.phase === "Running");
-        // A live `wait` has only the timestamps to tell the two commits apart.
-        const startedAt = Date.now();
-        await poll("two more seconds on the timestamps", () => Date.now() > startedAt + 2000);
+        await twoMoreSeconds();
         expectExit(await pipeline.wait(await pipeline.push([cache, web(namespace, "crashes:1")])), 2, CRASH_LOOP);
       },
     );
+
+    test("for a custom resource that the commit left as it was, though its apply was not seen", async (context) => {
+      const pipeline = await startPipeline(plane, context, { controller: false });
+      const { namespace } = pipeline;
+      await resizeBroker(pipeline);
+      const commit = await pipeline.push([broker(namespace, 2), web(namespace, "crashes:1")]);
+      expectExit(await pipeline.wait(commit, { timeoutSeconds: 60 }), 2, CRASH_LOOP);
+    });
 
     test("once the workload has failed", async (context) => {
       const pipeline = await startPipeline(plane, context);

@@ -91,6 +91,18 @@ export class Store {
     this.#append(ref, "MODIFIED", { ...before, status });
   }
 
+  /** An update of `/status` by an object's own controller, which `managedFields` dates. */
+  setDatedStatus(ref: Ref, status: Json) {
+    const before = this.get(ref);
+    if (same(before.status, status)) return;
+    const fieldsV1 = { "f:status": Object.fromEntries(Object.keys(status).map((key) => [`f:${key}`, {}])) };
+    const managedFields = [
+      ...(before.metadata.managedFields ?? []).filter(({ subresource }: Json) => !subresource),
+      { manager: "controller", operation: "Update", subresource: "status", time: timestamp(), fieldsV1 },
+    ];
+    this.#append(ref, "MODIFIED", { ...before, metadata: { ...before.metadata, managedFields }, status });
+  }
+
   setPodStatus(ref: Ref, status: Json) {
     const before = this.get(ref);
     if (same(before.status, status)) return;

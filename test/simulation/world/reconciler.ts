@@ -57,8 +57,9 @@ const FIGHT = {
   errorResources: about(REFS.web),
 };
 
-const appliedNow = () => [
+const appliedNow = (previous?: Json) => [
   { manager: "configsync.gke.io", operation: "Apply", time: timestamp(), fieldsV1: { "f:metadata": {}, "f:spec": {} } },
+  ...(previous?.metadata.managedFields ?? []).filter(({ subresource }: Json) => subresource),
 ];
 
 /** One life of the reconciler, under one spec. It does one apply at a time, and can die between any two requests. */
@@ -295,7 +296,7 @@ export class Reconciler {
         };
         const spec = specFor(name, fate, edition, setting);
         if (!same(previous?.spec, spec) || !same(previous.metadata.annotations, annotations)) {
-          store.put(REFS[name], { metadata: { annotations, managedFields: appliedNow() }, spec });
+          store.put(REFS[name], { metadata: { annotations, managedFields: appliedNow(previous) }, spec });
         }
         entry.actuation = "Succeeded";
       }
