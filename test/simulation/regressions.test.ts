@@ -690,6 +690,54 @@ test("a restart writes nothing while a first list that takes 45 s is making prog
 });
 
 describe("right at rest", () => {
+  history("after a restart, a custom resource that the commit left as it was holds no clock", {
+    seed: 2685,
+    latency: 150,
+    pods: "all",
+    objects: { db: "healthy" },
+    steps: [
+      { after: 8000, do: "commit", changes: { db: "stuck", web: "crashing" } },
+      { after: 90_000, do: "restart", down: 0 },
+      { after: 0, do: "commit", changes: {} },
+    ],
+  });
+
+  history("after a restart, a workload with no Pods to date its last change may hold the clock", {
+    seed: 3442,
+    pods: "web",
+    objects: { web: "healthy", worker: "healthy" },
+    steps: [
+      { after: 8000, do: "fix", to: "healthy" },
+      { after: 8000, do: "disturb", name: "worker", to: "Failed" },
+      { after: 0, do: "restart", down: 0 },
+      { after: 0, do: "disturb", name: "web", to: "Failed" },
+    ],
+  });
+
+  history("after a restart, what the same commit changed under an earlier spec may hold the clock", {
+    seed: 4059,
+    pods: "all",
+    deadline: 20_000,
+    objects: { worker: "crashing" },
+    steps: [
+      { after: 0, do: "commit", changes: { web: "healthy" } },
+      { after: 8000, do: "change spec", changes: {}, quietly: false },
+      { after: 0, do: "disturb", name: "web", to: "InProgress" },
+      { after: 8000, do: "change spec", changes: {}, quietly: false },
+      { after: 50_000, do: "restart", down: 0 },
+    ],
+  });
+
+  history("a crash loop whose last attempt neither crashes nor gets ready stays InProgress", {
+    seed: 4342,
+    pods: "all",
+    objects: { settings: "healthy", web: "mounts settings" },
+    steps: [
+      { after: 8000, do: "disturb", name: "web", to: "Failed" },
+      { after: 8000, do: "disturb", name: "web", to: "InProgress" },
+    ],
+  });
+
   history("under a new spec for the same commit, a failed object that each retry skips may count as waiting", {
     seed: 4743,
     dependency: true,

@@ -194,6 +194,7 @@ class Run {
   #start() {
     const { mode, latency, page, soak, deadline, failAfter, groupStatus, keepsRecord } = this.#history;
     startMonotonicClock();
+    this.#world.ledger.listedAt = serverNow() + FIRST_LISTS;
     if (Math.abs(skews.controller) > 1000) this.reached.add("a start with a wrong clock");
     const link: Link = {
       store: this.#world.store,

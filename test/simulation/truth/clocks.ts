@@ -4,7 +4,7 @@ import { conditionOf, SYNC, WIDGETS, type Json } from "../cluster/kinds.ts";
 import type { Store, Version } from "../cluster/store.ts";
 import { healthOf, REFS, type Name } from "../world/catalog.ts";
 import type { Actuation, Ledger, RolloutId } from "./ledger.ts";
-import { areStuck, lastUp, livesOf, podsAt, type Life } from "./pods.ts";
+import { areStuck, lastUp, livesOf, podsAt, type Life, type Moment } from "./pods.ts";
 import { outlivedGenerations, second } from "./windows.ts";
 
 /** How long an inherited failure has to recover, and an unknown kind to be installed. */
@@ -62,6 +62,10 @@ function missedDetour({ store, ledger: { returnedAt } }: Pick<Truth, "store" | "
   return unseen && stored?.commit === commit && stored.reason === "Failed";
 }
 
+/** Whether a stuck Pod's present attempt has run for a minute without crashing. */
+export const isHanging = ({ running, startedAt = Infinity }: Moment, time: number) =>
+  running && startedAt + CHANCE <= time;
+
 /** Whether a Pod in a crash loop has yet to fail again after a time. */
 function owesAttempt(lives: readonly Life[], after: number, time: number): boolean {
   const pods = podsAt(lives, time);
@@ -84,9 +88,7 @@ export function hasChance({ store, ledger, failAfter }: Truth, name: Name, seen:
   const unread = ["Pod", "ReplicaSet"].some((kind) => write.knowledge.failedAt(kind) >= actuation.beganAt);
   const lives = livesOf(store, seen, failAfter);
   // An attempt that neither crashes nor becomes ready has had its chance too.
-  const hangs = podsAt(lives, write.sentAt).every(
-    ({ running, startedAt = Infinity }) => running && startedAt + CHANCE <= write.sentAt,
-  );
+  const hangs = podsAt(lives, write.sentAt).every((pod) => isHanging(pod, write.sentAt));
   return failAfter > 0 && !unread && !hangs && owesAttempt(lives, actuation.beganAt, write.sentAt);
 }
 

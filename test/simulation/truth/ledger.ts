@@ -62,6 +62,8 @@ export class Ledger {
   readonly specChanges = new Map<number, number>();
   /** Since when the controller has been free of faults. */
   calmSince = 0;
+  /** By when the controller's present process had listed the objects. */
+  listedAt = 0;
   /** Attempts in a row in which the reconciler lost a write to a conflict. */
   lostInARow = 0;
   readonly reached = new Set<Milestone>();

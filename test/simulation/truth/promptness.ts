@@ -43,10 +43,24 @@ export function someStuckPods(truth: Truth, name: Name): Moment[] | undefined {
   return stuck.length > 0 ? stuck : undefined;
 }
 
+/** Whether a process that first sees an object after its apply finds nothing to show that the apply left it as it was. */
+function looksChanged(truth: Truth, name: Name, { metadata }: Json): boolean {
+  const { rollout, beganAt } = truth.ledger.objects.get(name)!;
+  const commitIn = (id: RolloutId) => id.split("@")[0];
+  // A token does not say under which spec it was set.
+  if (truth.ledger.applies.some((apply) => commitIn(apply.rollout) === commitIn(rollout) && apply.changed.has(name)))
+    return true;
+  const observed = metadata.managedFields?.find(({ subresource }: Json) => subresource === "status");
+  const observedBefore = observed && Date.parse(observed.time) + 2000 <= beganAt;
+  return metadata.generation > 1 && !observedBefore && livesNow(truth, name).length === 0;
+}
+
 /** Whether its rollout changed an object. Where neither a token nor its timestamps can tell, it may count as changed. */
-function mayBeChanged({ store, ledger }: Truth, name: Name): boolean {
-  const { changed, beganAt } = ledger.objects.get(name)!;
+function mayBeChanged(truth: Truth, name: Name): boolean {
+  const { store, ledger } = truth;
+  const { changed, beganAt, at } = ledger.objects.get(name)!;
   const object = store.get(REFS[name]);
+  if (object && at < ledger.listedAt && looksChanged(truth, name, object)) return true;
   if (changed || !object || hasTellingTokens(store.get(SYNC))) return changed;
   return (
     !object.metadata.annotations[TOKEN] || Date.parse(object.metadata.managedFields?.[0].time) > beganAt - LATEST_WATCH

@@ -4,7 +4,7 @@ import { conditionOf, GROUP, same, SYNC, type Json } from "../cluster/kinds.ts";
 import { serverNow } from "../virtual-time.ts";
 import { healthOf, REFS, TOKEN, type Health, type Name } from "../world/catalog.ts";
 import { isTrue } from "../world/dialects.ts";
-import type { Truth } from "./clocks.ts";
+import { isHanging, type Truth } from "./clocks.ts";
 import { commitOf, errorsIn, skipsFlags } from "./endings.ts";
 import { rolloutId } from "./ledger.ts";
 import { lastHeld, someStuckPods, stuckPods } from "./promptness.ts";
@@ -15,14 +15,16 @@ const RECONCILE: Record<string, Partial<Record<Health, string>>> = {
   Delete: { NotFound: "Succeeded", Terminating: "Pending" },
 };
 
-/** An object's health once every clock has run out. A hold that never ends may have begun before the failure or after. */
+/** An object's health once every clock has run out. A hold or an attempt that never ends may have begun before the failure or after. */
 function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
   const health = healthOf(truth.store.get(REFS[name]));
   // A hold also draws out the chance of a Deployment that has inherited an exceeded deadline. One stuck Pod is enough.
   const pods = truth.ledger.objects.has(name) && (health === "Failed" ? someStuckPods : stuckPods)(truth, name);
   if (!pods || (health !== "Failed" && (health !== "InProgress" || truth.failAfter === 0))) return health;
   const held = pods.some(({ lacks }) => lacks !== "image") && lastHeld(truth, name) === serverNow();
-  return held && !heldTooLate ? "InProgress" : "Failed";
+  // A crash loop fails a workload only while it is down, so an attempt that neither crashes nor gets ready is awaited.
+  const hangs = health === "InProgress" && pods.some((pod) => isHanging(pod, serverNow()));
+  return (held || hangs) && !heldTooLate ? "InProgress" : "Failed";
 }
 
 /** At rest the reconciler has run to its end, or the sync is Stalled. */
