@@ -51,14 +51,16 @@ test("a step back of the server's clock is followed at once, whatever is being t
   expect(reply()).toBe(-300);
 });
 
-test("a step forward gains 1% while a timer is set, and the rest afterwards", () => {
+test("a step forward gains 1% while a timer is set, at most 100 ms at once, and the rest afterwards", () => {
   const { clock, server, reply } = rig(0);
   reply();
   new ResettableTimer(() => {}, clock).set(clock.now() + 60_000);
   new ResettableTimer(() => {}, clock.forPolling).set(clock.now() + 600_000);
   server.ahead = 3_600_000;
-  vi.advanceTimersByTime(50_000);
-  expect(reply()).toBe(-3_599_500);
+  vi.advanceTimersByTime(5000);
+  expect(reply()).toBe(-3_599_950);
+  vi.advanceTimersByTime(45_000);
+  expect(reply()).toBe(-3_599_850);
   vi.advanceTimersByTime(10_000);
   expect(reply()).toBe(-300);
 });

@@ -6,6 +6,8 @@ const RESOLUTION = 1000;
 export const CLOCK_UNCERTAINTY = 1500;
 /** While a timer is set, the clock catches up with the server by at most this share of the time that passes. */
 const CATCH_UP_RATE = 0.01;
+/** The most that one reply moves it then. A timer may have been set at the very end of a long silence. */
+const LONGEST_CATCH_UP = 100;
 
 /**
  * The API server's time, for whatever is compared with a timestamp or stored as one. It is the monotonic clock plus an
@@ -46,7 +48,8 @@ export class ServerClock implements Clock {
     } else if (this.#offset > most + RESOLUTION) {
       this.#offset = least;
     } else if (this.#offset < least - RESOLUTION) {
-      const allowed = this.timers.size === 0 ? Infinity : (receivedAt - this.#learntAt) * CATCH_UP_RATE;
+      const gradual = Math.min((receivedAt - this.#learntAt) * CATCH_UP_RATE, LONGEST_CATCH_UP);
+      const allowed = this.timers.size === 0 ? Infinity : gradual;
       this.#offset = Math.min(least, this.#offset + allowed);
     }
     this.#learntAt = receivedAt;
