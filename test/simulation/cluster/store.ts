@@ -83,31 +83,13 @@ export class Store {
     this.#append(ref, "MODIFIED", { ...before, metadata: { ...before.metadata, annotations } });
   }
 
-  /** An update of `/status`. Without a manager, no record of ownership is kept. */
+  /** An update of `/status`. Without a manager it is by the object's own controller, whose fields nobody contests. */
   setStatus(ref: Ref, status: Json, manager?: string) {
     const before = this.get(ref);
     if (same(before.status, status)) return;
     if (manager) this.#ownershipOf(ref).update(manager, before.status, status);
-    this.#append(ref, "MODIFIED", { ...before, status });
-  }
-
-  /** An update of `/status` by an object's own controller, which `managedFields` dates. */
-  setDatedStatus(ref: Ref, status: Json) {
-    const before = this.get(ref);
-    if (same(before.status, status)) return;
-    const fieldsV1 = { "f:status": Object.fromEntries(Object.keys(status).map((key) => [`f:${key}`, {}])) };
-    const managedFields = [
-      ...(before.metadata.managedFields ?? []).filter(({ subresource }: Json) => !subresource),
-      { manager: "controller", operation: "Update", subresource: "status", time: timestamp(), fieldsV1 },
-    ];
-    this.#append(ref, "MODIFIED", { ...before, metadata: { ...before.metadata, managedFields }, status });
-  }
-
-  setPodStatus(ref: Ref, status: Json) {
-    const before = this.get(ref);
-    if (same(before.status, status)) return;
-    const managedFields = [{ manager: "kubelet", operation: "Update", subresource: "status", time: timestamp() }];
-    this.#append(ref, "MODIFIED", { ...before, metadata: { ...before.metadata, managedFields }, status });
+    const metadata = manager ? before.metadata : withStatusDated(before, status);
+    this.#append(ref, "MODIFIED", { ...before, metadata, status });
   }
 
   /** A forced server-side apply to `/status`. */
@@ -145,4 +127,14 @@ export class Store {
     else present.set(ref.name, version);
     for (const listener of this.listeners) listener(version);
   }
+}
+
+function withStatusDated({ metadata, spec }: Json, status: Json): Json {
+  const manager = spec.nodeName ? "kubelet" : "controller";
+  const fieldsV1 = { "f:status": Object.fromEntries(Object.keys(status).map((key) => [`f:${key}`, {}])) };
+  const managedFields = [
+    ...(metadata.managedFields ?? []).filter(({ subresource }: Json) => !subresource),
+    { manager, operation: "Update", subresource: "status", time: timestamp(), fieldsV1 },
+  ];
+  return { ...metadata, managedFields };
 }

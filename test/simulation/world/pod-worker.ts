@@ -193,7 +193,7 @@ export class PodWorker {
     const { store } = this.#node;
     this.#container = { ...this.#container, ...container };
     this.#state = { ...this.#state, ...state };
-    store.setPodStatus(this.#ref, podStatus(store.get(this.#ref), this.#container, this.#state));
+    store.setStatus(this.#ref, podStatus(store.get(this.#ref), this.#container, this.#state));
   }
 
   #warn(reason: string, message: string) {

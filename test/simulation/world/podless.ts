@@ -48,7 +48,7 @@ export class PodlessController {
     const object = this.#store.get(ref);
     if (!object?.status) return;
     const completed = progressOf(object) === COMPLETE;
-    this.#setStatus(ref, statusFor(object, phase, object.status.observedGeneration, completed));
+    this.#store.setStatus(ref, statusFor(object, phase, object.status.observedGeneration, completed));
   }
 
   observe(ref: Ref) {
@@ -59,8 +59,8 @@ export class PodlessController {
     this.#rolling.set(ref.name, identify(object));
     // The last spec's failure stays for a moment, under the new generation.
     const stale = isNew && status?.model.phase === "Failed";
-    if (!isNew || stale) this.#setStatus(ref, { ...status, observedGeneration: metadata.generation });
-    else this.#setStatus(ref, statusFor(object, "InProgress", metadata.generation, false));
+    if (!isNew || stale) this.#store.setStatus(ref, { ...status, observedGeneration: metadata.generation });
+    else this.#store.setStatus(ref, statusFor(object, "InProgress", metadata.generation, false));
     if (!isNew) return;
 
     const move = (phase: Phase) => identify(this.#store.get(ref)) === identify(object) && this.setPhase(ref, phase);
@@ -71,10 +71,5 @@ export class PodlessController {
       move("InProgress");
       roll();
     });
-  }
-
-  #setStatus(ref: Ref, status: Json) {
-    if (ref.kind === "Widget") this.#store.setDatedStatus(ref, status);
-    else this.#store.setStatus(ref, status);
   }
 }
