@@ -27,14 +27,14 @@ function healthAtRest(truth: Truth, name: Name, heldTooLate: boolean): Health {
   return (held || hangs) && !heldTooLate ? "InProgress" : "Failed";
 }
 
-/** At rest the reconciler has run to its end, or the sync is Stalled. */
-function reasonAtRest(truth: Truth, heldTooLate: boolean, tokensProve: boolean): string {
+/** The reasons that are right. At rest the reconciler has run to its end, or the sync is Stalled. */
+function reasonsAtRest(truth: Truth, heldTooLate: boolean, tokensProve: boolean): string[] {
   const { store } = truth;
   const [sync, group] = [store.get(SYNC), inventoryOf(store)];
   const commit = commitOf(sync, group);
   const errorsOf = (stage: string) => (sync.status[stage]?.commit === commit ? errorsIn(sync.status[stage]) : []);
   const unparsed = [...errorsOf("source"), ...errorsOf("rendering")];
-  if (isTrue(sync, "Stalled") || unparsed.some(({ code }) => code !== "1021")) return "Blocked";
+  if (isTrue(sync, "Stalled") || unparsed.some(({ code }) => code !== "1021")) return ["Blocked"];
 
   const entries: Json[] = group.status.resourceStatuses ?? [];
   const vanished = skipsFlags(group) && !store.get(REFS.flags);
@@ -55,17 +55,21 @@ function reasonAtRest(truth: Truth, heldTooLate: boolean, tokensProve: boolean):
   );
   const errors = errorsOf("sync");
   const awaited = healthOf(store.get({ kind: "Widget", name: "db" })) === "InProgress";
-  if (errors.some(({ errorMessage }) => !awaited || !errorMessage.includes("reconcile timeout"))) return "Blocked";
+  if (errors.some(({ errorMessage }) => !errorMessage.includes("reconcile timeout"))) return ["Blocked"];
+  // A skip for a dependency that is not coming up blocks, unless the object had been applied and has failed.
+  if (errors.length > 0 && !awaited) return failedBeforeSkip && tokensProve ? ["Blocked", "Failed"] : ["Blocked"];
   const [applied, pruned] = [healths("Apply"), healths("Delete")];
   const failed =
     (failedBeforeSkip && tokensProve) ||
     applied.some((health) => health !== "Current" && health !== "InProgress") ||
     pruned.some((health) => health !== "NotFound" && health !== "Terminating");
   const rolling = applied.includes("InProgress") || pruned.includes("Terminating");
-  if (unparsed.length > 0 && !rolling) return "Blocked";
+  if (unparsed.length > 0 && !rolling) return ["Blocked"];
   // A skip that no error explains may be for any object that is rolling out.
-  if (vanished && errors.length === 0 && (failed || !rolling)) return "Blocked";
-  return failed ? "Failed" : rolling ? "InProgress" : "Succeeded";
+  if (vanished && errors.length === 0 && (failed || !rolling)) return ["Blocked"];
+  const reason = failed ? "Failed" : rolling ? "InProgress" : "Succeeded";
+  // Once an unknown kind has blocked, an object that is in progress again does not end that.
+  return unparsed.length > 0 && truth.ledger.reached.has("Blocked by an unknown kind") ? [reason, "Blocked"] : [reason];
 }
 
 /** With `overdue`, the quiet has outlasted the deadline. */
@@ -77,7 +81,7 @@ export function wrongCondition(truth: Truth, overdue: boolean): string | undefin
   const { generation } = sync.metadata;
   const sameCommit = generation > 1 && ledger.fetchedAt <= ledger.specChanges.get(generation)!;
   const reasons = [false, true].flatMap((heldTooLate) =>
-    [true, !sameCommit].map((tokensProve) => reasonAtRest(truth, heldTooLate, tokensProve)),
+    [true, !sameCommit].flatMap((tokensProve) => reasonsAtRest(truth, heldTooLate, tokensProve)),
   );
   const expected = reasons.map((reason) => {
     const timed = reason === "InProgress" && overdue ? "TimedOut" : reason;

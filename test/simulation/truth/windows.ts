@@ -1,5 +1,6 @@
 // The cases that docs/condition.md gives up on: stock's only record of when a new spec was applied is in whole seconds.
 import { conditionOf, type Json } from "../cluster/kinds.ts";
+import { skews } from "../virtual-time.ts";
 import type { Ledger } from "./ledger.ts";
 
 export const second = (time: number) => Math.floor(time / 1000);
@@ -19,5 +20,7 @@ export function appliedUnseen(sync: Json, ledger: Ledger): boolean {
 
 /** Whether the new spec's apply ended in the second of its change. Even its `Syncing` may then be the old reconciler's. */
 export function appliedWithinSecond({ metadata: { generation } }: Json, { specChanges, lastWrites }: Ledger): boolean {
-  return generation > 1 && second(lastWrites.get(generation) ?? 0) <= second(specChanges.get(generation)!);
+  // The reconciler dates its report by its own clock, and whole seconds do not show that to be slow by less than one.
+  const behind = skews.reconciler > -1000 ? Math.min(skews.reconciler, 0) : 0;
+  return generation > 1 && second((lastWrites.get(generation) ?? 0) + behind) <= second(specChanges.get(generation)!);
 }
