@@ -460,6 +460,128 @@ describe("no false ending from Pods or from an inherited failure", () => {
       { after: 8000, do: "change spec", changes: {} },
     ],
   });
+
+  history("a dependency that an outage hides goes on holding the clock", {
+    seed: 1424,
+    pods: "all",
+    failAfter: 15000,
+    steps: [
+      { after: 0, do: "commit", changes: { db: "very slow", web: "crashing" } },
+      { after: 8000, do: "outage", kind: "Widget", for: 45000 },
+    ],
+    objects: {},
+  });
+
+  history("a dependency with one Pod ready and one stuck may have mended a crash loop", {
+    seed: 2754,
+    dependency: true,
+    reconcileTimeout: 300000,
+    pods: "all",
+    replicas: 2,
+    steps: [
+      { after: 150000, do: "commit", changes: {} },
+      { after: 0, do: "disturb", name: "api", to: "one Pod crashes" },
+    ],
+    objects: { db: "very slow", api: "rate-limited", web: "crashing" },
+  });
+
+  history("a dependency with no token holds the clock, though a retry reset its actuation unseen", {
+    seed: 7307,
+    reconciler: "tokenless",
+    latency: 150,
+    dependency: true,
+    reconcileTimeout: 300000,
+    pods: "all",
+    skews: { reconciler: -600 },
+    lags: { ResourceGroup: 1500 },
+    steps: [{ after: 90000, do: "rollback", by: 1 }],
+    objects: { api: "healthy", db: "stuck", web: "crashing" },
+  });
+
+  history("a dependency that gets stuck while its Pods load after a restart held the clock until then", {
+    seed: 7291,
+    reconciler: "stock 1.20",
+    mode: "standalone",
+    groupStatus: "never",
+    pace: 2,
+    latency: 20,
+    finalizer: 9000,
+    crdAfter: 40000,
+    pods: "all",
+    replicas: 2,
+    kubelet: "old",
+    soak: 3000,
+    deadline: 20000,
+    lags: { RootSync: 1500, ReplicaSet: 40, ResourceGroup: 1500, Pod: 300 },
+    steps: [
+      { after: 8000, do: "commit", changes: { web: "no probe" } },
+      { after: 313, do: "restart", down: 20000 },
+      { after: 138, do: "commit", changes: {} },
+      { after: 15000, do: "commit", changes: { settings: "slow", flags: "removed" } },
+      {
+        after: 79,
+        do: "commit",
+        changes: { db: "very slow", settings: "healthy", web: "crashing, no probe", api: "crashing" },
+      },
+      { after: 132, do: "outage", kind: "all", for: 50 },
+    ],
+    objects: { flags: "stuck", web: "healthy", api: "healthy", db: "healthy" },
+  });
+
+  history("with no token, a failure between the fetch and the apply is inherited after a restart", {
+    seed: 903,
+    reconciler: "tokenless",
+    pace: 400,
+    latency: 150,
+    steps: [
+      { after: 731, do: "re-sync" },
+      { after: 2000, do: "commit", changes: { api: "failing" } },
+      { after: 382, do: "commit", changes: {} },
+      { after: 0, do: "restart", down: 5000 },
+    ],
+    objects: {},
+  });
+
+  history("and so is one from the last moment before the apply", {
+    seed: 1124,
+    reconciler: "tokenless",
+    pace: 60,
+    latency: 150,
+    steps: [
+      { after: 1479, do: "slow reads", kind: "RootSync", by: 0 },
+      { after: 2000, do: "disturb", name: "web", to: "Current" },
+      { after: 266, do: "commit", changes: {} },
+      { after: 0, do: "restart", down: 0 },
+    ],
+    objects: { flags: "healthy", api: "failing" },
+  });
+
+  history("a token from the second of a spec change does not make a failure the new spec's", {
+    seed: 3117,
+    mode: "standalone",
+    latency: 150,
+    soak: 3000,
+    skews: { controller: 40000 },
+    lags: { RootSync: 1500 },
+    steps: [
+      { after: 15000, do: "commit", changes: { web: "failing", flags: "healthy" } },
+      { after: 78, do: "change spec", changes: {}, invalid: false },
+    ],
+    objects: { db: "healthy", settings: "healthy" },
+  });
+
+  history("a workload that came up unseen was in progress until then, so an unknown kind has its minute", {
+    seed: 2556,
+    groupStatus: "never",
+    crdAfter: 40000,
+    failAfter: 0,
+    steps: [
+      { after: 556, do: "commit", changes: {} },
+      { after: 713, do: "restart", down: 500 },
+      { after: 0, do: "outage", kind: "Deployment", for: 5000 },
+    ],
+    objects: { db: "healthy", web: "healthy" },
+  });
 });
 
 describe("no late news", () => {
@@ -671,6 +793,65 @@ describe("no needless write", () => {
     pace: 60,
     steps: [{ after: 8000, do: "change spec", changes: { worker: "failing", web: "stuck" } }],
   });
+
+  history("a restart gives no new chance to a failed object whose apply is rejected", {
+    seed: 1654,
+    reconciler: "stock 1.20",
+    crds: "extended",
+    pace: 400,
+    finalizer: 1500,
+    reconcileTimeout: 300000,
+    pods: "web",
+    kubelet: "old",
+    soak: 3000,
+    deadline: 20000,
+    failAfter: 15000,
+    skews: { kubelet: 7000, controller: -7000 },
+    lags: { RootSync: 4000, Widget: 4000 },
+    steps: [
+      { after: 118, do: "re-sync" },
+      { after: 2000, do: "restart", down: 0 },
+      { after: 65466, do: "commit", changes: { settings: "healthy", db: "stuck" } },
+      {
+        after: 15000,
+        do: "change spec",
+        changes: { web: "healthy", flags: "healthy", db: "rejected" },
+        quietly: false,
+      },
+      { after: 76221, do: "rollback", by: 1 },
+    ],
+    objects: { flags: "healthy", worker: "healthy", db: "failing", api: "failing", web: "crashing alone" },
+  });
+
+  history("a clock that catches up after a long silence does not hurry a message", {
+    seed: 409,
+    reconciler: "stock 1.20",
+    latency: 150,
+    finalizer: 1000000000,
+    page: 1,
+    reconcileTimeout: 20000,
+    pods: "all",
+    replicas: 2,
+    soak: 3000,
+    deadline: 20000,
+    skews: { reconcilerManager: 600, controller: 600 },
+    lags: { Pod: 4000, ResourceGroup: 0, ReplicaSet: 300 },
+    steps: [
+      {
+        after: 121,
+        do: "commit",
+        changes: { db: "very slow", web: "removed", flags: "stuck", api: "crashing, one node" },
+      },
+      { after: 1736, do: "restart", down: 0 },
+      { after: 116, do: "slow reads", kind: "ConfigMap", by: 4000 },
+      { after: 15000, do: "commit", changes: {} },
+      { after: 8000, do: "step clock", by: -3600000 },
+      { after: 15000, do: "outage", kind: "Pod", for: 45000 },
+      { after: 8000, do: "rollback", by: 2 },
+      { after: 802, do: "restart", down: 0 },
+    ],
+    objects: { web: "waits for a node", worker: "absent image" },
+  });
 });
 
 test("a restart writes nothing while a first list that takes 45 s is making progress", async () => {
@@ -811,5 +992,68 @@ describe("right at rest", () => {
       { after: 8000, do: "commit", changes: {}, broken: "source" },
       { after: 8000, do: "change spec", changes: {} },
     ],
+  });
+
+  history("a commit that cannot be read brings no ConfigMap, so nothing waits for one", {
+    seed: 3155,
+    pods: "all",
+    steps: [
+      { after: 90000, do: "commit", changes: { settings: "rejected" } },
+      { after: 8000, do: "commit", changes: {}, broken: "source" },
+    ],
+    objects: { worker: "mounts settings" },
+  });
+
+  history("a clock runs out after a rollback, whatever the holds of the rollout before", {
+    seed: 7249,
+    reconciler: "tokenless",
+    pace: 2,
+    latency: 150,
+    pods: "web",
+    replicas: 2,
+    steps: [
+      { after: 8000, do: "supply", to: "healthy" },
+      { after: 1073, do: "commit", changes: { web: "removed" } },
+      { after: 922, do: "rollback", by: 2 },
+    ],
+    objects: { web: "reads settings", api: "crashing alone" },
+  });
+
+  history("with no early failure, a crash loop that is ready for a moment does not hold a chance open", {
+    seed: 253,
+    reconciler: "tokenless",
+    pods: "all",
+    progressDeadline: 30000,
+    failAfter: 0,
+    steps: [
+      { after: 8000, do: "replace pod" },
+      { after: 0, do: "commit", changes: { web: "crashing, no probe", worker: "crashing" } },
+    ],
+    objects: { worker: "crashing" },
+  });
+
+  history("an unknown kind stays Blocked when an object is in progress again", {
+    seed: 5526,
+    reconcileTimeout: 300000,
+    crdAfter: 1000,
+    pods: "all",
+    steps: [{ after: 8000, do: "disturb", name: "web", to: "deleted" }],
+    objects: { db: "very slow", web: "stuck" },
+  });
+
+  history("an object that has failed is Failed, though a retry skips it for a dependency that is gone", {
+    seed: 5164,
+    pace: 60,
+    latency: 20,
+    finalizer: 9000,
+    dependency: true,
+    lags: { Widget: 1500 },
+    steps: [
+      { after: 8000, do: "commit", changes: { api: "failing" }, broken: "source" },
+      { after: 0, do: "commit", changes: { db: "healthy" } },
+      { after: 2198, do: "fail writes", kind: "RootSync", how: "lost request", times: 1 },
+      { after: 67, do: "disturb", name: "db", to: "deleted" },
+    ],
+    objects: { worker: "healthy", web: "healthy" },
   });
 });

@@ -31,6 +31,8 @@ export interface ObjectStatus {
   readonly canary?: Canary;
   /** For an absent object that we had seen: its uid, and whether it was a completed Job that its TTL removed. */
   readonly gone?: { readonly uid: string; readonly expired: boolean };
+  /** Set if it cannot be seen because its watch is down, and was not refused. */
+  readonly inOutage?: boolean;
   /** What `ObserveOptions.extract` took from the object. */
   readonly extra?: unknown;
 }

@@ -163,7 +163,11 @@ export class ScopedInformer implements EntryInformer {
 
   #healthChanged(previous: WatchState): void {
     const blind = this.state === "blind";
-    if (blind) this.unavailableStatus = syntheticStatus("Unknown", `cannot be watched: ${this.health.problem}`);
+    if (blind) {
+      const { problem, error } = this.health;
+      const inOutage = !hasCode(error, 400, 403, 405);
+      this.unavailableStatus = { ...syntheticStatus("Unknown", `cannot be watched: ${problem}`), inOutage };
+    }
     // A watch that has resumed may still be catching up, so what was read before the outage no longer counts as fresh.
     const resumed = this.state === "live" && previous !== "starting" && this.#reader !== undefined;
     if (resumed) for (const entry of this.entries) entry.readSeq = entry.pendingReadSeq = 0;

@@ -211,11 +211,13 @@ describe("the clock waits", () => {
   });
 
   test.for([
-    [true, Infinity],
-    [false, 60],
-  ] as const)("for a new object with no token and no actuation, while the apply runs: %s", ([applying, seconds]) => {
-    const scene = new Scene({ applying }).apply("db", custom("InProgress"), "").apply("web", deployment("InProgress"));
-    expect(scene.pods("web", [noSecret()]).secondsUntil("web", "Failed")).toBe(seconds);
+    ["while the apply runs", true, NOW - 5000, Infinity],
+    ["if it was written since the apply began", false, NOW, Infinity],
+    ["but not once an apply has stopped without it", false, NOW - 5000, 60],
+  ] as const)("for a new object with no token and no actuation, %s", ([, applying, appliedAt, seconds]) => {
+    const scene = new Scene({ applying }).apply("db", custom("InProgress"), "", appliedAt);
+    scene.apply("web", deployment("InProgress")).pods("web", [noSecret()]);
+    expect(scene.secondsUntil("web", "Failed")).toBe(seconds);
   });
 
   test("for one more back-off, if a crash loop was started again just as its database came up", () => {

@@ -9,10 +9,11 @@ import type { HealthContext } from "./context.ts";
 
 /**
  * now: an object holds the clocks of stuck workloads.
- * perhaps: it is a workload whose Pods have yet to show whether it is stuck itself.
+ * perhaps: it is a workload whose Pods have yet to show whether it is stuck itself, or an outage hides it.
+ * partly up: it holds nothing, since one of its Pods is stuck. Another is ready, and may have mended something.
  * past: it may have held them before we first looked.
  */
-export type Holding = "now" | "perhaps" | "past";
+export type Holding = "now" | "perhaps" | "partly up" | "past";
 
 /** What the clocks of stuck workloads read. */
 export interface HoldsView {
@@ -35,7 +36,8 @@ export interface HoldsView {
 const ARRIVAL_GAP = 20_000;
 /** A status that was written later than this after its object's apply is not taken for the end of its rollout. */
 const LONGEST_ROLLOUT = 1_800_000;
-
+/** For this long after an apply that we did not see, a workload that is found stuck may have been coming up until then. */
+const RECENT_APPLY = 60_000;
 /** A change that is seen later than this after the reconciler's last write to the object is another writer's. */
 const LATEST_WATCH = 15_000;
 
@@ -52,6 +54,11 @@ export function canMend({ group, kind }: GroupKind): boolean {
   return isWorkloadKind(key) || key === "PersistentVolumeClaim" || (!isBuiltInGroup(group) && !FRONTS.has(kind));
 }
 
+/** Whether an outage hides an object that could be coming up. One that we are not allowed to read holds nothing. */
+export function mayHoldUnseen({ item, ownStatus }: Member): boolean {
+  return ownStatus?.inOutage === true && item.strategy !== "Delete" && canMend(item);
+}
+
 /** The holds of one rollout. Objects are known by their cache entries, which outlast a change of the group. */
 export class Holds implements HoldsView {
   /** Goes up whenever a clock may have to be worked out again. */
@@ -66,14 +73,16 @@ export class Holds implements HoldsView {
   #members: readonly Member[] = [];
   #byReference: Map<string, Member> | undefined;
   readonly #sawStart: boolean;
+  readonly #backdate: boolean;
   #applying = false;
   #arrivedAt: number;
   #mendedAt = 0;
   #releasedAt = 0;
   #busyAt = 0;
 
-  constructor({ sawStart, startedAt, specChangedAt }: HealthContext) {
+  constructor({ sawStart, backdate, startedAt, specChangedAt }: HealthContext) {
     this.#sawStart = sawStart;
+    this.#backdate = backdate;
     this.#arrivedAt = sawStart ? startedAt : Math.min(specChangedAt, startedAt);
   }
 
@@ -106,6 +115,11 @@ export class Holds implements HoldsView {
     this.#byReference ??= new Map(this.#members.map((member) => [referenceKey(member.item), member]));
     const entry = this.#byReference.get(referenceKey(object))?.cacheEntry;
     return entry !== undefined && this.#awaited.has(entry);
+  }
+
+  /** Whether an object was last recorded as one that perhaps holds the clocks. */
+  mayHold(entry: object): boolean {
+    return this.#possibleHolders.has(entry);
   }
 
   /** Takes the present members and the state of the apply, and forgets the objects that have left the inventory. */
@@ -157,9 +171,14 @@ export class Holds implements HoldsView {
     const [holds, mayHold] = [holding === "now", holding === "perhaps"];
     const held = this.#set(this.#holders, entry, holds);
     const mayHaveHeld = this.#set(this.#possibleHolders, entry, mayHold);
-    if ((held || mayHaveHeld) && status === "Current") this.#mendedAt = now;
+    if ((held || mayHaveHeld) && (status === "Current" || holding === "partly up")) this.#mendedAt = now;
     // A workload whose Pods turn out to be stuck may have been coming up until just now.
-    else if ((held && !holds) || (mayHaveHeld && !mayHold && this.#sawStart)) this.#releasedAt = now;
+    else if ((held && !holds) || (mayHaveHeld && !mayHold && this.#isRecent(now))) this.#releasedAt = now;
+  }
+
+  /** False for a rollout that was long under way at our start. Its clocks and chances must not start over then. */
+  #isRecent(now: number): boolean {
+    return this.#sawStart || (!this.#backdate && now < this.#arrivedAt + RECENT_APPLY);
   }
 
   /** An object that the reconciler has changed was on its way up then, even if a late watch never showed that. */

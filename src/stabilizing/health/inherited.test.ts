@@ -152,14 +152,16 @@ describe("a failure that we find after the apply", () => {
   });
 
   test.for([
-    [NOW - 31_000, 42],
-    [NOW - 30_000, 0],
-  ])("and that has no token is dated by its rollout (%#)", ([failedAt, seconds]) => {
+    [NOW - 30_000, NOW - 21_000, 42],
+    [NOW - 30_000, NOW - 20_000, 0],
+    // The last write came so long after the fetch that it was a re-sync's.
+    [NOW - 300_000, NOW - 21_000, 0],
+  ])("and that has no token is dated by the end of its apply (%#)", ([applyBeganAt, failedAt, seconds]) => {
     const scene = new Scene({
       sawStart: false,
       commit: "",
       appliedOnce: true,
-      applyBeganAt: NOW - 30_000,
+      applyBeganAt,
       applyEndedAt: NOW - 20_000,
     });
     expect(

@@ -66,8 +66,13 @@ function originOf(facts: Facts): Pick<Failure, "chance" | "token"> {
   // An apply may begin well after its fetch or its new spec. What it leaves alone goes by the last arrival that we saw.
   const undated = !rewritten && (context.sawStart || mayPredateSpec(history, context));
   const arrivedAt = undated && holds.arrivedAt < Infinity ? holds.arrivedAt : 0;
+  // If we saw none, it goes by the reconciler's last write, unless that is so late that it must be a re-sync's.
+  const endedAt = rewritten ? 0 : Math.min(context.applyEndedAt, context.applyBeganAt + CHANCE);
   const datedByToken = token !== "" && !mayPredateSpec(history, context);
-  const rolloutAt = Math.max(context.specChangedAt, datedByToken ? 0 : Math.max(context.applyBeganAt, arrivedAt));
+  const rolloutAt = Math.max(
+    context.specChangedAt,
+    datedByToken ? 0 : Math.max(context.applyBeganAt, arrivedAt || endedAt),
+  );
   const appliedAt = Math.max(applySecondOf(history, context), startOfSecond(rolloutAt));
   return { chance: beforeApply || failedBefore(appliedAt, facts) ? "open" : "none", token: undefined };
 }
@@ -91,7 +96,8 @@ export function inherit(failure: Failure | undefined, { history, context, now }:
   if (!failure || now >= failure.seenAt + CHANCE) return undefined;
   // A token does not say under which spec it was set.
   const tokenSetBy = Math.min(failure.since, history.appliedAt || Infinity);
-  const own = failure.token === context.commit && tokenSetBy >= context.specChangedAt;
+  const underThisSpec = tokenSetBy >= context.specChangedAt && !mayPredateSpec(history, context);
+  const own = failure.token === context.commit && underThisSpec;
   return { ...failure, chance: own ? "none" : "open", token: undefined };
 }
 

@@ -1,4 +1,5 @@
 // Decides how a rollout amends one object's own status. It does no I/O and changes none of its arguments.
+import { LONGEST_RUN_AFTER_CRASH } from "../../inventory/diagnosis/pod-status.ts";
 import type { WorkloadPods } from "../../inventory/diagnosis/workload-pods.ts";
 import type { Amendment, ReadRequest } from "../../inventory/snapshot.ts";
 import type { Change } from "../../inventory/status-watcher/change-history.ts";
@@ -86,7 +87,9 @@ export function judge(input: JudgeInput, before: Memory | undefined): Judgement 
 function changeOf({ member, own, history, applied, context }: JudgeInput, pods: WorkloadPods | undefined): Change {
   const token = tellingTokenOf(member, own, context);
   // With no token, nothing says that an object has been applied until the apply ends, which may take minutes.
-  if (!applied && (token !== "" || !context.applying)) return "nothing";
+  // A retry resets the actuations, perhaps before we saw them, and then only the object's timestamp shows the apply.
+  const mayBeApplied = token === "" && (context.applying || history.appliedAt >= context.applyBeganAt);
+  if (!applied && !mayBeApplied) return "nothing";
   const change = changeIn(history, token, context);
   const live = change === "unknown" ? (pods?.pods.filter(({ state }) => state !== "ended") ?? []) : [];
   const older = live.filter(({ createdAt }) => createdAt < applySecondOf(history, context)).length;
@@ -143,9 +146,12 @@ function inRollout(memory: Memory, facts: Facts): Memory {
 }
 
 function holdingOf(status: Status, first: boolean, facts: Facts): Holding | undefined {
-  const { member, own, pods, tally, change, heldByPart } = facts;
+  const { member, own, pods, change, heldByPart, failAfter, now } = facts;
   if (change === "nothing" || own.result.basis === "ignored" || !canMend(member.item)) return undefined;
-  if (status === "InProgress" && pods?.state === "loading") return "perhaps";
-  if (status === "InProgress") return tally?.stuck.length && !heldByPart ? undefined : "now";
-  return first && status === "Current" ? "past" : undefined;
+  if (status !== "InProgress") return first && status === "Current" ? "past" : undefined;
+  if (pods?.state === "loading") return "perhaps";
+  // With `failAfter` 0 a Pod is up once it is ready, so a crash loop would hold the clocks anew with each attempt.
+  const tally = failAfter > 0 ? facts.tally : tallyOf(pods, LONGEST_RUN_AFTER_CRASH, now);
+  if (!tally?.stuck.length || heldByPart) return "now";
+  return pods?.pods.some(({ ready, stuck }) => ready && !stuck) ? "partly up" : undefined;
 }

@@ -21,14 +21,14 @@ export function healthContextOf(
   // A live `status` or `wait` has no condition of its own at first, and the controller's shows what it has missed.
   const published = !before && sync?.stabilizing && isAbout(sync.stabilizing, rollout) ? sync.stabilizing : undefined;
   const startedAt = same?.startedAt ?? state.startedAt;
-  const applying = !criteria.appliedOnce && !progress.applyStopped;
+  const unfinished = !criteria.appliedOnce && !progress.applyStopped;
   const groupWrittenAt = before ? undefined : inventory.group?.appliedAt;
   const source = sync && stageOf(sync, "source");
   const fetchedAt = !before || source?.commit === rollout.commit ? source?.updatedAt : undefined;
   // Unless we saw the spec change, `sameCommit` may be a guess, and the commit may have come long after the spec.
   const specAt = rollout.specChangedAt && Math.max(rollout.specChangedAt, (!rollout.sawSpecChange && fetchedAt) || 0);
   const beganAt = (rollout.sameCommit ? specAt : undefined) ?? fetchedAt ?? groupWrittenAt ?? startedAt;
-  const endedAt = applying || groupWrittenAt === undefined ? startedAt : endOfSecond(groupWrittenAt);
+  const endedAt = unfinished || groupWrittenAt === undefined ? startedAt : endOfSecond(groupWrittenAt);
   // An arrival is recorded only once. Until the group has been read, its actuations may be those of the spec before.
   const mayBeOldSpecs = rollout.sameCommit && criteria.actuations === "ours" && !groupFresh && !rollout.reset;
   return {
@@ -43,7 +43,8 @@ export function healthContextOf(
     applyBeganAt: same?.applyBeganAt ?? Math.min(beganAt, startedAt),
     applyEndedAt: same?.applyEndedAt ?? Math.min(endedAt, startedAt),
     sawStart: same?.sawStart ?? before !== undefined,
-    applying,
+    // A commit that cannot be read or rendered, or whose sync is stalled, is bringing no objects.
+    applying: unfinished && (progress.syncing || !progress.blocker),
     succeeded: same?.succeeded === true || prior?.reason === "Succeeded" || published?.reason === "Succeeded",
     failAfter: timing.failAfter,
     backdate: options.backdate,

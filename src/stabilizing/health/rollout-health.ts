@@ -6,7 +6,7 @@ import { NEVER_PAUSE, Pass, type ShouldPause } from "../pass.ts";
 import { readDuration } from "../timing.ts";
 import { Canaries } from "./canaries.ts";
 import { recordedArrivalOf, tellingTokenOf, type HealthContext } from "./context.ts";
-import { Holds } from "./holds.ts";
+import { Holds, mayHoldUnseen } from "./holds.ts";
 import { judge } from "./judge.ts";
 import type { Memory } from "./step.ts";
 import type { StoredFailures } from "./stored-failures.ts";
@@ -48,7 +48,7 @@ export class RolloutHealth implements HealthView {
   /** Set while everything is being judged again. */
   #passes: { readonly arrivals: Pass<Member>; readonly judging: Pass<Member> } | undefined;
   /** The version of the holds that the members in `#wakeAt` were last judged by. */
-  #holdsVersion = 0;
+  #holdsVersion: number | undefined;
   /** No later than the earliest time in `#wakeAt`. */
   #firstWakeAt = Infinity;
 
@@ -93,6 +93,8 @@ export class RolloutHealth implements HealthView {
     const before = this.#rollout?.context;
     const newRollout = before?.rolloutKey !== context.rolloutKey;
     const rollout = newRollout || !this.#rollout ? { context, holds: new Holds(context), stored } : this.#rollout;
+    // The versions of a new rollout's holds start over.
+    if (rollout !== this.#rollout) this.#holdsVersion = undefined;
     this.#rollout = rollout;
     const judged: Member[] = [];
     if (members !== this.#members || !before || !sameContext(before, context) || stored !== rollout.stored) {
@@ -187,11 +189,11 @@ export class RolloutHealth implements HealthView {
   }
 
   /** False for an object that has no amendment and had none, such as a ConfigMap. */
-  #needsJudging({ cacheEntry, item, ownStatus }: Member): boolean {
-    return (
-      cacheEntry !== undefined &&
-      ((item.strategy !== "Delete" && !!ownStatus?.history) || this.#memories.has(cacheEntry))
-    );
+  #needsJudging(member: Member): boolean {
+    const { cacheEntry, item, ownStatus } = member;
+    if (!cacheEntry) return false;
+    if (item.strategy !== "Delete" && ownStatus?.history) return true;
+    return this.#memories.has(cacheEntry) || mayHoldUnseen(member) || this.#rollout?.holds.mayHold(cacheEntry) === true;
   }
 
   /** Says whether it needed judging. */
@@ -221,9 +223,10 @@ export class RolloutHealth implements HealthView {
     this.#read(member, judgement?.reads ?? []);
     if (before?.owner && !judgement?.memory.owner) this.#stopFollowing(member);
 
-    holds.observeStatus(cacheEntry, judgement?.memory.status, judgement?.holding, now);
+    const holding = mayHoldUnseen(member) ? "perhaps" : judgement?.holding;
+    holds.observeStatus(cacheEntry, judgement?.memory.status, holding, now);
     if (history) holds.observeChange(history);
-    if (history && judgement?.holding === "past") holds.observePastHold(history);
+    if (history && holding === "past") holds.observePastHold(history);
     const failure = judgement?.memory.failure;
     if (failure?.chance === "open" && (applied || failure.seenAt === Infinity)) this.#inherited.add(member);
     else this.#inherited.delete(member);

@@ -68,7 +68,7 @@ function failuresOf(
     const stalled = about === "ours" ? stalledMessageOf(item) : undefined;
     const clockRanOut = stalled?.startsWith(NO_POD_UP) === true;
     // A Blocked message, and so its trailer, stays as it is when a chance runs out. Only the entry shows that.
-    const entryFailed = clockRanOut || (status === "Failed" && !stockControlled);
+    const entryFailed = clockRanOut || ((status === "Failed" || stalled !== undefined) && !stockControlled);
     // The reconciler resets the entries in each apply, so after an apply that failed they are this rollout's.
     const entryIsOurs =
       (!trailer.sameCommit && sourceHash === sourceHashOf(commit)) ||
