@@ -1,5 +1,5 @@
 // Each scene brings one sync, named after it, to a state of its own while a controller runs.
-import { configMap, deployment, poll, Reconciler, ROOT_NAMESPACE, setHealth, sha } from "../support/index.ts";
+import { configMap, deployment, Reconciler, ROOT_NAMESPACE, setHealth, sha, twoMoreSeconds } from "../support/index.ts";
 import type { Api, ConditionRecorder, KubeObject } from "../support/index.ts";
 import { database, setPhase, SHOP } from "./cluster.ts";
 
@@ -36,12 +36,6 @@ export async function rollOut(
   await reconciler.begin(commit, [db, ...others]);
   await setPhase(api, db, phase);
   await reconciler.finish();
-}
-
-/** Times are stored in whole seconds, some rounded up and some down. After this, the next one differs from them all. */
-async function letTimePass() {
-  const later = Date.now() + 2000;
-  await poll("two seconds to pass", () => Date.now() > later);
 }
 
 export const SCENES = {
@@ -84,7 +78,7 @@ export const SCENES = {
     async play(stage) {
       await rollOut(stage, "Ready");
       await stage.condition.until("Succeeded");
-      await letTimePass();
+      await twoMoreSeconds();
       await stage.reconciler.changeSpec({ git: { dir: "prod" } });
     },
     reason: "Pending",
@@ -95,7 +89,7 @@ export const SCENES = {
     async play(stage) {
       await stage.reconciler.startCommit(FIRST);
       await stage.condition.until("Pending", { commit: FIRST });
-      await letTimePass();
+      await twoMoreSeconds();
       await rollOut(stage, "Pending");
     },
     reason: "InProgress",
@@ -105,7 +99,7 @@ export const SCENES = {
     async play(stage) {
       await rollOut(stage, "Pending");
       await stage.condition.until("InProgress");
-      await letTimePass();
+      await twoMoreSeconds();
       await rollOut(stage, "Pending", [], SECOND);
     },
     reason: "InProgress",

@@ -60,3 +60,9 @@ export async function nextSecond(): Promise<void> {
   const second = Math.floor(Date.now() / 1000);
   await poll("the next second", () => Math.floor(Date.now() / 1000) > second);
 }
+
+/** Times are stored in whole seconds, some rounded up and some down. After this, the next one differs from them all. */
+export async function twoMoreSeconds(): Promise<void> {
+  const later = Date.now() + 2000;
+  await poll("two seconds to pass", () => Date.now() > later);
+}

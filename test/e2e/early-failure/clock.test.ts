@@ -2,17 +2,18 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import {
   annotated,
+  ApiProxy,
   claim,
   crd,
   deployment,
   installCrd,
   job,
   nextSecond,
-  poll,
   PROBED,
   resource,
   secret,
   statefulSet,
+  twoMoreSeconds,
 } from "../../support/index.ts";
 import type { KubeObject } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
@@ -44,14 +45,9 @@ async function resizeBroker(pipeline: Pipeline, others: KubeObject[] = []): Prom
   const commit = await pipeline.push([broker(namespace, 2), ...others]);
   const conditions = [{ type: "Reconciling", status: "True", reason: "Resizing" }];
   await plane.api.setStatus(broker(namespace, 2), { observedGeneration: 2, conditions });
+  // A process that starts after an apply has only the timestamps to tell it from the one before.
   await twoMoreSeconds();
   return commit;
-}
-
-/** A process that starts after an apply has only the timestamps to tell it from the one before. */
-function twoMoreSeconds() {
-  const startedAt = Date.now();
-  return poll("two more seconds on the timestamps", () => Date.now() > startedAt + 2000);
 }
 
 /** Pushes a crash loop with these objects, and expects no Failed for longer than `--fail-after`. */
@@ -123,6 +119,24 @@ describe.skipIf(!hasControllerManager).concurrent("the clock", () => {
       await plane.api.setStatus(claim(namespace, "data"), { phase: "Bound" });
       expect((await condition.until("Failed")).message).toMatch(CRASH_LOOP);
       expect(restartsOf(await plane.api.get(kubelet.pods("web")[0]))).toBeGreaterThan(held);
+    });
+
+    test("for a claim that an outage hides", async (context) => {
+      const proxy = await ApiProxy.start(plane);
+      context.onTestFinished(() => proxy.stop());
+      const pipeline = await startPipeline(plane, context, { server: proxy.server });
+      const { condition, namespace } = pipeline;
+      const commit = await pipeline.push([web(namespace, "app:1", NEEDS_SECRET), claim(namespace, "data")]);
+      await condition.until("InProgress", { commit, message: /secret "token" not found/ });
+      const watch = await proxy.watchOf("persistentvolumeclaims");
+      const mend = proxy.on({ resource: "persistentvolumeclaims" }, (seen) => seen.refuse(503, "ServiceUnavailable"));
+      watch.end();
+      await pipeline.controller!.waitForOutput(/watch blind/, 60_000);
+      await outlastFailAfter(pipeline);
+      expect(await pipeline.reasons(commit)).toEqual(["InProgress"]);
+      await plane.api.setStatus(claim(namespace, "data"), { phase: "Bound" });
+      mend();
+      await condition.until("Failed", { commit, message: /secret "token" not found/, timeout: 90_000 });
     });
 
     test("for an attempt that began after the hold, and not one that was only reported after it", async (context) => {

@@ -12,6 +12,8 @@ export interface PipelineOptions extends Omit<KubeletOptions, "namespace"> {
   flags?: string[];
   syncAnnotations?: Record<string, string>;
   user?: User;
+  /** A proxy that the controller and `wait` go through. */
+  server?: string;
   /** Starts another build than the one under test. */
   spawn?: (args: string[]) => Child;
 }
@@ -48,7 +50,7 @@ export class Pipeline {
     const { controller = true, syncAnnotations: annotations, user = plane.users.withAllRights() } = this.#options;
     const namespace = (this.namespace = await plane.namespace());
     this.user = user;
-    this.#kubeconfig = plane.kubeconfig({ user });
+    this.#kubeconfig = plane.kubeconfig({ user, server: this.#options.server });
     this.kubelet = await Kubelet.start(plane.api, { ...this.#options, namespace });
     this.reconciler = await Reconciler.create(plane.api, { namespace, sync: { metadata: { annotations } } });
     this.condition = await this.reconciler.record();

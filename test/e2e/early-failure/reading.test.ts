@@ -1,6 +1,6 @@
 // How Pods are read, and what happens where they are not.
 import { describe, expect, test } from "vitest";
-import { deployment, poll, PROBED, type Rule } from "../../support/index.ts";
+import { claim, deployment, poll, PROBED, type Rule } from "../../support/index.ts";
 import { useControlPlane } from "../../support/vitest.ts";
 import {
   CRASH_LOOP,
@@ -44,6 +44,13 @@ describe.skipIf(!hasControllerManager).concurrent("Pods", () => {
     for (const exit of [live, published]) expectExit(exit, 2, CRASH_LOOP);
     await condition.until("Succeeded", { commit: await pipeline.push([web(namespace, "app:1")]) });
     expect(await condition.reasons()).not.toContain("Unobservable");
+  });
+
+  test("fail their workload beside a claim that the role may not read", async (context) => {
+    const pipeline = await startPipeline(plane, context, { user: await userWith([...WITHOUT_PODS, ...LIST_ONLY]) });
+    const { condition, namespace } = pipeline;
+    const commit = await pipeline.push([web(namespace, "crashes:1"), claim(namespace, "data")]);
+    expect((await condition.until("Failed", { commit })).message).toMatch(CRASH_LOOP);
   });
 
   /** The Deployment's own deadline is well past `--fail-after`, and is what must fail it. */
